@@ -1,0 +1,45 @@
+import type { Json } from "./json.js";
+
+/** One turn of a conversation. Messages are plain data: `JSON.stringify` loses nothing. */
+export type Message = SystemMessage | UserMessage | AssistantMessage | ToolMessage;
+
+export interface SystemMessage {
+  role: "system";
+  content: string;
+}
+
+export interface UserMessage {
+  role: "user";
+  content: string | Part[];
+}
+
+export interface AssistantMessage {
+  role: "assistant";
+  content: string;
+  toolCalls?: RequestedCall[];
+  /** What a provider wants back untouched (thinking blocks, signatures), under that provider's name. */
+  providerData?: Record<string, Json>;
+}
+
+export interface ToolMessage {
+  role: "tool";
+  toolCallId: string;
+  name: string;
+  content: string;
+  isError?: boolean;
+}
+
+export interface RequestedCall {
+  id: string;
+  name: string;
+  /** JSON text, as the model wrote it. */
+  arguments: string;
+  /** The dialect that the arguments are written in. Default: `"neutral"`. */
+  dialect?: string;
+}
+
+export type Part = { type: "text"; text: string } | Attachment;
+
+/** An image or a PDF: its address, or its bytes in base64. */
+export type Attachment =
+  { type: "image" | "pdf"; url: string } | { type: "image" | "pdf"; mediaType: string; data: string };

@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    // These need more than `npm ci`; each has a script of its own.
+    exclude: ["test/hosts/**", "test/live/**"],
+    setupFiles: ["test/support/clean-environment.ts"],
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    // Built code is loaded by Node itself, as it is for users.
+    server: { deps: { external: [/\/dist\//, /\/\.scratch\//] } },
+  },
+});
