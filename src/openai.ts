@@ -1,0 +1,12 @@
+export {
+  compatible,
+  deepseek,
+  gemini,
+  llamacpp,
+  mistral,
+  ollama,
+  openrouter,
+  vllm,
+  xai,
+} from "./providers/chat/presets.js";
+export type { OpenAIOptions } from "./providers/openai-client.js";
