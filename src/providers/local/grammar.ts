@@ -1,0 +1,138 @@
+import type { JsonSchema, JsonType } from "../../json.js";
+import { resolve, typesOf } from "../../schema/keywords.js";
+
+/** llama.cpp spells out each repetition, and refuses a long one. A larger bound is left to validation. */
+const LONGEST_REPETITION = 1000;
+
+// The JSON has no line breaks, which saves tokens and lets a line end a tool call.
+const COMMON_RULES = String.raw`
+space ::= " "?
+comma ::= "," space
+char ::= [^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" hex{4})
+hex ::= [0-9a-fA-F]
+string ::= "\"" char* "\""
+integer ::= "-"? ("0" | [1-9] [0-9]*)
+number ::= integer ("." [0-9]+)? ([eE] [-+]? [0-9]+)?
+boolean ::= "true" | "false"
+null ::= "null"
+member ::= string ":" space value
+object ::= "{" space (member (comma member)* space)? "}"
+array ::= "[" space (value (comma value)* space)? "]"
+value ::= object | array | string | number | boolean | null
+date ::= [0-9]{4} "-" ("0" [1-9] | "1" [0-2]) "-" ("0" [1-9] | [12] [0-9] | "3" [01])
+clock ::= ([01] [0-9] | "2" [0-3]) ":" [0-5] [0-9]
+time ::= clock ":" [0-5] [0-9] ("." [0-9]{1,9})? ("Z" | [-+] clock)
+date-time ::= date "T" time
+uuid ::= hex{8} "-" hex{4} "-" hex{4} "-" hex{4} "-" hex{12}
+text ::= [^\x00]*
+`;
+
+const FORMATS: readonly unknown[] = ["date", "time", "date-time", "uuid"];
+
+/** The expression that matches exactly this text. */
+export function literal(text: string): string {
+  return JSON.stringify(text);
+}
+
+/**
+ * A grammar in GBNF, llama.cpp's notation. node-llama-cpp's own conversion from JSON Schema won't do: it writes
+ * every optional property, turns `anyOf` and open schemas into `null`, and can't offer a choice of tools or text.
+ */
+export class Grammar {
+  private readonly bodies: string[] = [];
+
+  /** Adds a rule, and gives its name. A function is called with the name, so that the rule can refer to itself. */
+  rule(body: string | ((name: string) => string)): string {
+    const index = this.bodies.push("") - 1;
+    this.bodies[index] = typeof body === "string" ? body : body(`r${index}`);
+    return `r${index}`;
+  }
+
+  /** The name of a rule for the values of a schema, lowered or neutral. */
+  json(schema: JsonSchema): string {
+    return new SchemaRules(this, schema).nameOf(schema);
+  }
+
+  print(root: string): string {
+    return [`root ::= ${root}`, ...this.bodies.map((body, index) => `r${index} ::= ${body}`), COMMON_RULES].join("\n");
+  }
+}
+
+class SchemaRules {
+  private readonly names = new Map<JsonSchema, string>();
+
+  constructor(
+    private readonly grammar: Grammar,
+    private readonly root: JsonSchema,
+  ) {}
+
+  nameOf(schema: JsonSchema | boolean | undefined): string {
+    if (typeof schema !== "object") return "value";
+    return (
+      this.names.get(schema) ??
+      this.grammar.rule((name) => {
+        this.names.set(schema, name);
+        return this.alternatives(schema).join(" | ") || "value";
+      })
+    );
+  }
+
+  private alternatives(schema: JsonSchema): string[] {
+    if (schema.$ref !== undefined) return [this.nameOf(resolve(schema, this.root))];
+    const values = schema.const === undefined ? schema.enum : [schema.const];
+    if (values) return values.map((value) => literal(JSON.stringify(value)));
+    if (schema.anyOf) return schema.anyOf.map((member) => this.nameOf(member));
+    return typesOf(schema).map((type) => this.ofType(type, schema));
+  }
+
+  private ofType(type: JsonType, schema: JsonSchema): string {
+    if (type === "object") return `"{" space ${this.members(schema)} "}"`;
+    if (type === "array") return `"[" space ${this.items(schema)} "]"`;
+    if (type !== "string") return type;
+    const content = FORMATS.includes(schema.format)
+      ? schema.format
+      : repeat("char", Number(schema.minLength ?? 0), Number(schema.maxLength ?? Infinity));
+    return `"\\"" ${content} "\\""`;
+  }
+
+  /** Built from the last property back, so that the grammar grows in step with the number of optional ones. */
+  private members(schema: JsonSchema): string {
+    const { properties, additionalProperties = properties === undefined } = schema;
+    // What may come next: `first` if no member has been written yet, `later` if one has.
+    let [first, later] = ['""', "space"];
+    if (additionalProperties) {
+      const key = this.nameOf({ type: "string", ...schema.propertyNames });
+      const free = this.grammar.rule(`${key} ":" space ${this.nameOf(additionalProperties)}`);
+      later = this.grammar.rule(`(comma ${free})* space`);
+      first = this.grammar.rule(`(${free} ${later})?`);
+    }
+    for (const [key, property] of Object.entries(properties ?? {}).reverse()) {
+      const written = `${literal(`${JSON.stringify(key)}:`)} space ${this.nameOf(property)} ${later}`;
+      const isRequired = schema.required?.includes(key);
+      first = this.grammar.rule(isRequired ? written : `${written} | ${first}`);
+      later = this.grammar.rule(isRequired ? `comma ${written}` : `comma ${written} | ${later}`);
+    }
+    return first;
+  }
+
+  private items(schema: JsonSchema): string {
+    const prefix = schema.prefixItems ?? [];
+    const min = Number(schema.minItems ?? 0);
+    const max = Math.min(Number(schema.maxItems ?? Infinity), schema.items === false ? prefix.length : Infinity);
+    if (max === 0) return "";
+    // The first item has no comma before it, so a plain list is written as a tuple of one with a rest.
+    const leading = (prefix.length > 0 ? prefix : [schema.items]).slice(0, max).map((item) => this.nameOf(item));
+    const further = this.grammar.rule(`comma ${this.nameOf(schema.items)}`);
+    const rest = repeat(further, Math.max(0, min - leading.length), max - leading.length);
+    const items = leading.reduceRight(
+      (after, item, index) => `(${index > 0 ? "comma " : ""}${item} ${after})${index < min ? "" : "?"}`,
+      rest,
+    );
+    return `${items} space`;
+  }
+}
+
+function repeat(rule: string, min: number, max: number): string {
+  if (max === 0) return "";
+  return `${rule}{${Math.min(min, LONGEST_REPETITION)},${max > LONGEST_REPETITION ? "" : max}}`;
+}

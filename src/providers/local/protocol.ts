@@ -1,0 +1,144 @@
+// How a request is put to a local model, and how its reply is read. Where tools are offered, the grammar makes
+// the model begin with CALL or ANSWER, so tools work the same whatever syntax the model was trained on.
+import { randomUUID } from "node:crypto";
+import { SetupError } from "../../errors.js";
+import type { AssistantMessage, Message, Part, RequestedCall } from "../../messages.js";
+import type { Delta, ModelRequest } from "../../model.js";
+import { Grammar, literal } from "./grammar.js";
+import type { Turn } from "./library.js";
+
+const ANSWER = "ANSWER: ";
+const callOf = (name: string): string => `CALL ${name} `;
+const OPENING = /^(?:ANSWER: |CALL (\S+) )/;
+
+/** The grammar of the replies that a request allows, unless it allows any text. */
+export function replyGrammar({ format, expectsJson, tools, toolChoice, singleCall }: ModelRequest): string | undefined {
+  if (!format && !expectsJson && tools.length === 0) return undefined;
+  const grammar = new Grammar();
+  const answer = format ? grammar.json(format.parameters) : expectsJson ? "object" : "text";
+  if (tools.length === 0) return grammar.print(answer);
+  const call = grammar.rule(
+    tools.map(({ name, parameters }) => `${literal(callOf(name))} ${grammar.json(parameters)}`).join(" | "),
+  );
+  const calls = singleCall ? call : `${call} ("\\n" ${call})*`;
+  return grammar.print(toolChoice === "required" ? calls : `${calls} | ${literal(ANSWER)} ${answer}`);
+}
+
+/** The conversation, ending in the empty turn that the model is to write. */
+export function toTurns(request: ModelRequest): Turn[] {
+  const hasTools = request.tools.length > 0;
+  const messages = [...request.messages];
+  if (hasTools) {
+    const afterSystem = messages.findIndex(({ role }) => role !== "system");
+    messages.splice(afterSystem, 0, { role: "system", content: describeTools(request) });
+  }
+  const turns: Turn[] = [];
+  for (const message of messages) {
+    const text = textOf(message, hasTools);
+    // Many chat templates take a system message only at the start, and none twice in a row from one side.
+    const opens = turns.every(({ type }) => type === "system");
+    const type = message.role === "assistant" ? "model" : message.role === "system" && opens ? "system" : "user";
+    const last = turns.at(-1);
+    if (last?.type !== type) turns.push(type === "model" ? { type, response: [text] } : { type, text });
+    else if (last.type === "model") last.response.push(`\n\n${text}`);
+    else last.text += `\n\n${text}`;
+  }
+  return [...turns, { type: "model", response: [] }];
+}
+
+function describeTools({ tools, toolChoice, singleCall }: ModelRequest): string {
+  return [
+    "You have these tools:",
+    ...tools.map(({ name, description, parameters }) =>
+      [`- ${name}`, description, `Its arguments, as JSON Schema: ${JSON.stringify(parameters)}`]
+        .filter(Boolean)
+        .join("\n  "),
+    ),
+    `To use a tool, write: ${callOf("tool_name")}{"argument": "value"}`,
+    singleCall ? "Make one call at most." : "Write each call on a line of its own.",
+    toolChoice === "required" ? "You must use a tool." : `To answer without a tool, begin with ${ANSWER.trim()}`,
+  ].join("\n");
+}
+
+function textOf(message: Message, hasTools: boolean): string {
+  switch (message.role) {
+    case "assistant": {
+      const calls = (message.toolCalls ?? []).map((call) => callOf(call.name) + call.arguments);
+      if (calls.length > 0) return [message.content, ...calls].filter(Boolean).join("\n");
+      return hasTools ? ANSWER + message.content : message.content;
+    }
+    case "tool":
+      return `${message.isError ? "Error from" : "Result of"} ${message.name}: ${message.content}`;
+    default:
+      return typeof message.content === "string" ? message.content : message.content.map(textOfPart).join("");
+  }
+}
+
+function textOfPart(part: Part): string {
+  if (part.type === "text") return part.text;
+  throw new SetupError(
+    `local() reads only text, and this call has ${part.type === "pdf" ? "a PDF" : "an image"}. ` +
+      "Pass its text instead, or use a model that takes attachments, such as openai() or anthropic().",
+  );
+}
+
+/** Splits a reply into its answer or its calls, as it arrives. */
+export class ReplyReader {
+  private content = "";
+  private readonly calls: RequestedCall[] = [];
+  private state: "opening" | "answer" | RequestedCall;
+  private unread = "";
+
+  constructor(
+    request: ModelRequest,
+    private readonly onDelta?: (delta: Delta) => void,
+  ) {
+    this.state = request.tools.length > 0 ? "opening" : "answer";
+  }
+
+  get message(): AssistantMessage {
+    return { role: "assistant", content: this.content, ...(this.calls.length > 0 && { toolCalls: this.calls }) };
+  }
+
+  push(text: string): void {
+    this.unread += text;
+    while (this.unread) {
+      if (this.state === "answer") this.readAnswer();
+      else if (this.state !== "opening") this.readArguments(this.state);
+      else if (!this.readOpening()) return;
+    }
+  }
+
+  private readOpening(): boolean {
+    const [opening, name] = OPENING.exec(this.unread) ?? [];
+    if (opening === undefined) return false;
+    this.take(opening.length);
+    this.state = name === undefined ? "answer" : { id: `call_${randomUUID()}`, name, arguments: "" };
+    if (this.state !== "answer") this.calls.push(this.state);
+    return true;
+  }
+
+  private readAnswer(): void {
+    const text = this.take(this.unread.length);
+    this.content += text;
+    this.onDelta?.({ type: "text", text });
+  }
+
+  private readArguments(call: RequestedCall): void {
+    if (this.unread.startsWith("\n")) {
+      this.take(1);
+      this.state = "opening";
+      return;
+    }
+    const end = this.unread.indexOf("\n");
+    const text = this.take(end < 0 ? this.unread.length : end);
+    call.arguments += text;
+    this.onDelta?.({ type: "call", index: this.calls.length - 1, name: call.name, text });
+  }
+
+  private take(length: number): string {
+    const taken = this.unread.slice(0, length);
+    this.unread = this.unread.slice(length);
+    return taken;
+  }
+}
