@@ -1,8 +1,6 @@
 import type { JsonSchema, JsonType } from "../../json.js";
 import { resolve, typesOf } from "../../schema/keywords.js";
-
-/** llama.cpp spells out each repetition, and refuses a long one. A larger bound is left to validation. */
-const LONGEST_REPETITION = 1000;
+import { GRAMMAR_FORMATS, LONGEST_REPETITION } from "../../schema/llamacpp.js";
 
 // The JSON has no line breaks, which saves tokens and lets a line end a tool call.
 const COMMON_RULES = String.raw`
@@ -26,8 +24,6 @@ date-time ::= date "T" time
 uuid ::= hex{8} "-" hex{4} "-" hex{4} "-" hex{4} "-" hex{12}
 text ::= [^\x00]*
 `;
-
-const FORMATS: readonly unknown[] = ["date", "time", "date-time", "uuid"];
 
 /** The expression that matches exactly this text. */
 export function literal(text: string): string {
@@ -89,7 +85,7 @@ class SchemaRules {
     if (type === "object") return `"{" space ${this.members(schema)} "}"`;
     if (type === "array") return `"[" space ${this.items(schema)} "]"`;
     if (type !== "string") return type;
-    const content = FORMATS.includes(schema.format)
+    const content = GRAMMAR_FORMATS.includes(schema.format)
       ? schema.format
       : repeat("char", Number(schema.minLength ?? 0), Number(schema.maxLength ?? Infinity));
     return `"\\"" ${content} "\\""`;
@@ -132,6 +128,7 @@ class SchemaRules {
   }
 }
 
+/** A bound that is too large for a grammar is left to validation. */
 function repeat(rule: string, min: number, max: number): string {
   if (max === 0) return "";
   return `${rule}{${Math.min(min, LONGEST_REPETITION)},${max > LONGEST_REPETITION ? "" : max}}`;
