@@ -32,14 +32,14 @@ export class Engine {
   private loaded: Loaded | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly load: () => Promise<Loaded>) {}
+  constructor(private readonly load: (signal?: AbortSignal) => Promise<Loaded>) {}
 
   /** Runs a job after the earlier ones, unless it is aborted first. If loading fails, the next job tries again. */
-  run<T>(job: (loaded: Loaded) => Promise<T>, signal: AbortSignal): Promise<T> {
+  run<T>(job: (loaded: Loaded) => Promise<T>, signal?: AbortSignal): Promise<T> {
     const result = this.queue.then(async () => {
-      signal.throwIfAborted();
-      this.loaded ??= await this.load();
-      signal.throwIfAborted();
+      signal?.throwIfAborted();
+      this.loaded ??= await this.load(signal);
+      signal?.throwIfAborted();
       return job(this.loaded);
     });
     this.queue = result.catch(() => {});
@@ -56,12 +56,12 @@ export class Engines {
   for(name: string, options: LoadOptions): Engine {
     const source = locate(name);
     const key = JSON.stringify([source, options.contextSize, options.gpu, options.threads, options.directory]);
-    const engine = this.engines.get(key) ?? new Engine(() => this.load(source, options));
+    const engine = this.engines.get(key) ?? new Engine((signal) => this.load(source, options, signal));
     this.engines.set(key, engine);
     return engine;
   }
 
-  private async load(source: string, options: LoadOptions): Promise<Loaded> {
+  private async load(source: string, options: LoadOptions, signal?: AbortSignal): Promise<Loaded> {
     if (!ADDRESS.test(source) && !isFile(source)) {
       throw new SetupError(
         `There is no model file at ${source}. Give local() the path of a GGUF file, or a Hugging Face name ` +
@@ -74,7 +74,7 @@ export class Engines {
         { cause },
       );
     });
-    const modelPath = ADDRESS.test(source) ? await download(library, source, options) : source;
+    const modelPath = ADDRESS.test(source) ? await download(library, source, options, signal) : source;
     return open(library, modelPath, options).catch((cause: unknown) => {
       throw new SetupError(`Could not load ${modelPath} as a GGUF model: ${messageOf(cause)}`, { cause });
     });
@@ -91,9 +91,14 @@ function isFile(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 }
 
-function download(library: LlamaCpp, address: string, { directory, progress }: LoadOptions): Promise<string> {
+function download(
+  library: LlamaCpp,
+  address: string,
+  { directory, progress }: LoadOptions,
+  signal?: AbortSignal,
+): Promise<string> {
   const cli = progress ?? process.stdout.isTTY === true;
-  return library.resolveModelFile(address, { directory, cli }).catch((cause: unknown) => {
+  return library.resolveModelFile(address, { directory, cli, signal }).catch((cause: unknown) => {
     throw new ProviderError(`Could not download ${address}: ${messageOf(cause)}`, { provider: "local", cause });
   });
 }

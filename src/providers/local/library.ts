@@ -2,7 +2,7 @@
 
 export interface LlamaCpp {
   getLlama(options: { logLevel: "error"; progressLogs: "stderr"; gpu?: false }): Promise<Llama>;
-  resolveModelFile(uri: string, options: { directory?: string; cli: boolean }): Promise<string>;
+  resolveModelFile(uri: string, options: { directory?: string; cli: boolean; signal?: AbortSignal }): Promise<string>;
   LlamaChat: new (options: { contextSequence: Sequence }) => Chat;
 }
 

@@ -1,8 +1,11 @@
-import { AbortError, DeclaimError, LimitError, messageOf, ProviderError } from "../../errors.js";
+import { DeclaimError, messageOf, ProviderError } from "../../errors.js";
 import type { Delta, Mode, Model, ModelReply, ModelRequest } from "../../model.js";
 import { localDialect } from "../../schema/llamacpp.js";
-import type { Engine, Engines, Loaded, LoadOptions } from "./engine.js";
-import type { Turn } from "./library.js";
+import { abortable, rethrowOwn } from "../abort.js";
+import { splitOptions } from "../options.js";
+import { ReplyBuilder } from "../reply.js";
+import type { Engines, Loaded, LoadOptions } from "./engine.js";
+import type { Chat, Turn } from "./library.js";
 import { ReplyReader, replyGrammar, toTurns } from "./protocol.js";
 
 export interface LocalOptions extends LoadOptions {
@@ -14,74 +17,44 @@ export interface LocalOptions extends LoadOptions {
 const CONTEXT_MARGIN = 8;
 
 export function localModel(name: string, options: LocalOptions, engines: Engines): Model {
-  const engine = engines.for(name, options);
+  const [capabilities, loading] = splitOptions(options, { mode: "native", dialect: localDialect, hidesSchema: true });
+  const engine = engines.for(name, loading);
   return {
     provider: "local",
     name,
-    mode: options.mode ?? "native",
-    dialect: localDialect,
-    hidesSchema: true,
-    generate: (request, onDelta) => generate(engine, request, onDelta),
+    ...capabilities,
+    async generate(request, onDelta) {
+      const turns = toTurns(request);
+      try {
+        return await abortable(request.signal, (signal) =>
+          engine.run((loaded) => write(loaded, { ...request, signal }, turns, onDelta), signal),
+        );
+      } catch (cause) {
+        rethrowOwn(cause);
+        if (cause instanceof DeclaimError) throw cause;
+        throw new ProviderError(`The local model failed: ${messageOf(cause)}`, { provider: "local", cause });
+      }
+    },
   };
-}
-
-async function generate(engine: Engine, request: ModelRequest, onDelta?: (delta: Delta) => void): Promise<ModelReply> {
-  const turns = toTurns(request);
-  const reader = new ReplyReader(request, onDelta);
-  const stop = new AbortController();
-  const abort = (): void => stop.abort(new AbortError(request.signal?.reason));
-  // The caller is told at once, though a download or a batch of the prompt may still be under way.
-  const stopped = new Promise<never>((_, reject) => {
-    stop.signal.addEventListener("abort", () => reject(stop.signal.reason));
-  });
-  let length = 0;
-  const onText = (text: string): void => {
-    if (stop.signal.aborted) return;
-    try {
-      length += text.length;
-      if (length > request.maxLength) throw new LimitError("maxLength", request.maxLength);
-      reader.push(text);
-    } catch (error) {
-      stop.abort(error);
-    }
-  };
-
-  if (request.signal?.aborted) abort();
-  request.signal?.addEventListener("abort", abort);
-  try {
-    const written = engine.run((loaded) => write(loaded, request, turns, onText, stop.signal), stop.signal);
-    const ending = await Promise.race([stopped, written]);
-    return { message: reader.message, ...ending };
-  } catch (cause) {
-    if (stop.signal.aborted || cause instanceof DeclaimError) throw cause;
-    throw new ProviderError(`The local model failed: ${messageOf(cause)}`, { provider: "local", cause });
-  } finally {
-    request.signal?.removeEventListener("abort", abort);
-  }
 }
 
 async function write(
   { llama, chat }: Loaded,
   request: ModelRequest,
   turns: Turn[],
-  onText: (text: string) => void,
-  signal: AbortSignal,
-): Promise<Omit<ModelReply, "message">> {
-  const { contextSize, tokenMeter } = chat.sequence;
-  const prompt = chat.chatWrapper.generateContextState({ chatHistory: turns }).contextText;
-  const inputTokens = prompt.tokenize(chat.model.tokenizer).length;
-  const room = contextSize - inputTokens - CONTEXT_MARGIN;
-  if (room <= 0) {
-    throw new ProviderError(
-      `The prompt has ${inputTokens} tokens, which leaves no room for a reply in a context of ${contextSize}. ` +
-        "Shorten it, or raise the contextSize option of local().",
-      { provider: "local" },
-    );
-  }
-  const grammar = replyGrammar(request);
+  onDelta: ((delta: Delta) => void) | undefined,
+): Promise<ModelReply> {
+  const { inputTokens, room } = measure(chat, turns);
   const { maxTokens: limit = request.maxTokens ?? Infinity, ...sampling } = request.providerOptions ?? {};
   const maxTokens = Math.min(Number(limit), room);
-  const usedBefore = tokenMeter.usedOutputTokens;
+  const grammar = replyGrammar(request);
+  const reply = new ReplyBuilder(request.maxLength, onDelta);
+  const reader = new ReplyReader(request, reply);
+  // The library doesn't pass on what a callback throws, so that travels as the reason of an abort.
+  const failure = new AbortController();
+  const signal = request.signal ? AbortSignal.any([request.signal, failure.signal]) : failure.signal;
+  const usedBefore = chat.sequence.tokenMeter.usedOutputTokens;
+
   const { metadata } = await chat.generateResponse(turns, {
     grammar: grammar && (await llama.createGrammar({ grammar })),
     temperature: request.temperature,
@@ -92,13 +65,32 @@ async function write(
     signal,
     onResponseChunk({ type, text }) {
       // A grammar binds from the first token, even where the chat template opens with a section for reasoning.
-      if (grammar || type !== "segment") onText(text);
+      if (signal.aborted || (type === "segment" && !grammar)) return;
+      try {
+        reader.push(text);
+      } catch (error) {
+        failure.abort(error);
+      }
     },
   });
-  const isCut = metadata.stopReason === "maxTokens";
-  return {
-    stop: isCut ? "truncated" : "complete",
-    stopDetail: isCut && maxTokens === room ? "contextSize" : metadata.stopReason,
-    usage: { inputTokens, outputTokens: tokenMeter.usedOutputTokens - usedBefore },
-  };
+  signal.throwIfAborted();
+
+  reply.inputTokens = inputTokens;
+  reply.outputTokens = chat.sequence.tokenMeter.usedOutputTokens - usedBefore;
+  if (metadata.stopReason !== "maxTokens") return reply.finish("complete", metadata.stopReason);
+  return reply.finish("truncated", maxTokens === room ? "contextSize" : "maxTokens");
+}
+
+/** The size of the prompt, and the room that it leaves for a reply, in tokens. */
+function measure(chat: Chat, turns: Turn[]): { inputTokens: number; room: number } {
+  const { contextSize } = chat.sequence;
+  const prompt = chat.chatWrapper.generateContextState({ chatHistory: turns }).contextText;
+  const inputTokens = prompt.tokenize(chat.model.tokenizer).length;
+  const room = contextSize - inputTokens - CONTEXT_MARGIN;
+  if (room > 0) return { inputTokens, room };
+  throw new ProviderError(
+    `The prompt has ${inputTokens} tokens, which leaves no room for a reply in a context of ${contextSize}. ` +
+      "Shorten it, or raise the contextSize option of local().",
+    { provider: "local" },
+  );
 }

@@ -1,9 +1,9 @@
 // How a request is put to a local model, and how its reply is read. Where tools are offered, the grammar makes
 // the model begin with CALL or ANSWER, so tools work the same whatever syntax the model was trained on.
-import { randomUUID } from "node:crypto";
 import { SetupError } from "../../errors.js";
-import type { AssistantMessage, Message, Part, RequestedCall } from "../../messages.js";
-import type { Delta, ModelRequest } from "../../model.js";
+import type { Message, Part } from "../../messages.js";
+import type { ModelRequest } from "../../model.js";
+import type { Call, ReplyBuilder } from "../reply.js";
 import { Grammar, literal } from "./grammar.js";
 import type { Turn } from "./library.js";
 
@@ -84,26 +84,20 @@ function textOfPart(part: Part): string {
 
 /** Splits a reply into its answer or its calls, as it arrives. */
 export class ReplyReader {
-  private content = "";
-  private readonly calls: RequestedCall[] = [];
-  private state: "opening" | "answer" | RequestedCall;
+  private state: "opening" | "answer" | Call;
   private unread = "";
 
   constructor(
     request: ModelRequest,
-    private readonly onDelta?: (delta: Delta) => void,
+    private readonly reply: ReplyBuilder,
   ) {
     this.state = request.tools.length > 0 ? "opening" : "answer";
-  }
-
-  get message(): AssistantMessage {
-    return { role: "assistant", content: this.content, ...(this.calls.length > 0 && { toolCalls: this.calls }) };
   }
 
   push(text: string): void {
     this.unread += text;
     while (this.unread) {
-      if (this.state === "answer") this.readAnswer();
+      if (this.state === "answer") this.reply.addText(this.take(this.unread.length));
       else if (this.state !== "opening") this.readArguments(this.state);
       else if (!this.readOpening()) return;
     }
@@ -113,27 +107,14 @@ export class ReplyReader {
     const [opening, name] = OPENING.exec(this.unread) ?? [];
     if (opening === undefined) return false;
     this.take(opening.length);
-    this.state = name === undefined ? "answer" : { id: `call_${randomUUID()}`, name, arguments: "" };
-    if (this.state !== "answer") this.calls.push(this.state);
+    this.state = name === undefined ? "answer" : this.reply.startCall("", name);
     return true;
   }
 
-  private readAnswer(): void {
-    const text = this.take(this.unread.length);
-    this.content += text;
-    this.onDelta?.({ type: "text", text });
-  }
-
-  private readArguments(call: RequestedCall): void {
-    if (this.unread.startsWith("\n")) {
-      this.take(1);
-      this.state = "opening";
-      return;
-    }
+  private readArguments(call: Call): void {
     const end = this.unread.indexOf("\n");
-    const text = this.take(end < 0 ? this.unread.length : end);
-    call.arguments += text;
-    this.onDelta?.({ type: "call", index: this.calls.length - 1, name: call.name, text });
+    this.reply.addArguments(call, this.take(end < 0 ? this.unread.length : end));
+    if (this.take(1) === "\n") this.state = "opening";
   }
 
   private take(length: number): string {

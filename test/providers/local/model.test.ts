@@ -159,12 +159,13 @@ describe("stopping", () => {
     expect(seen.written).toBe(1 + "next".length);
   });
 
-  test("an abort does not wait for a download, and one beforehand starts none", async () => {
+  test("an abort ends a download, and one beforehand starts none", async () => {
     const { local, library } = standIn();
     library.resolveModelFile = vi.fn(() => new Promise(() => {}));
     await expect(local().generate(ask({ signal: AbortSignal.abort() }))).rejects.toThrow(AbortError);
     expect(library.resolveModelFile).not.toHaveBeenCalled();
     await expect(local().generate(ask({ signal: AbortSignal.timeout(5) }))).rejects.toThrow(AbortError);
+    expect(library.resolveModelFile.mock.calls[0][1].signal.aborted).toBe(true);
   });
 
   test("what onDelta throws stops the model, and is thrown on", async () => {
