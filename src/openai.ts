@@ -10,3 +10,4 @@ export {
   xai,
 } from "./providers/chat/presets.js";
 export type { OpenAIOptions } from "./providers/openai-client.js";
+export { openai } from "./providers/responses/model.js";

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from "../json.js";
 import type { Attachment } from "../messages.js";
+import type { SentSchema } from "../model.js";
 
 /** Adds the user's fields. A group of settings is merged, so that `text.verbosity` doesn't displace `text.format`. */
 export function withProviderOptions(body: JsonObject, options: JsonObject | undefined): JsonObject {
@@ -34,10 +35,8 @@ export function argumentsObject(text: string): JsonObject {
   return { invalid_json: text };
 }
 
-/** An id that the provider takes: the given one if it fits, else nine letters and digits that depend only on it. */
-export function fitId(id: string, pattern: RegExp): string {
-  if (pattern.test(id)) return id;
-  let hash = 0xcbf29ce484222325n;
-  for (let at = 0; at < id.length; at++) hash = BigInt.asUintN(64, (hash ^ BigInt(id.charCodeAt(at))) * 0x100000001b3n);
-  return hash.toString(36).padStart(9, "0").slice(-9);
+/** For APIs that take a schema for the reply only if they can enforce it. */
+export function schemaInWords({ description, parameters }: SentSchema): string {
+  const instruction = `Answer with one JSON object, and nothing else, that fits this JSON Schema:\n${JSON.stringify(parameters)}`;
+  return description ? `${instruction}\n${description}` : instruction;
 }

@@ -17,3 +17,8 @@ export function claudeRefusesForcedTools(name: string): boolean {
   if (name.includes("haiku")) return version > 5.5;
   return version >= (/opus|sonnet/.test(name) ? 5.5 : 5.1);
 }
+
+/** Claude 3 and 4.0 have neither structured outputs nor strict tools. */
+export function claudeEnforcesSchemas(name: string): boolean {
+  return claudeVersion(name) > 4;
+}

@@ -1,4 +1,5 @@
 import { type ClientOptions, OpenAI } from "openai";
+import type { JsonObject } from "../json.js";
 import { type Connection, guardFetch, type SdkClient, type SdkResource } from "./connection.js";
 import { findEndpoint, missingKey, type Service } from "./endpoint.js";
 import type { ModelOptions } from "./options.js";
@@ -14,16 +15,19 @@ export interface OpenAIOptions extends ClientOptions, ModelOptions {
   client?: OpenAIClient;
 }
 
+/** Ways of signing in to OpenAI that the SDK handles whole. */
+const OTHER_CREDENTIALS = ["provider", "workloadIdentity", "credential"];
+
 /** A client that can do without a key, and can keep the `OPENAI_*` variables from a server that they were not set for. */
 class IsolatedClient extends OpenAI {
-  constructor(options: ClientOptions, keyless: boolean, trustsEnvironment: boolean) {
+  constructor(options: ClientOptions, trustsEnvironment: boolean) {
     const blank = trustsEnvironment ? {} : { organization: null, project: null };
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
     // The SDK insists on a key, and on a header made of it.
-    super({ adminAPIKey: null, ...blank, ...Object.fromEntries(given), ...(keyless && { apiKey: "none" }) });
+    super({ adminAPIKey: null, ...blank, ...Object.fromEntries(given), apiKey: options.apiKey ?? "none" });
     // No option turns OPENAI_CUSTOM_HEADERS off.
     if (!trustsEnvironment) this._options.defaultHeaders = options.defaultHeaders;
-    if (keyless) {
+    if (!options.apiKey) {
       this.apiKey = null;
       this.validateHeaders = () => {};
     }
@@ -37,18 +41,18 @@ export function connectOpenAI(
   const { provider } = service;
   if (client) return { provider, client, secrets: { holders: [client] } };
   const secrets = { holders: [options] as object[] };
-  const fetch = guardFetch(options.fetch, secrets);
   const connection = (made: OpenAI, keyAdvice?: string): Connection<OpenAIClient> => {
     secrets.holders.push(made);
     return { provider, client: made, secrets, keyAdvice };
   };
-  // The SDK's `provider` option brings its own address and credentials.
-  if (options.provider) return connection(new OpenAI({ ...options, fetch }));
-  const endpoint = findEndpoint(service, options.workloadIdentity ? { ...options, apiKey: null } : options);
-  const { baseURL, apiKey = null } = endpoint;
-  const keyless = !apiKey && !options.workloadIdentity;
-  if (keyless && endpoint.isHosted) throw missingKey(service, endpoint);
+  if (OTHER_CREDENTIALS.some((name) => (options as JsonObject)[name])) {
+    return connection(new OpenAI({ apiKey: null, ...options }));
+  }
+  const endpoint = findEndpoint(service, options);
+  const { baseURL, apiKey } = endpoint;
+  if (!apiKey && endpoint.isHosted) throw missingKey(service, endpoint);
   const trustsEnvironment = endpoint.trustsEnvironment && service.variables === "OPENAI";
-  const made = new IsolatedClient({ ...options, baseURL, apiKey, fetch }, keyless, trustsEnvironment);
-  return connection(made, keyless ? endpoint.keyAdvice : undefined);
+  const fetch = guardFetch(options.fetch, secrets);
+  const made = new IsolatedClient({ ...options, baseURL, apiKey, fetch }, trustsEnvironment);
+  return connection(made, apiKey ? undefined : endpoint.keyAdvice);
 }

@@ -115,3 +115,8 @@ export function stateOf<State>(message: AssistantMessage, owner: Owner): State |
   const state = message.providerData?.[owner.provider] as (State & { model?: string }) | undefined;
   return state?.model === owner.name ? state : undefined;
 }
+
+/** Whether a kept reply still says what the message does. If the message was edited, the edit is what gets sent. */
+export function isUnedited(message: AssistantMessage, texts: readonly string[], callCount: number): boolean {
+  return texts.join("") === message.content && callCount === (message.toolCalls?.length ?? 0);
+}

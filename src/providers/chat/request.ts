@@ -1,7 +1,8 @@
 import type { JsonObject } from "../../json.js";
 import type { AssistantMessage, Message, Part } from "../../messages.js";
 import type { ModelRequest, SentSchema } from "../../model.js";
-import { argumentsObject, fitId, urlOf, withProviderOptions } from "../body.js";
+import { argumentsObject, urlOf, withProviderOptions } from "../body.js";
+import { CallIds } from "../call-ids.js";
 import { isOpenAIReasoner } from "../model-families.js";
 import { stateOf } from "../reply.js";
 import { isJson } from "../transport.js";
@@ -10,7 +11,8 @@ import type { ChatCall, ChatMessage, ChatState, Preset } from "./preset.js";
 export function chatRequest(name: string, preset: Preset, request: ModelRequest, stream: boolean): JsonObject {
   const { format, tools, providerOptions } = request;
   const { omits = [] } = preset;
-  const messages = request.messages.map((message) => chatMessage(message, name, preset));
+  const ids = preset.callIds && new CallIds(preset.callIds);
+  const messages = request.messages.map((message) => chatMessage(message, name, preset, ids));
   const body: JsonObject = { model: name, messages: preset.adjustMessages?.(messages) ?? messages };
   if (format) {
     const { name, description, parameters: schema, strict } = format;
@@ -45,27 +47,28 @@ function chatTool({ name, description, parameters, strict }: SentSchema, preset:
   };
 }
 
-function callId(id: string, preset: Preset): string {
-  return preset.callIds ? fitId(id, preset.callIds) : id;
-}
-
-function chatMessage(message: Message, name: string, preset: Preset): ChatMessage {
+function chatMessage(message: Message, name: string, preset: Preset, ids: CallIds | undefined): ChatMessage {
   const { role, content } = message;
-  if (message.role === "assistant") return assistantMessage(message, name, preset);
+  if (message.role === "assistant") return assistantMessage(message, name, preset, ids);
   if (message.role === "tool") {
-    return { role, tool_call_id: callId(message.toolCallId, preset), content: message.content };
+    return { role, tool_call_id: ids?.ofResult(message.toolCallId) ?? message.toolCallId, content: message.content };
   }
   return { role, content: typeof content === "string" ? content : content.map((part) => chatPart(part, preset)) };
 }
 
-function assistantMessage(message: AssistantMessage, name: string, preset: Preset): ChatMessage {
+function assistantMessage(
+  message: AssistantMessage,
+  name: string,
+  preset: Preset,
+  ids: CallIds | undefined,
+): ChatMessage {
   const state = stateOf<ChatState>(message, { provider: preset.provider, name });
   const sent: ChatMessage = { role: "assistant", content: message.content, ...state?.reasoning };
   if (message.toolCalls?.length) {
     sent.content ||= null;
     sent.tool_calls = message.toolCalls.map(
       ({ id, name, arguments: text }): ChatCall => ({
-        id: callId(id, preset),
+        id: ids?.ofCall(id) ?? id,
         type: "function",
         // Servers parse past arguments to fill their chat template, and fail the request if they can't.
         function: { name, arguments: isJson(text) ? text : JSON.stringify(argumentsObject(text)) },

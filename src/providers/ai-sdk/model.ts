@@ -1,0 +1,71 @@
+import { messageOf, SetupError } from "../../errors.js";
+import { isObject, type JsonObject } from "../../json.js";
+import type { Capabilities, Model } from "../../model.js";
+import { anthropicDialect } from "../../schema/anthropic.js";
+import { openaiDialect } from "../../schema/openai.js";
+import { abortable, rethrowOwn } from "../abort.js";
+import { providerError } from "../failure.js";
+import { claudeRefusesForcedTools } from "../model-families.js";
+import { type ModelOptions, splitOptions } from "../options.js";
+import { ReplyBuilder } from "../reply.js";
+import { AiSdkReader } from "./reader.js";
+import { callOptions } from "./request.js";
+import { send } from "./send.js";
+import type { AiSdkModel } from "./specification.js";
+
+export interface AiSdkOptions extends ModelOptions {
+  /** How often a request is sent again after a failure that the provider calls retryable. Default: 2. */
+  maxRetries?: number;
+  /** How long to wait for a response, and then for each part of a stream, in milliseconds. Default: 10 minutes. */
+  timeout?: number;
+}
+
+/** Any language model of the AI SDK, such as `google("gemini-2.5-flash")`. */
+export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model {
+  if (!["v2", "v3", "v4"].includes(model?.specificationVersion) || typeof model.doGenerate !== "function") {
+    throw new SetupError(
+      'fromAiSdk takes a language model of AI SDK 5 or later, such as google("gemini-2.5-flash"), not a name or a provider.',
+    );
+  }
+  const owner = { provider: model.provider, name: model.modelId };
+  const [capabilities, { maxRetries = 2, timeout = 600_000 }] = splitOptions(options, guessCapabilities(model));
+  return {
+    ...owner,
+    ...capabilities,
+    generate: (request, onDelta) =>
+      abortable(request.signal, async (signal) => {
+        const reader = new AiSdkReader(new ReplyBuilder(request.maxLength, onDelta), owner);
+        try {
+          const call = callOptions(owner, model.specificationVersion, request);
+          await send(model, call, reader, { stream: onDelta !== undefined, maxRetries, timeout, signal });
+          return reader.finish();
+        } catch (error) {
+          rethrowOwn(error);
+          if (isObject(error) && /^AI_Load(APIKey|Setting)Error$/.test(String(error.name))) {
+            throw new SetupError(messageOf(error));
+          }
+          const secrets = { holders: [], sentHeaders: await headersOf(model) };
+          throw providerError(error, { provider: owner.provider, secrets });
+        }
+      }),
+  };
+}
+
+function guessCapabilities({ provider, modelId }: AiSdkModel): Capabilities {
+  if (modelId.includes("claude")) {
+    return { mode: "native", dialect: anthropicDialect, cannotForceTools: claudeRefusesForcedTools(modelId) };
+  }
+  // Some providers drop a schema with only a warning.
+  const isUnknown = !/^(openai|azure)\./.test(provider);
+  return { mode: "native", dialect: openaiDialect, hidesSchema: isUnknown, formatExcludesTools: isUnknown };
+}
+
+/** The specification doesn't show a model's key, but the AI SDK's own providers all keep it here. */
+async function headersOf(model: AiSdkModel): Promise<unknown> {
+  const headers = (model as { config?: JsonObject }).config?.headers;
+  try {
+    return await (typeof headers === "function" ? headers() : headers);
+  } catch {
+    return undefined;
+  }
+}

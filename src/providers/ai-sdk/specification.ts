@@ -1,0 +1,58 @@
+import type { JsonObject } from "../../json.js";
+
+/** A language model of the AI SDK. Described here, so that users need none of its packages for declaim's types. */
+export interface AiSdkModel {
+  readonly specificationVersion: "v2" | "v3" | "v4";
+  readonly provider: string;
+  readonly modelId: string;
+  doGenerate(options: never): PromiseLike<unknown>;
+  doStream(options: never): PromiseLike<unknown>;
+}
+
+export interface Ending {
+  /** A string in version 2. */
+  finishReason?: string | { unified: string; raw?: string };
+  /** Numbers in version 2. */
+  usage?: Partial<Record<"inputTokens" | "outputTokens", number | { total?: number }>>;
+}
+
+/** A part of a result's content, or of a stream. */
+export interface ResultPart extends Ending {
+  type: string;
+  id?: string;
+  modelId?: string;
+  text?: string;
+  delta?: string;
+  toolCallId?: string;
+  toolName?: string;
+  input?: string;
+  inputEncoding?: string;
+  providerExecuted?: boolean;
+  providerMetadata?: Record<string, JsonObject>;
+  kind?: string;
+  error?: unknown;
+}
+
+export interface GenerateResult extends Ending {
+  content: ResultPart[];
+  structuredOutputText?: string;
+  response?: { id?: string; modelId?: string };
+}
+
+/** A part of an assistant message. What a provider gave as metadata, it takes back as options. */
+export interface PromptPart {
+  type: string;
+  text?: string;
+  kind?: string;
+  providerOptions?: Record<string, JsonObject>;
+}
+
+/** What is kept of a reply in `providerData`. */
+export interface AiSdkState {
+  parts?: PromptPart[];
+}
+
+/** OpenAI's interim remarks are text parts too, but no part of the answer. */
+export function isAnswer({ type, providerOptions = {} }: PromptPart): boolean {
+  return type === "text" && !Object.values(providerOptions).some((options) => options?.phase === "commentary");
+}

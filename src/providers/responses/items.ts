@@ -1,0 +1,24 @@
+/** An item of a response's output, as far as declaim reads it. */
+export interface Item {
+  type: string;
+  id?: string;
+  phase?: string | null;
+  content?: { type: string; text?: string; refusal?: string }[];
+  encrypted_content?: string | null;
+  call_id?: string;
+  name?: string;
+  arguments?: string;
+}
+
+/** What is kept of a reply in `providerData`. */
+export interface ResponsesState {
+  items?: Item[];
+}
+
+export function isAnswer(item: Item): boolean {
+  return item.type === "message" && item.phase !== "commentary";
+}
+
+export function textOf(item: Item): string {
+  return item.content?.map((part) => (part.type === "output_text" ? part.text : "")).join("") ?? "";
+}
