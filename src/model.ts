@@ -55,6 +55,8 @@ export interface ModelRequest {
   signal?: AbortSignal;
   /** Past this many characters of reply, reading stops with a `LimitError`. */
   maxLength: number;
+  /** Writes a value as the reply's text should be, for a stand-in model. Absent when plain text is wanted. */
+  serialize?(value: unknown): string;
 }
 
 /** A piece of a streamed reply. `index` is the call's position in the finished message's `toolCalls`. */

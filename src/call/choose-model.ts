@@ -1,0 +1,61 @@
+import { messageOf, SetupError } from "../errors.js";
+import type { Model } from "../model.js";
+import type { Settings } from "../options.js";
+import { PROVIDER_ENTRIES, parseModelName } from "../providers/names.js";
+
+export function chooseModel({ model, intercept }: Settings): Model | Promise<Model> {
+  if (model && !intercept) return model;
+  const name = globalThis.process?.env?.DECLAIM_MODEL;
+  const chosen = async (): Promise<Model> => model ?? fromEnvironment(name);
+  return intercept ? intercept(chosen) : chosen();
+}
+
+const loaded = new Map<string, Promise<Model>>();
+
+function fromEnvironment(text: string | undefined): Promise<Model> {
+  if (!text?.trim()) {
+    throw new SetupError(
+      "No model is configured. Set DECLAIM_MODEL=provider:name (such as openai:gpt-5 or ollama:llama3.2), " +
+        "call setDefaults({ model }), or give the stub a @model tag.",
+    );
+  }
+  const model = loaded.get(text) ?? load(text);
+  loaded.set(text, model);
+  return model;
+}
+
+async function load(text: string): Promise<Model> {
+  const named = parseModelName(text);
+  if (!named) {
+    const providers = Object.keys(PROVIDER_ENTRIES).join(", ");
+    throw new SetupError(`DECLAIM_MODEL is "${text}", but must be provider:name. The providers are ${providers}.`);
+  }
+  try {
+    // Bundlers must not follow this, or every bundle would need every provider.
+    const entry = await import(/* webpackIgnore: true */ /* turbopackIgnore: true */ /* @vite-ignore */ named.entry);
+    return entry[named.provider](named.name);
+  } catch (cause) {
+    if (cause instanceof SetupError) throw cause;
+    const advice = "Install what is missing or, in a bundled application, pass a model to setDefaults.";
+    throw new SetupError(`DECLAIM_MODEL could not load "${named.entry}": ${messageOf(cause)}\n${advice}`, { cause });
+  }
+}
+
+export function withFallbacks(model: Model): Model[] {
+  return [model, ...(model.fallbacks ?? []).flatMap(withFallbacks)];
+}
+
+/** Uses the first model, and the next whenever one fails with a `ProviderError`. */
+export function fallback(first: Model, ...others: Model[]): Model {
+  return {
+    ...describeModel(first),
+    generate: first.generate.bind(first),
+    fallbacks: [...(first.fallbacks ?? []), ...others],
+  };
+}
+
+/** All that shapes a request to a model. Read by name, as a model may be an instance of a class. */
+export function describeModel(model: Model): Omit<Model, "generate" | "fallbacks"> {
+  const { provider, name, mode, dialect, hidesSchema, formatExcludesTools, cannotForceTools } = model;
+  return { provider, name, mode, dialect, hidesSchema, formatExcludesTools, cannotForceTools };
+}

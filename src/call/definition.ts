@@ -1,0 +1,25 @@
+import type { Contract } from "../contract.js";
+import type { Model } from "../model.js";
+import type { Options } from "../options.js";
+import type { Prompt } from "../prompt/prompt.js";
+import type { Tool } from "../tools/tool.js";
+import type { HandedCalls, Job, Turn } from "./job.js";
+
+/** What the build generates for a stub. Code that users have built holds these, so fields are only ever added. */
+export interface StubDefinition {
+  name: string;
+  description?: string;
+  /** The type of the answer; for a stream of items, of their list; for text or only tool calls, `string`. */
+  output: Contract;
+  answer: "value" | "text" | "none";
+  calls?: HandedCalls;
+  /** Gives what a streaming stub returns. Named by the generated code, so that other bundles hold no streaming. */
+  stream?: (job: () => Job) => unknown;
+  messages(args: unknown[], prompt: Prompt): Turn[];
+  /** The arguments that `OneOf` names. */
+  choices?(args: unknown[]): Record<string, unknown>;
+  tools?(): Tool[];
+  check?(value: unknown, args: unknown[]): unknown;
+  model?(): Model;
+  options?: Pick<Options, "retries" | "maxSteps" | "temperature" | "maxTokens">;
+}

@@ -1,0 +1,43 @@
+import { NEUTRAL } from "../encode/encode.js";
+import { type FunctionSchema, serializeReply, toFunctionSchema } from "../function-schema.js";
+import type { Message } from "../messages.js";
+import { Prompt } from "../prompt/prompt.js";
+import { combineTools, type Tool } from "../tools/tool.js";
+import type { AnyFunction } from "../types.js";
+import { writeExamples } from "./request.js";
+import { outputFor, stubOf } from "./stub.js";
+
+/** What the model writes for a stub that returns `R`. */
+export type OutputOf<R> =
+  R extends Promise<infer T>
+    ? T
+    : R extends { text(): Promise<string> }
+      ? string
+      : R extends AsyncIterable<infer Item>
+        ? Item[]
+        : never;
+
+export interface Inspection<Args extends unknown[], T> {
+  name: string;
+  description?: string;
+  output: FunctionSchema<T>;
+  /** The output for these arguments, which differs only where the type has a `OneOf`. */
+  outputFor(...args: Args): FunctionSchema<T>;
+  tools: readonly Tool[];
+  /** The messages of a call, without making it. */
+  render(...args: Args): Message[];
+}
+
+export function inspect<Args extends unknown[], R>(stub: (...args: Args) => R): Inspection<Args, OutputOf<R>> {
+  const { definition, configured } = stubOf(stub as unknown as AnyFunction);
+  const { name, description, output, answer } = definition;
+  const serialize = answer === "value" ? (value: unknown): string => serializeReply(output, value, NEUTRAL) : undefined;
+  return {
+    name,
+    ...(description !== undefined && { description }),
+    output: toFunctionSchema(output),
+    outputFor: (...args) => toFunctionSchema(outputFor(definition, args)),
+    tools: combineTools(definition.tools?.() ?? [], configured?.tools),
+    render: (...args) => writeExamples(definition.messages(args, new Prompt(NEUTRAL)), serialize),
+  };
+}

@@ -1,0 +1,45 @@
+import type { BoundContract } from "../function-schema.js";
+import type { Message } from "../messages.js";
+import type { Delta } from "../model.js";
+import type { Settings } from "../options.js";
+import type { ParseSettings } from "../reply/parse.js";
+import type { Tool } from "../tools/tool.js";
+
+/** A typed `@assistant` example. How it is written depends on the model. */
+export interface Example {
+  role: "example";
+  value: unknown;
+}
+
+export type Turn = Message | Example;
+
+/** Whether tool calls are handed to the caller, and how many at once. `"either"` gives a list only for several. */
+export type HandedCalls = "one" | "many" | "either";
+
+/** One call of a stub, or one `submit` of a chat. */
+export interface Job {
+  name: string;
+  turns: readonly Turn[];
+  /** The type of the answer, unless that is text or only tool calls. */
+  output?: BoundContract;
+  allowsText: boolean;
+  /** Without this, tools are run. */
+  calls?: HandedCalls;
+  tools: readonly Tool[];
+  check?: (value: unknown) => unknown;
+  settings: Settings;
+  /** What a stub that is called as a tool takes over. */
+  inherited: Settings;
+}
+
+/** Follows a job's replies as they stream. */
+export interface Observer {
+  /** A reply begins. The answer is in its text or, with `returnTool`, in that tool's arguments. */
+  begin(settings: ParseSettings, returnTool: string | undefined): (delta: Delta) => void;
+  /** Gets a valid answer. What it throws is fed back as an issue. */
+  verify?(value: unknown): void;
+  /** What to tell the model beside its issues. */
+  advice?(): string;
+  /** Whether the consumer has been given something that another model's reply could not replace. */
+  isCommitted(): boolean;
+}

@@ -1,0 +1,133 @@
+import { type BoundContract, parseSettings, serializeReply } from "../function-schema.js";
+import type { JsonSchema } from "../json.js";
+import type { Message } from "../messages.js";
+import type { Mode, Model, ModelRequest, SentSchema } from "../model.js";
+import type { ParseSettings } from "../reply/parse.js";
+import type { Dialect, DialectName, Lowered } from "../schema/dialect.js";
+import type { Tool } from "../tools/tool.js";
+import type { Job, Turn } from "./job.js";
+
+/** A job, shaped for one model. */
+export interface Prepared {
+  /** The job's own messages, with examples written out. */
+  opening: Message[];
+  /** How to read the answer. */
+  settings: ParseSettings;
+  returnTool: string | undefined;
+  /** The dialect of a tool's arguments. */
+  dialectOf(tool: string): DialectName;
+  request(later: readonly Message[], signal: AbortSignal | undefined): ModelRequest;
+}
+
+/** Providers refuse a tool call that has no result, and the return tool is no exception. */
+export const ACCEPTED = "Accepted.";
+
+const lowerings = new WeakMap<Dialect, WeakMap<JsonSchema, Lowered>>();
+
+function lowered(dialect: Dialect, schema: JsonSchema): Lowered {
+  const known = lowerings.get(dialect) ?? new WeakMap<JsonSchema, Lowered>();
+  lowerings.set(dialect, known);
+  const result = known.get(schema) ?? dialect.lower(schema);
+  known.set(schema, result);
+  return result;
+}
+
+/** Lowers the schemas of one request in turn. One that would go past the request's budget is sent as it is. */
+function sender(dialect: Dialect): (source: BoundContract | Tool) => SentSchema {
+  const strictSchemas: JsonSchema[] = [];
+  return (source) => {
+    const { schema, strict } = lowered(dialect, source.parameters);
+    if (!strict || dialect.overBudget?.([...strictSchemas, schema])) return asItIs(source);
+    strictSchemas.push(schema);
+    return { ...asItIs(source), parameters: schema, strict };
+  };
+}
+
+function asItIs({ name, description, parameters }: BoundContract | Tool): SentSchema {
+  return { name, ...(description !== undefined && { description }), parameters, strict: false };
+}
+
+export function prepare(job: Job, model: Model): Prepared {
+  const { output, settings: options } = job;
+  const mode = model.mode === "native" && model.formatExcludesTools && job.tools.length > 0 ? "tool" : model.mode;
+  const send = sender(model.dialect);
+  const answer = output && (mode === "prompt" ? asItIs(output) : send(output));
+  const tools = job.tools.map(send);
+  const returnTool = answer && mode === "tool" ? asReturnTool(answer, tools) : undefined;
+  if (returnTool) tools.push(returnTool);
+
+  const dialectOf = (sent: SentSchema | undefined): DialectName => (sent?.strict ? model.dialect.name : "neutral");
+  const settings = parseSettings(output, { dialect: dialectOf(answer), limits: options.limits });
+  const serialize = output && ((value: unknown): string => serializeReply(output, value, settings));
+  const opening = writeExamples(job.turns, serialize, returnTool?.name);
+  const mustCall = returnTool !== undefined || (!output && !job.allowsText);
+  const instruction = instructionFor(model, mode, returnTool ?? answer, mustCall);
+  const instructed = instruction ? withInstruction(opening, instruction) : opening;
+
+  return {
+    opening,
+    settings,
+    returnTool: returnTool?.name,
+    dialectOf: (name) => dialectOf(tools.find((tool) => tool.name === name)),
+    request: (later, signal) => ({
+      messages: [...instructed, ...later],
+      format: mode === "native" ? answer : undefined,
+      expectsJson: answer && mode === "prompt" ? true : undefined,
+      tools,
+      toolChoice: mustCall && !model.cannotForceTools ? "required" : undefined,
+      singleCall: job.calls === "one" || (returnTool && tools.length === 1) ? true : undefined,
+      temperature: options.temperature,
+      maxTokens: options.maxTokens,
+      providerOptions: options.providerOptions,
+      signal,
+      maxLength: settings.maxLength,
+      serialize,
+    }),
+  };
+}
+
+function asReturnTool(answer: SentSchema, tools: SentSchema[]): SentSchema {
+  let { name } = answer;
+  for (let count = 1; tools.some((tool) => tool.name === name); count++)
+    name = `${answer.name.slice(0, 54)}_result${count}`;
+  return { ...answer, name, description: answer.description ?? "Gives the final answer." };
+}
+
+export function writeExamples(
+  turns: readonly Turn[],
+  serialize: ((value: unknown) => string) | undefined,
+  returnTool?: string,
+): Message[] {
+  return turns.flatMap((turn, index): Message | Message[] => {
+    if (turn.role !== "example") return turn;
+    const text = serialize ? serialize(turn.value) : String(turn.value);
+    if (returnTool === undefined) return { role: "assistant", content: text };
+    const id = `example_${index}`;
+    return [
+      { role: "assistant", content: "", toolCalls: [{ id, name: returnTool, arguments: text }] },
+      { role: "tool", toolCallId: id, name: returnTool, content: ACCEPTED },
+    ];
+  });
+}
+
+function instructionFor(
+  model: Model,
+  mode: Mode,
+  answer: SentSchema | undefined,
+  mustCall: boolean,
+): string | undefined {
+  if (mustCall) {
+    if (!model.cannotForceTools) return undefined;
+    return answer ? `Give your final answer by calling the tool "${answer.name}".` : "Answer by calling a tool.";
+  }
+  if (!answer || (mode === "native" && !model.hidesSchema)) return undefined;
+  const about = answer.description === undefined ? "" : ` (${answer.description})`;
+  return `Give your final answer as one JSON object${about}, and nothing else. It must fit this JSON Schema:\n${JSON.stringify(answer.parameters)}`;
+}
+
+/** Many chat templates take one system message only, at the start. */
+function withInstruction(messages: Message[], instruction: string): Message[] {
+  const [first, ...rest] = messages;
+  if (first?.role !== "system") return [{ role: "system", content: instruction }, ...messages];
+  return [{ role: "system", content: `${first.content}\n\n${instruction}` }, ...rest];
+}

@@ -1,0 +1,173 @@
+import { type Issue, LimitError } from "../errors.js";
+import type { WireForm } from "../schema/dialect.js";
+import { sameValue } from "./equality.js";
+
+/** Where a value stands in its parent; `undefined` for the root. */
+export type At = string | number | undefined;
+
+/** A generated decoder or encoder. It gives `undefined` after a failure. */
+export type Step<W> = (input: unknown, walker: W, at: At) => unknown;
+
+const MOST_ISSUES = 50;
+
+/** What one member of a union made of a value. */
+interface Outcome {
+  value: unknown;
+  failures: number;
+  issues: Issue[];
+  kept: number;
+  coerced: number;
+  converted: number;
+  /** The value is of another kind altogether, so this member's issues would mislead. */
+  ruledOut: boolean;
+}
+
+/** What reading and writing share: the path, the issues, the depth limit, and choosing a union's member. */
+export abstract class Walker {
+  issues: Issue[] = [];
+  failures = 0;
+  /** Keys that the type declares and the value has. The member of a union that keeps the most wins. */
+  kept = 0;
+  protected coerced = 0;
+  protected converted = 0;
+  protected depth = 0;
+  protected trials = 0;
+  private readonly path: At[] = [];
+  private trialDepth = -1;
+  private ruledOut = false;
+  private outcomes: Map<unknown, Map<unknown, Outcome>> | undefined;
+
+  constructor(
+    protected readonly form: WireForm,
+    protected readonly maxDepth: number,
+  ) {}
+
+  /** Records that a value of the right kind is invalid. */
+  fail(input: unknown, at: At, expected: string, received?: string): undefined {
+    this.failures++;
+    if (this.issues.length < MOST_ISSUES) {
+      const path = formatPath([...this.path.slice(0, this.depth), at]);
+      this.issues.push({ path, expected, received: received ?? describe(input) });
+    }
+    return undefined;
+  }
+
+  /** Records that a value is of the wrong kind. A wrong tag rules out the object that holds it. */
+  protected mismatch(input: unknown, at: At, expected: string, isTag = false): undefined {
+    if (this.depth === this.trialDepth || (isTag && this.depth === this.trialDepth + 1)) this.ruledOut = true;
+    return this.fail(input, at, expected);
+  }
+
+  protected mismatchOfLiterals(input: unknown, at: At, values: readonly unknown[]): undefined {
+    const shown = values.slice(0, 40).map(describe).join(" | ");
+    const expected = values.length > 40 ? `${shown} or one of ${values.length - 40} more` : shown;
+    return this.mismatch(input, at, expected, values.length === 1 && input !== undefined);
+  }
+
+  /** Steps into a container, and gives the mark that `leave` wants. */
+  protected enter(at: At): number {
+    if (this.depth >= this.maxDepth) throw new LimitError("maxDepth", this.maxDepth);
+    this.path[this.depth++] = at;
+    return this.failures;
+  }
+
+  protected leave<T>(mark: number, value: T): T | undefined {
+    this.depth--;
+    return this.failures === mark ? value : undefined;
+  }
+
+  protected each(items: readonly unknown[], at: At, item: Step<this>): unknown[] | undefined {
+    const mark = this.enter(at);
+    const values = new Array(items.length);
+    for (let index = 0; index < items.length; index++) values[index] = item(items[index], this, index);
+    return this.leave(mark, values);
+  }
+
+  /** Takes the member that loses no data, whatever their order. `union` is the generated function that calls this. */
+  union(input: unknown, at: At, union: Step<this>, expected: string, members: Step<this>[]): unknown {
+    const choose = (): Outcome => {
+      const tried = members.map((member) => this.attempt(() => member(input, this, at)));
+      return best(tried, (received) => this.attempt(() => this.mismatchOrTie(input, at, expected, received)));
+    };
+    const outcome = this.trials > 0 && typeof input === "object" ? this.remembered(input, union, choose) : choose();
+    this.failures += outcome.failures;
+    this.issues.push(...outcome.issues.slice(0, MOST_ISSUES - this.issues.length));
+    this.kept += outcome.kept;
+    this.coerced += outcome.coerced;
+    this.converted += outcome.converted;
+    if (outcome.ruledOut && this.depth === this.trialDepth) this.ruledOut = true;
+    return outcome.value;
+  }
+
+  private mismatchOrTie(input: unknown, at: At, expected: string, isTie: boolean): undefined {
+    if (!isTie) return this.mismatch(input, at, expected);
+    return this.fail(input, at, `exactly one of ${expected}`, "a value that fits several of them equally well");
+  }
+
+  /** Each member of an outer union may reach the same inner one: without this, nesting takes exponential time. */
+  private remembered(input: unknown, union: unknown, choose: () => Outcome): Outcome {
+    this.outcomes ??= new Map();
+    const known = this.outcomes.get(union) ?? new Map<unknown, Outcome>();
+    this.outcomes.set(union, known);
+    const outcome = known.get(input) ?? choose();
+    known.set(input, outcome);
+    return outcome;
+  }
+
+  /** Runs a step, and takes back all that it recorded. */
+  protected attempt(step: () => unknown): Outcome {
+    const { issues, failures, kept, coerced, converted, trialDepth, ruledOut } = this;
+    this.issues = [];
+    this.trialDepth = this.depth;
+    this.ruledOut = false;
+    this.trials++;
+    const outcome: Outcome = {
+      value: step(),
+      issues: this.issues,
+      failures: this.failures - failures,
+      kept: this.kept - kept,
+      coerced: this.coerced - coerced,
+      converted: this.converted - converted,
+      ruledOut: this.ruledOut,
+    };
+    this.trials--;
+    this.issues = issues;
+    this.failures = failures;
+    this.kept = kept;
+    this.coerced = coerced;
+    this.converted = converted;
+    this.trialDepth = trialDepth;
+    this.ruledOut = ruledOut;
+    return outcome;
+  }
+}
+
+function best(outcomes: Outcome[], refuse: (isTie: boolean) => Outcome): Outcome {
+  const rank = (a: Outcome, b: Outcome): number =>
+    b.kept - a.kept || a.coerced - b.coerced || b.converted - a.converted;
+  const [winner, ...others] = outcomes.filter(({ failures }) => failures === 0).sort(rank);
+  const [nearest] = outcomes
+    .filter(({ failures, ruledOut }) => failures > 0 && !ruledOut)
+    .sort((a, b) => b.kept - a.kept || a.failures - b.failures);
+  // A member that knows more of the keys was meant, and another must not succeed by dropping them.
+  if (nearest && (!winner || nearest.kept > winner.kept)) return nearest;
+  if (!winner) return refuse(false);
+  const isTie = others.some((other) => rank(winner, other) === 0 && !sameValue(winner.value, other.value));
+  return isTie ? refuse(true) : winner;
+}
+
+export function formatPath(path: readonly At[]): string {
+  const step = (at: At): string => {
+    if (at === undefined) return "";
+    return typeof at === "string" && /^[A-Za-z_$][\w$]*$/.test(at) ? `.${at}` : `[${JSON.stringify(at)}]`;
+  };
+  return `$${path.map(step).join("")}`;
+}
+
+export function describe(value: unknown): string {
+  if (value === undefined) return "nothing";
+  if (typeof value === "string") return JSON.stringify(value.length > 80 ? `${value.slice(0, 77)}...` : value);
+  if (Array.isArray(value)) return `an array of length ${value.length}`;
+  if (typeof value === "function") return "a function";
+  return typeof value === "object" && value !== null ? "an object" : String(value);
+}

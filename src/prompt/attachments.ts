@@ -1,0 +1,48 @@
+import { isBytes, toBase64 } from "../base64.js";
+import { describe } from "../decode/walker.js";
+import { SerializeError } from "../errors.js";
+import type { Attachment } from "../messages.js";
+
+/** The formats that providers take, by their first bytes. */
+const SIGNATURES: [mediaType: string, start: RegExp][] = [
+  ["image/png", /^\x89PNG/],
+  ["image/jpeg", /^\xff\xd8\xff/],
+  ["image/gif", /^GIF8[79]a/],
+  ["image/webp", /^RIFF.{4}WEBP/s],
+  ["application/pdf", /^%PDF-/],
+];
+
+const WANTED = {
+  image: "a PNG, JPEG, GIF or WebP image",
+  pdf: "a PDF",
+  any: "a PNG, JPEG, GIF or WebP image, or a PDF",
+};
+
+export function toAttachment(source: unknown, wanted: keyof typeof WANTED, path: string): Attachment {
+  const refuse = (received: string): never => {
+    throw new SerializeError([{ path, expected: `${WANTED[wanted]}, as bytes or an http(s) or data URL`, received }]);
+  };
+  const inline = (mediaType: string, data: string): Attachment => {
+    const type = mediaType === "application/pdf" ? "pdf" : "image";
+    return wanted === "any" || wanted === type ? { type, mediaType, data } : refuse(mediaType);
+  };
+  if (isBytes(source)) {
+    const start = String.fromCharCode(...source.subarray(0, 12));
+    const [mediaType] = SIGNATURES.find(([, signature]) => signature.test(start)) ?? [];
+    return mediaType ? inline(mediaType, toBase64(source)) : refuse("bytes of another format");
+  }
+  const url = String(source);
+  const [header, mediaType] = /^data:(image\/[\w.+-]+|application\/pdf);base64,/.exec(url) ?? [];
+  if (header && mediaType) return inline(mediaType, url.slice(header.length));
+  return wanted !== "any" && /^https?:\/\//i.test(url) ? { type: wanted, url } : refuse(describe(url));
+}
+
+/** An image, as a part of a user message or a stub's argument. The provider fetches a URL itself. */
+export function image(source: Uint8Array | URL | string): Attachment {
+  return toAttachment(source, "image", "$");
+}
+
+/** A PDF, as a part of a user message or a stub's argument. The provider fetches a URL itself. */
+export function pdf(source: Uint8Array | URL | string): Attachment {
+  return toAttachment(source, "pdf", "$");
+}

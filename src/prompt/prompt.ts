@@ -1,0 +1,77 @@
+import type { Example } from "../call/job.js";
+import { encodeValue, type WriteSettings } from "../encode/encode.js";
+import type { Encoder } from "../encode/writer.js";
+import { isObject } from "../json.js";
+import type { Attachment, Message, Part } from "../messages.js";
+import { toAttachment } from "./attachments.js";
+import { checkMessages, isPart } from "./check-messages.js";
+
+type Piece = string | Attachment;
+
+/** What generated templates call. Its public methods are used by code that users have built, so they never change. */
+export class Prompt {
+  constructor(private readonly settings: WriteSettings) {}
+
+  system(...pieces: string[]): Message {
+    return { role: "system", content: pieces.join("") };
+  }
+
+  assistant(...pieces: string[]): Message {
+    return { role: "assistant", content: pieces.join("") };
+  }
+
+  user(...pieces: (Piece | Piece[])[]): Message {
+    const flat = pieces.flat();
+    if (flat.every((piece) => typeof piece === "string")) return { role: "user", content: flat.join("") };
+    const parts: Part[] = [];
+    for (const piece of flat) {
+      const last = parts.at(-1);
+      if (typeof piece !== "string") parts.push(piece);
+      else if (last?.type === "text") last.text += piece;
+      else parts.push({ type: "text", text: piece });
+    }
+    // Providers refuse a text part that is blank.
+    return { role: "user", content: parts.filter((part) => part.type !== "text" || part.text.trim() !== "") };
+  }
+
+  example(value: unknown): Example {
+    return { role: "example", value };
+  }
+
+  history(messages: unknown, name: string): Message[] {
+    return messages === undefined ? [] : checkMessages(messages, `$.${name}`);
+  }
+
+  text(value: unknown, encode: Encoder, name: string): string {
+    const json = encodeValue(encode, value, this.settings, name);
+    return value === undefined ? "" : asText(json);
+  }
+
+  json(value: unknown, encode: Encoder, name: string): string {
+    return JSON.stringify(encodeValue(encode, value, this.settings, name));
+  }
+
+  bullets(value: unknown, encode: Encoder, name: string): string {
+    return this.list(value, encode, name, () => "- ");
+  }
+
+  numbered(value: unknown, encode: Encoder, name: string): string {
+    return this.list(value, encode, name, (index) => `${index + 1}. `);
+  }
+
+  attachments(value: unknown, kind: "image" | "pdf" | "any", name: string): Attachment[] {
+    const sources = Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
+    return sources.map((source) =>
+      isObject(source) && isPart(source) ? (source as Attachment) : toAttachment(source, kind, `$.${name}`),
+    );
+  }
+
+  private list(value: unknown, encode: Encoder, name: string, marker: (index: number) => string): string {
+    const items = (encodeValue(encode, value, this.settings, name) ?? []) as unknown[];
+    return items.map((item, index) => marker(index) + asText(item)).join("\n");
+  }
+}
+
+function asText(json: unknown): string {
+  return typeof json === "string" ? json : JSON.stringify(json);
+}

@@ -1,0 +1,64 @@
+export interface ScannedString {
+  end: number;
+  /** The content, unless the string has no one reading. */
+  value?: string;
+  problem?: string;
+}
+
+export const CUT_OFF = "text that ends before the JSON is complete";
+
+/** For each opening quote, what may end its string or escape in it. */
+const MARKS: Record<string, RegExp> = { '"': /["\\]/g, "'": /['\\]/g, "“": /[“”\\]/g, "”": /[“”\\]/g, "‘": /[‘’\\]/g };
+
+/** What follows a closing quote: punctuation, a comment, a line break, the end, or the next key. */
+const AFTER_STRING = /[ \t]*(?:[,:\]}\r\n]|\/[/*]|# |$|["'“][^"'“”\n]{1,100}["'”][ \t]*:)/y;
+
+/** An inner quote beside such punctuation may be where one string ends and the next begins. */
+const LIKE_A_BOUNDARY = /["'”’]\s*(?:[:\]}]|,\s*["'“‘[{]|,\s*\w+\s*:)|["'”’]\s+["'“‘]/;
+
+const ESCAPE = /\\(?:u([\da-fA-F]{4})|([\s\S]))/g;
+
+export const ESCAPES: Record<string, string> = {
+  ...{ b: "\b", f: "\f", n: "\n", r: "\r", t: "\t" },
+  ...{ '"': '"', "'": "'", "/": "/", "\\": "\\" },
+};
+
+export function isQuote(character: string): boolean {
+  return character in MARKS;
+}
+
+/** Reads the string that opens at `start`. Quotes inside it that are not escaped must come in pairs. */
+export function scanString(text: string, start: number): ScannedString {
+  const marks = MARKS[text.charAt(start)] as RegExp;
+  let innerQuotes = 0;
+  marks.lastIndex = start + 1;
+  for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
+    const end = mark.index + 1;
+    if (mark[0] === "\\") {
+      marks.lastIndex++;
+    } else if (!isApostrophe(text, mark.index)) {
+      AFTER_STRING.lastIndex = end;
+      if (innerQuotes % 2 === 0 && AFTER_STRING.test(text))
+        return read(text.slice(start + 1, end - 1), innerQuotes, end);
+      innerQuotes++;
+    }
+  }
+  return { end: text.length, problem: innerQuotes > 0 ? "a string whose end is unclear, or is cut off" : CUT_OFF };
+}
+
+function isApostrophe(text: string, index: number): boolean {
+  return /^\p{L}['’]\p{L}$/u.test(text.slice(index - 1, index + 2));
+}
+
+function read(raw: string, innerQuotes: number, end: number): ScannedString {
+  if (innerQuotes > 0 && LIKE_A_BOUNDARY.test(raw))
+    return { end, problem: "a string with unescaped quotes, whose end is unclear" };
+  let problem: string | undefined;
+  const value = raw.replace(ESCAPE, (whole, hex: string | undefined, letter: string) => {
+    const character = hex === undefined ? ESCAPES[letter] : String.fromCharCode(Number.parseInt(hex, 16));
+    // The backslash may be meant or not: `C:\dir`, but `snake\_case`.
+    if (character === undefined) problem ??= `the invalid escape ${whole}`;
+    return character ?? whole;
+  });
+  return problem ? { end, problem } : { end, value };
+}

@@ -1,0 +1,92 @@
+import { throwIfAborted } from "../call/abort.js";
+import { runAsTool } from "../call/stub.js";
+import { encodeValue, NEUTRAL } from "../encode/encode.js";
+import { describeIssues, messageOf, ParseError, SetupError } from "../errors.js";
+import { parseSettings } from "../function-schema.js";
+import type { JsonObject } from "../json.js";
+import { resolveLimits } from "../limits.js";
+import type { RequestedCall, ToolMessage } from "../messages.js";
+import type { Usage } from "../model.js";
+import type { Settings } from "../options.js";
+import { parseReply } from "../reply/parse.js";
+import { type DialectName, WIRE_FORMS } from "../schema/dialect.js";
+import { traceTool } from "../tracing.js";
+import type { ToolCall, ToolContext } from "../types.js";
+import type { Tool } from "./tool.js";
+
+/** What the tools of one call share. */
+export interface CallScope {
+  tools: readonly Tool[];
+  settings: Settings;
+  inherited: Settings;
+  /** Stubs that run as tools add theirs to it. */
+  usage: Usage;
+}
+
+export function toolMessage({ id, name }: RequestedCall, content: string, isError = false): ToolMessage {
+  return { role: "tool", toolCallId: id, name, content, ...(isError && { isError }) };
+}
+
+function toolFor(call: RequestedCall, { tools }: CallScope): Tool {
+  const tool = tools.find(({ name }) => name === call.name);
+  if (tool) return tool;
+  const expected = tools.length > 0 ? `one of the tools ${tools.map(({ name }) => name).join(", ")}` : "no tool call";
+  throw new ParseError([{ path: "$", expected, received: `the unknown tool "${call.name}"` }], call.arguments);
+}
+
+/** Validates and decodes a call's arguments; throws `ParseError`. */
+export function bindCall(call: RequestedCall, scope: CallScope, signal?: AbortSignal): ToolCall {
+  const { input, toArguments, fn } = toolFor(call, scope)["declaim.tool"];
+  const { limits, context, signals = [] } = scope.settings;
+  const dialect = (call.dialect ?? "neutral") as DialectName;
+  if (!Object.hasOwn(WIRE_FORMS, dialect))
+    throw new SetupError(`The call ${call.id} is in an unknown dialect, "${dialect}".`);
+  const named = parseReply(input, call.arguments.trim() || "{}", parseSettings(undefined, { dialect, limits }));
+  const toolContext: ToolContext = { context, signal: signal ?? AbortSignal.any([...signals]) };
+  const args = toArguments(named as JsonObject, toolContext);
+  const invoke = async (): Promise<unknown> => {
+    throwIfAborted(toolContext.signal);
+    const inherited = { ...scope.inherited, signals: [toolContext.signal] };
+    return runAsTool(fn, args, inherited, scope.usage) ?? fn(...(args as never[]));
+  };
+  let result: Promise<unknown> | undefined;
+  const run = (): Promise<unknown> => {
+    result ??= traceTool(call, scope.settings, invoke, (value) => resultText(call, value, scope));
+    return result;
+  };
+  return { id: call.id, name: call.name, args, run };
+}
+
+function resultText(call: RequestedCall, result: unknown, scope: CallScope): string {
+  const { encodeResult } = toolFor(call, scope)["declaim.tool"];
+  if (!encodeResult) return "Done.";
+  const settings = { ...NEUTRAL, maxDepth: resolveLimits(scope.settings.limits).maxDepth };
+  const json = encodeValue(encodeResult, result, settings, call.name);
+  return typeof json === "string" ? json : JSON.stringify(json);
+}
+
+/** Runs a call. Whatever the model could do something about goes back to it as an error. */
+export async function answerCall(
+  call: RequestedCall,
+  scope: CallScope,
+  signal: AbortSignal | undefined,
+  bound?: ToolCall,
+): Promise<ToolMessage> {
+  let ready: ToolCall;
+  try {
+    ready = bound ?? bindCall(call, scope, signal);
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    return toolMessage(call, `The call was not run, as it is not valid:\n${describeIssues(error.issues)}`, true);
+  }
+  let result: unknown;
+  try {
+    result = await ready.run();
+  } catch (error) {
+    throwIfAborted(signal);
+    if (error instanceof SetupError) throw error;
+    return toolMessage(call, `The tool failed: ${messageOf(error)}`, true);
+  }
+  // Outside the `try`: told that it failed, the model would run again a tool that has had its effect.
+  return toolMessage(call, resultText(call, result, scope));
+}

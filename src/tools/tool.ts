@@ -1,0 +1,47 @@
+import type { Contract } from "../contract.js";
+import type { Encoder } from "../encode/writer.js";
+import { SetupError } from "../errors.js";
+import { notCompiled } from "../function-schema.js";
+import type { JsonObject, JsonSchema } from "../json.js";
+import type { AnyFunction, ToolContext } from "../types.js";
+
+/** What the build generates for a tool. Code that users have built holds these, so fields are only ever added. */
+export interface ToolDefinition {
+  /** The arguments as one object; its name and description are the tool's. */
+  input: Contract;
+  toArguments(input: JsonObject, context: ToolContext): unknown[];
+  /** Absent if the function returns nothing. */
+  encodeResult?: Encoder;
+}
+
+export interface Tool {
+  readonly name: string;
+  readonly description?: string;
+  readonly parameters: JsonSchema;
+  /** Not public: how declaim calls the function. */
+  readonly "declaim.tool": ToolDefinition & { fn: AnyFunction };
+}
+
+const generatedOnce = new WeakMap<() => ToolDefinition, ToolDefinition>();
+
+/** A function as a tool, for `Chat` and `configure`. Compiled in place. */
+export function tool(fn: AnyFunction): Tool;
+export function tool(fn: AnyFunction, generated?: () => ToolDefinition): Tool {
+  if (typeof generated !== "function") throw notCompiled("tool(fn)");
+  const definition = generatedOnce.get(generated) ?? generated();
+  generatedOnce.set(generated, definition);
+  const { name, description, parameters } = definition.input;
+  return { name, ...(description !== undefined && { description }), parameters, "declaim.tool": { ...definition, fn } };
+}
+
+/** A stub's tools and the `tools` option. An option replaces a tool of the same name. */
+export function combineTools(own: readonly Tool[], added: readonly Tool[] = []): readonly Tool[] {
+  if (added.length === 0) return own;
+  const names = new Set<string>();
+  for (const given of added) {
+    if (!given?.["declaim.tool"]) throw new SetupError("The option tools takes tools: wrap each function in tool(fn).");
+    if (names.has(given.name)) throw new SetupError(`Two tools are named "${given.name}".`);
+    names.add(given.name);
+  }
+  return [...own.filter(({ name }) => !names.has(name)), ...added];
+}
