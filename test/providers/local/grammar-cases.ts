@@ -1,4 +1,4 @@
-const object = (properties, required = Object.keys(properties), more = {}) => ({
+export const object = (properties, required = Object.keys(properties), more = {}) => ({
   type: "object",
   properties,
   required,
@@ -84,8 +84,8 @@ export const grammarCases = [
   },
   {
     name: "formats",
-    schema: { anyOf: ["date", "date-time", "uuid"].map((format) => ({ ...string, format })) },
-    takes: ['"2024-02-29"', '"2024-02-29T23:00:00.5+01:00"', '"123e4567-e89b-12d3-a456-426614174000"'],
+    schema: { anyOf: ["date", "time", "date-time", "uuid"].map((format) => ({ ...string, format })) },
+    takes: ['"2024-02-29"', '"23:00:00Z"', '"2024-02-29T23:00:00.5+01:00"', '"123e4567-e89b-12d3-a456-426614174000"'],
     refuses: ['"2024-13-01"', '"2024-02-29T23:00"', '"tomorrow"'],
   },
   {

@@ -1,0 +1,15 @@
+import { type ColumnTable, table } from "arquero";
+
+// One worked example keeps even a very small model to the right columns.
+export const pancakes = table({
+  ingredient: ["flour", "milk", "eggs", "sugar", "butter"],
+  quantity: ["200 g", "300 ml", "2", "1 tbsp", "25 g"],
+  "allergy information": ["gluten", "dairy", "egg", "none", "dairy"],
+});
+
+/**
+ * @user List the ingredients of pancakes, with quantity and allergy information.
+ * @assistant {pancakes}
+ * @prompt List the ingredients of {dish}, with quantity and allergy information.
+ */
+export declare function listIngredients(dish: string): Promise<ColumnTable>;
