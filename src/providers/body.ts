@@ -2,6 +2,9 @@ import { isObject, type JsonObject } from "../json.js";
 import type { Attachment } from "../messages.js";
 import type { SentSchema } from "../model.js";
 
+/** Lists that the user's entries are added to: a search tool must not displace the stub's own tools. */
+const JOINED_LISTS = ["tools", "include"];
+
 /** Adds the user's fields. A group of settings is merged, so that `text.verbosity` doesn't displace `text.format`. */
 export function withProviderOptions(body: JsonObject, options: JsonObject | undefined): JsonObject {
   if (!options) return body;
@@ -9,6 +12,9 @@ export function withProviderOptions(body: JsonObject, options: JsonObject | unde
   for (const [key, given] of Object.entries(options)) {
     const own = body[key];
     if (isObject(own) && isObject(given) && !("type" in given)) merged[key] = { ...own, ...given };
+    if (JOINED_LISTS.includes(key) && Array.isArray(own) && Array.isArray(given)) {
+      merged[key] = [...new Set([...own, ...given])];
+    }
   }
   return merged;
 }

@@ -5,6 +5,8 @@ import { describeErrorBody, type Secrets } from "./failure.js";
 export interface SdkClient {
   baseURL: string;
   timeout: number;
+  /** Anthropic's limit on the silence in a stream. */
+  streamIdleTimeout?: number | null;
 }
 
 export interface SdkResource {

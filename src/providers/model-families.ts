@@ -1,4 +1,7 @@
 // What a model accepts is known only by its name. The patterns also match behind a prefix, such as `anthropic/`.
+import type { Capabilities } from "../model.js";
+import { anthropicDialect } from "../schema/anthropic.js";
+import { neutralDialect } from "../schema/dialect.js";
 
 /** OpenAI's reasoning models, which refuse `max_tokens`, and `temperature` unless their effort is `none`. */
 export function isOpenAIReasoner(name: string): boolean {
@@ -18,7 +21,12 @@ export function claudeRefusesForcedTools(name: string): boolean {
   return version >= (/opus|sonnet/.test(name) ? 5.5 : 5.1);
 }
 
-/** Claude 3 and 4.0 have neither structured outputs nor strict tools. */
-export function claudeEnforcesSchemas(name: string): boolean {
-  return claudeVersion(name) > 4;
+export function claudeCapabilities(name: string): Capabilities {
+  // Claude 3 and 4.0 have neither structured outputs nor strict tools.
+  const enforcesSchemas = claudeVersion(name) > 4;
+  return {
+    mode: enforcesSchemas ? "native" : "tool",
+    dialect: enforcesSchemas ? anthropicDialect : neutralDialect,
+    cannotForceTools: claudeRefusesForcedTools(name),
+  };
 }

@@ -1,14 +1,17 @@
 import { SetupError } from "../errors.js";
-import type { Capabilities, Mode } from "../model.js";
+import type { Capabilities, Mode, ModelRequest } from "../model.js";
 import { anthropicDialect } from "../schema/anthropic.js";
 import { type Dialect, neutralDialect } from "../schema/dialect.js";
 import { llamacppDialect } from "../schema/llamacpp.js";
 import { openaiDialect } from "../schema/openai.js";
+import { withProviderOptions } from "./body.js";
 
-/** Corrections to what declaim assumes of a model. */
+/** Corrections to what declaim assumes of a model, and settings of its own. */
 export interface ModelOptions extends Partial<Omit<Capabilities, "dialect">> {
   /** The subset of JSON Schema that the server enforces. `"neutral"` sends schemas as they are, and not strict. */
   readonly dialect?: "openai" | "anthropic" | "llamacpp" | "neutral" | Dialect;
+  /** Fields for each request to this model, and not to its fallbacks. A call's own `providerOptions` win. */
+  readonly providerOptions?: Record<string, unknown>;
 }
 
 const MODES: readonly Mode[] = ["native", "tool", "prompt"];
@@ -25,6 +28,7 @@ export function splitOptions<Options extends ModelOptions>(
     hidesSchema = defaults.hidesSchema,
     formatExcludesTools = defaults.formatExcludesTools,
     cannotForceTools = defaults.cannotForceTools,
+    providerOptions: _,
     ...rest
   } = options;
   if (!MODES.includes(mode)) throw new SetupError(`There is no mode "${mode}". Use one of: ${MODES.join(", ")}.`);
@@ -34,4 +38,9 @@ export function splitOptions<Options extends ModelOptions>(
     throw new SetupError(`There is no dialect "${wanted}". Use one of: ${names}.`);
   }
   return [{ mode, dialect, hidesSchema, formatExcludesTools, cannotForceTools }, rest];
+}
+
+export function withDefaults(request: ModelRequest, { providerOptions }: ModelOptions): ModelRequest {
+  if (!providerOptions) return request;
+  return { ...request, providerOptions: withProviderOptions(providerOptions, request.providerOptions) };
 }

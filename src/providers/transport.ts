@@ -29,14 +29,15 @@ export function exchange(
   callerSignal: AbortSignal | undefined,
 ): Promise<ModelReply> {
   return abortable(callerSignal, async (signal) => {
-    const { timeout } = connection.client;
+    const { timeout, streamIdleTimeout } = connection.client;
     let response: Response | undefined;
     try {
       response = await resource.create(body as never, { signal, timeout }).asResponse();
       if (!response.body) throw new Error("the response has no body");
       const isStream = /event-stream/i.test(response.headers.get("content-type") ?? "");
       const sink = isStream ? eventSink(reader, signal) : wholeSink(reader);
-      await pump(response.body, sink, reader.reply, timeout, signal);
+      const patience = isStream && streamIdleTimeout ? Math.min(timeout, streamIdleTimeout) : timeout;
+      await pump(response.body, sink, reader.reply, patience, signal);
       return reader.finish();
     } catch (error) {
       rethrowOwn(error);

@@ -4,6 +4,8 @@ import { expect, test, vi } from "vitest";
 import { fromAiSdk } from "../../src/ai-sdk.js";
 import { AbortError, LimitError, ProviderError, SetupError } from "../../src/errors.js";
 import type { Message } from "../../src/messages.js";
+import type { RequestBody } from "../support/chat-server.js";
+import { AWKWARD } from "./support/history.js";
 import { ask, collect, WEATHER } from "./support/wire.js";
 
 const signed = { acme: { signature: "c2ln" } };
@@ -147,4 +149,46 @@ test("an error, a stall, the limit and an abort each close the stream", async ()
     await expect(collect(fromAiSdk(source, { timeout }), request)).rejects.toThrow(expected);
     await vi.waitFor(() => expect(source.cancel).toHaveBeenCalled());
   }
+});
+
+test.each([
+  ["mistral.chat", "mistral-large", /^[a-zA-Z0-9]{9}$/, "assistant tool tool assistant user assistant tool assistant"],
+  ["anthropic.messages", "claude-opus-4-6", /^[\w-]{1,64}$/, "assistant tool tool user assistant tool"],
+  ["openai.responses", "gpt-5", /^.{1,64}$/, "assistant tool tool user assistant tool"],
+])("%s gets a history that it takes", async (provider, modelId, accepted, roles) => {
+  const source = acme({ provider, modelId });
+  await fromAiSdk(source).generate(ask({ messages: AWKWARD }));
+  const prompt: RequestBody[] = source.doGenerate.mock.calls[0][0].prompt;
+  expect(prompt.map(({ role }) => role).join(" ")).toBe(`system user ${roles} user user`);
+  const parts = prompt.flatMap(({ content }) => content);
+  const idsOf = (kind: string) => parts.filter(({ type }) => type === kind).map((part) => part.toolCallId);
+  expect(new Set(idsOf("tool-call").filter((id) => accepted.test(id))).size).toBe(3);
+  expect(idsOf("tool-result")).toEqual(idsOf("tool-call"));
+  expect(parts.filter(({ type, text }) => type === "text" && !text.trim())).toEqual([]);
+});
+
+test("a schema that is not strict is shown once", async () => {
+  for (const hidesSchema of [false, true]) {
+    const source = acme();
+    await fromAiSdk(source, { hidesSchema }).generate(ask({ format: { ...WEATHER, strict: false } }));
+    const { prompt, responseFormat } = source.doGenerate.mock.calls[0][0];
+    expect([responseFormat, JSON.stringify(prompt).includes("JSON Schema")]).toEqual([undefined, !hidesSchema]);
+  }
+});
+
+test("an error's body is quoted when the provider could not read it", async () => {
+  const source = acme();
+  const details = { url: "", requestBodyValues: {}, statusCode: 400, responseBody: '{"detail":"No such model"}' };
+  source.doGenerate.mockRejectedValue(new APICallError({ message: "Bad Request", ...details }));
+  await expect(fromAiSdk(source).generate(ask())).rejects.toMatchObject({
+    status: 400,
+    message: "The request to acme.chat failed: Bad Request: No such model",
+  });
+});
+
+test("a model's own provider options are merged with the call's", async () => {
+  const source = acme();
+  const model = fromAiSdk(source, { providerOptions: { acme: { store: false, seed: 1 } } });
+  await model.generate(ask({ providerOptions: { acme: { seed: 2 } } }));
+  expect(source.doGenerate.mock.calls[0][0].providerOptions).toEqual({ acme: { store: false, seed: 2 } });
 });

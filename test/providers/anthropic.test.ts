@@ -1,10 +1,12 @@
-import { expect, test } from "vitest";
+import { trace } from "@opentelemetry/api";
+import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-node";
+import { expect, onTestFinished, test } from "vitest";
 import { anthropic } from "../../src/anthropic.js";
 import { ProviderError } from "../../src/errors.js";
 import type { Message } from "../../src/messages.js";
 import type { ModelRequest } from "../../src/model.js";
 import { anthropicFaults } from "./support/refusals.js";
-import { ask, collect, refusing, sendJson, serve, sse, streaming, WEATHER } from "./support/wire.js";
+import { ask, collect, refusing, SSE, sendJson, serve, sse, streaming, WEATHER } from "./support/wire.js";
 
 const NAME = "claude-opus-4-6";
 const content = [
@@ -170,4 +172,20 @@ test.each([
 
 test("a reply whose schema enforcement failed is dropped", async () => {
   await expect(exchange({}, { ...MESSAGE, stop_reason: "schema_enforcement_failed" })).rejects.toThrow(ProviderError);
+});
+
+test("streamIdleTimeout ends a silent stream", async () => {
+  const { baseURL } = await serve((response) => response.writeHead(200, SSE).write(sse(EVENTS.slice(0, 2))));
+  await expect(collect(anthropic(NAME, { baseURL, streamIdleTimeout: 30 }))).rejects.toThrow("timed out after 30 ms");
+});
+
+test("the SDK adds a span of its own only when asked to", async () => {
+  const exporter = new InMemorySpanExporter();
+  trace.setGlobalTracerProvider(new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }));
+  onTestFinished(() => trace.disable());
+  const { baseURL } = await serve(sendJson(MESSAGE));
+  await anthropic(NAME, { baseURL }).generate(ask());
+  expect(exporter.getFinishedSpans()).toHaveLength(0);
+  await anthropic(NAME, { baseURL, openTelemetry: {} }).generate(ask());
+  expect(exporter.getFinishedSpans()).toHaveLength(1);
 });

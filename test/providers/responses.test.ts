@@ -73,12 +73,9 @@ test("reasoning and phases go back untouched, unless the message was edited or t
   const result: Message = { role: "tool", toolCallId: "call_1", name: "weather", content: "20" };
   const sentResult = { type: "function_call_output", call_id: "call_1", output: "20" };
   expect((await exchange({ messages: [message, result] })).body.input).toEqual([...output, sentResult]);
-  const plain = (content: string) => [
-    { role: "assistant", content },
-    { ...call, id: undefined },
-  ];
-  expect((await exchange({ messages: [{ ...message, content: "Rain" }] })).body.input).toEqual(plain("Rain"));
-  expect((await exchange({ messages: [message] }, completed, "o3")).body.input).toEqual(plain("Sunny"));
+  const plain = (content: string) => [{ role: "assistant", content }, { ...call, id: undefined }, sentResult];
+  expect((await exchange({ messages: [{ ...message, content: "Rain" }, result] })).body.input).toEqual(plain("Rain"));
+  expect((await exchange({ messages: [message, result] }, completed, "o3")).body.input).toEqual(plain("Sunny"));
 });
 
 test("reasoning that the server would refuse is left out", async () => {

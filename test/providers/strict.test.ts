@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { anthropic } from "../../src/anthropic.js";
 import type { JsonSchema } from "../../src/json.js";
-import type { Message } from "../../src/messages.js";
 import * as models from "../../src/openai.js";
 import { anthropicDialect } from "../../src/schema/anthropic.js";
 import { openaiDialect } from "../../src/schema/openai.js";
 import { APIS } from "./support/apis.js";
+import { AWKWARD } from "./support/history.js";
 import { anthropicFaults, chatFaults, PRESET_FAULTS, responsesFaults } from "./support/refusals.js";
 import { anthropicSchemaFaults, openaiSchemaFaults } from "./support/strict-schemas.js";
 import { ask, refusing, sendJson, serve, WEATHER } from "./support/wire.js";
@@ -99,25 +99,6 @@ test("whatever a dialect calls strict passes its provider's rules", () => {
   );
 });
 
-const result = (toolCallId: string): Message => ({ role: "tool", toolCallId, name: "weather", content: "Sunny" });
-const call = (id: string, text = '{"city":"Oslo"}') => ({ id, name: "weather", arguments: text });
-const LONG_ID = `functions.weather:${"0".repeat(70)}`;
-
-/** Invented examples, another provider's state, odd and repeated ids, broken arguments and an empty reply. */
-const AWKWARD: Message[] = [
-  { role: "system", content: "Answer in JSON." },
-  { role: "user", content: "Oslo?" },
-  { role: "assistant", content: "", toolCalls: [call("1"), call(LONG_ID, '{"city":')] },
-  result("1"),
-  result(LONG_ID),
-  { role: "user", content: "Again." },
-  { role: "assistant", content: "\n", toolCalls: [call("1", "[]")], providerData: { other: { mark: "foreign" } } },
-  result("1"),
-  { role: "assistant", content: "" },
-  { role: "system", content: "Be brief." },
-  { role: "user", content: "Well?" },
-];
-
 const CREATE = { ...models };
 const PRESETS = ["ollama", "llamacpp", "vllm", "gemini", "mistral", "xai", "openrouter", "deepseek"] as const;
 
@@ -137,7 +118,7 @@ test.each([
   for (const onDelta of [undefined, () => {}]) {
     expect((await create(model, { baseURL }).generate(request, onDelta)).message.content).toBe("Fine");
   }
-  await create(model, { baseURL }).generate(ask({ ...options, expectsJson: true }));
+  await create(model, { baseURL }).generate(ask({ messages: AWKWARD.slice(0, 2), ...options, expectsJson: true }));
   expect(JSON.stringify(requests[0].body)).not.toContain("foreign");
   expect(request.messages).toEqual(AWKWARD);
 });

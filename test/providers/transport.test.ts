@@ -4,7 +4,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { AbortError, LimitError, ProviderError } from "../../src/errors.js";
 import { APIS } from "./support/apis.js";
-import { ask, collect, type Handler, SSE, sendEvents, sendJson, serve, sse, streaming } from "./support/wire.js";
+import {
+  ask,
+  collect,
+  type Handler,
+  SSE,
+  sendEvents,
+  sendJson,
+  serve,
+  sse,
+  streaming,
+  WEATHER,
+} from "./support/wire.js";
 
 const JSON_TYPE = { "content-type": "application/json" };
 
@@ -32,6 +43,16 @@ describe.each(APIS)("$api", ({ create, whole, start, text, end, error }) => {
     expect((await model.generate(ask())).message.content).toBe("Hello");
     expect((await collect(model)).streamed.text).toBe("Hello");
     expect(requests.map(({ body }) => body.stream)).toEqual([undefined, true]);
+  });
+
+  test("sends the model's fields under the call's, and their tools beside its own", async () => {
+    const search = { type: "web_search" };
+    const providerOptions = { top_p: 0.5, metadata: { team: "blue", user: "a" }, tools: [search] };
+    const { model, requests } = await connect({ providerOptions }, sendJson(whole("Hello")));
+    await model.generate(ask({ tools: [WEATHER], providerOptions: { metadata: { user: "b" } } }));
+    const { body } = requests[0];
+    expect(body).toMatchObject({ top_p: 0.5, metadata: { team: "blue", user: "b" }, tools: [{}, search] });
+    expect(JSON.stringify(body.tools[0])).toContain(WEATHER.description);
   });
 
   test("joins characters that are split between reads, past comments, with no last blank line", async () => {

@@ -1,12 +1,11 @@
 import { messageOf, SetupError } from "../../errors.js";
 import { isObject, type JsonObject } from "../../json.js";
 import type { Capabilities, Model } from "../../model.js";
-import { anthropicDialect } from "../../schema/anthropic.js";
 import { openaiDialect } from "../../schema/openai.js";
 import { abortable, rethrowOwn } from "../abort.js";
-import { providerError } from "../failure.js";
-import { claudeRefusesForcedTools } from "../model-families.js";
-import { type ModelOptions, splitOptions } from "../options.js";
+import { describeErrorBody, providerError } from "../failure.js";
+import { claudeCapabilities } from "../model-families.js";
+import { type ModelOptions, splitOptions, withDefaults } from "../options.js";
 import { ReplyBuilder } from "../reply.js";
 import { AiSdkReader } from "./reader.js";
 import { callOptions } from "./request.js";
@@ -36,7 +35,12 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
       abortable(request.signal, async (signal) => {
         const reader = new AiSdkReader(new ReplyBuilder(request.maxLength, onDelta), owner);
         try {
-          const call = callOptions(owner, model.specificationVersion, request);
+          const call = callOptions(
+            owner,
+            model.specificationVersion,
+            withDefaults(request, options),
+            Boolean(capabilities.hidesSchema),
+          );
           await send(model, call, reader, { stream: onDelta !== undefined, maxRetries, timeout, signal });
           return reader.finish();
         } catch (error) {
@@ -45,7 +49,7 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
             throw new SetupError(messageOf(error));
           }
           const secrets = { holders: [], sentHeaders: await headersOf(model) };
-          throw providerError(error, { provider: owner.provider, secrets });
+          throw providerError(withBody(error), { provider: owner.provider, secrets });
         }
       }),
   };
@@ -53,11 +57,18 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
 
 function guessCapabilities({ provider, modelId }: AiSdkModel): Capabilities {
   if (modelId.includes("claude")) {
-    return { mode: "native", dialect: anthropicDialect, cannotForceTools: claudeRefusesForcedTools(modelId) };
+    return claudeCapabilities(modelId);
   }
   // Some providers drop a schema with only a warning.
   const isUnknown = !/^(openai|azure)\./.test(provider);
   return { mode: "native", dialect: openaiDialect, hidesSchema: isUnknown, formatExcludesTools: isUnknown };
+}
+
+/** Of an error whose body has a shape that it doesn't know, a provider says only "Bad Request" or the like. */
+function withBody(error: unknown): unknown {
+  if (!isObject(error) || typeof error.responseBody !== "string" || error.data || error.cause) return error;
+  const said = `${messageOf(error)}: ${describeErrorBody(error.responseBody).message}`;
+  return Object.assign(new Error(said), { statusCode: error.statusCode });
 }
 
 /** The specification doesn't show a model's key, but the AI SDK's own providers all keep it here. */

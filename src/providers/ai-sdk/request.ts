@@ -3,11 +3,13 @@ import type { AssistantMessage, Message, Part } from "../../messages.js";
 import type { ModelRequest } from "../../model.js";
 import { argumentsObject, inlined, schemaInWords } from "../body.js";
 import { isUnedited, type Owner, stateOf } from "../reply.js";
+import { acceptableHistory } from "./history.js";
 import { type AiSdkState, isAnswer } from "./specification.js";
 
-export function callOptions(owner: Owner, version: string, request: ModelRequest): JsonObject {
+/** With `showsSchema`, the messages already describe the reply's schema. */
+export function callOptions(owner: Owner, version: string, request: ModelRequest, showsSchema: boolean): JsonObject {
   const { format, tools } = request;
-  const prompt = request.messages.map((message) => promptMessage(message, owner, version));
+  const prompt = acceptableHistory(request.messages, owner).map((message) => promptMessage(message, owner, version));
   const options: JsonObject = {
     prompt,
     temperature: request.temperature,
@@ -17,7 +19,7 @@ export function callOptions(owner: Owner, version: string, request: ModelRequest
   if (format?.strict) {
     const { name, description, parameters: schema } = format;
     options.responseFormat = { type: "json", name, description, schema };
-  } else if (format) {
+  } else if (format && !showsSchema) {
     // The specification has no way to say that a schema is not strict, and most providers assume that it is.
     prompt.unshift({ role: "system", content: schemaInWords(format) });
   }
@@ -65,7 +67,7 @@ function assistantParts(message: AssistantMessage, owner: Owner): object[] {
   if (parts && isUnedited(message, texts, parts.filter((part) => part.type === "tool-call").length)) {
     return parts.map((part) => (part.type === "tool-call" ? { ...part, ...calls.shift() } : part));
   }
-  return message.content ? [{ type: "text", text: message.content }, ...calls] : calls;
+  return message.content.trim() ? [{ type: "text", text: message.content }, ...calls] : calls;
 }
 
 function userPart(part: Part, version: string): JsonObject {

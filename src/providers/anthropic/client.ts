@@ -51,6 +51,7 @@ export function connectAnthropic({
   // A token endpoint's errors are the SDK's own to read.
   const exchangesTokens = options.config || options.profile;
   const fetch = exchangesTokens ? options.fetch : guardFetch(options.fetch, secrets);
-  const made = new IsolatedClient({ ...given, fetch }, trustsEnvironment);
+  // The SDK's span would double declaim's, and end before the body is read.
+  const made = new IsolatedClient({ openTelemetry: false, ...given, fetch }, trustsEnvironment);
   return { provider, client: made, secrets, keyAdvice: keyless ? endpoint.keyAdvice : undefined };
 }

@@ -1,7 +1,7 @@
 import type { Model } from "../../model.js";
 import { lazily } from "../connection.js";
 import { connectOpenAI, type OpenAIOptions } from "../openai-client.js";
-import { splitOptions } from "../options.js";
+import { splitOptions, withDefaults } from "../options.js";
 import { ReplyBuilder } from "../reply.js";
 import { exchange } from "../transport.js";
 import type { Preset } from "./preset.js";
@@ -17,7 +17,7 @@ export function chatModel(name: string, options: OpenAIOptions, preset: Preset):
     ...capabilities,
     async generate(request, onDelta) {
       const connection = connect();
-      const body = chatRequest(name, preset, request, onDelta !== undefined);
+      const body = chatRequest(name, preset, withDefaults(request, options), onDelta !== undefined);
       const reader = new ChatReader(new ReplyBuilder(request.maxLength, onDelta), name, preset, request.tools);
       return await exchange(connection, connection.client.chat.completions, body, reader, request.signal);
     },

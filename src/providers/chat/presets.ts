@@ -4,6 +4,7 @@ import { neutralDialect } from "../../schema/dialect.js";
 import { llamacppDialect } from "../../schema/llamacpp.js";
 import { openaiDialect } from "../../schema/openai.js";
 import { urlOf } from "../body.js";
+import { fitMistralOrder, MISTRAL_CALL_IDS } from "../mistral.js";
 import { claudeRefusesForcedTools } from "../model-families.js";
 import type { OpenAIOptions } from "../openai-client.js";
 import { chatModel } from "./model.js";
@@ -100,9 +101,9 @@ export function mistral(name: string, options: OpenAIOptions = {}): Model {
     omits: ["stream_options"],
     hasJsonMode: true,
     requiredChoice: "any",
-    callIds: /^[a-zA-Z0-9]{9}$/,
+    callIds: MISTRAL_CALL_IDS,
     pdfPart: (pdf) => ({ type: "document_url", document_url: urlOf(pdf) }),
-    adjustMessages: fitMistralOrder,
+    adjustMessages: (messages) => fitMistralOrder(messages.filter(saysSomething)),
   });
 }
 
@@ -165,14 +166,9 @@ function signForeignCalls(messages: ChatMessage[]): ChatMessage[] {
   return messages;
 }
 
-/** Mistral refuses an assistant message with nothing in it, and a user message straight after a tool's. */
-function fitMistralOrder(messages: ChatMessage[]): ChatMessage[] {
-  return messages
-    .filter((message) => message.role !== "assistant" || message.content || message.tool_calls)
-    .flatMap((message, at, kept): ChatMessage[] => {
-      const needsBridge = kept[at - 1]?.role === "tool" && (message.role === "user" || message.role === "system");
-      return needsBridge ? [{ role: "assistant", content: "Noted." }, message] : [message];
-    });
+/** Mistral refuses an assistant message with nothing in it. */
+function saysSomething(message: ChatMessage): boolean {
+  return message.role !== "assistant" || Boolean(message.content || message.tool_calls);
 }
 
 /** Gemini needs the signatures of the current turn only, and older ones have made requests fail. */

@@ -4,7 +4,7 @@ import { lower } from "../../schema/lower.js";
 import { openaiDialect } from "../../schema/openai.js";
 import { lazily } from "../connection.js";
 import { connectOpenAI, type OpenAIOptions } from "../openai-client.js";
-import { splitOptions } from "../options.js";
+import { splitOptions, withDefaults } from "../options.js";
 import { ReplyBuilder } from "../reply.js";
 import { exchange } from "../transport.js";
 import { ResponsesReader } from "./reader.js";
@@ -33,7 +33,7 @@ export function openai(name: string, options: OpenAIOptions = {}): Model {
     ...capabilities,
     async generate(request, onDelta) {
       const connection = connect();
-      const body = responsesRequest(owner, request, onDelta !== undefined);
+      const body = responsesRequest(owner, withDefaults(request, options), onDelta !== undefined);
       const reader = new ResponsesReader(new ReplyBuilder(request.maxLength, onDelta), owner);
       return await exchange(connection, connection.client.responses, body, reader, request.signal);
     },

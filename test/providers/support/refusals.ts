@@ -4,6 +4,7 @@ import { anthropicSchemaFaults, broken, openaiSchemaFaults } from "./strict-sche
 
 const callsOf = (body: Body): Body[] => body.messages.flatMap((message: Body) => message.tool_calls ?? []);
 const has = (body: Body, ...fields: string[]) => fields.some((field) => field in body);
+const mentionsJson = (messages: Body[]) => /json/i.test(JSON.stringify(messages));
 const anyMessageHas = (body: Body, ...fields: string[]) => body.messages.some((sent: Body) => has(sent, ...fields));
 
 export function chatFaults(body: Body): string[] {
@@ -15,6 +16,8 @@ export function chatFaults(body: Body): string[] {
       "a result answers no call": body.messages.some(
         (sent: Body) => sent.role === "tool" && !ids.includes(sent.tool_call_id),
       ),
+      "a call has no result": ids.some((id) => !body.messages.some((sent: Body) => sent.tool_call_id === id)),
+      "JSON mode needs the word": body.response_format?.type === "json_object" && !mentionsJson(body.messages),
       "tools are empty": body.tools?.length === 0,
       "a tool setting has no tools": !body.tools && has(body, "tool_choice", "parallel_tool_calls"),
       "stream_options needs stream": body.stream_options && !body.stream,
@@ -37,6 +40,7 @@ export const PRESET_FAULTS: Record<string, (body: Body) => string[]> = {
   gemini: (body) =>
     broken({
       "unknown field": has(body, "store") || anyMessageHas(body, "reasoning_content", "reasoning_details"),
+      "tools exclude JSON output": body.tools && body.response_format,
       "missing signature": body.messages.some(
         (sent: Body) => sent.tool_calls && !sent.tool_calls[0].extra_content?.google?.thought_signature,
       ),
@@ -50,7 +54,12 @@ export const PRESET_FAULTS: Record<string, (body: Body) => string[]> = {
         (sent: Body) => sent.role === "assistant" && !has(sent, "reasoning_content"),
       ),
     }),
-  ollama: (body) => broken({ "a field would be ignored": has(body, "tool_choice", "max_completion_tokens") }),
+  ollama: (body) =>
+    broken({
+      "a field would be ignored": has(body, "tool_choice", "max_completion_tokens"),
+      "a format would suppress the tools": body.tools && body.response_format,
+    }),
+  vllm: (body) => broken({ "a format would suppress the tools": body.tools && body.response_format }),
 };
 
 export function responsesFaults(body: Body): string[] {
@@ -72,6 +81,8 @@ export function responsesFaults(body: Body): string[] {
       "a result answers no call": input.some(
         (item) => item.type === "function_call_output" && !ids.includes(item.call_id),
       ),
+      "a call has no result": ids.some((id) => !input.some((item) => "output" in item && item.call_id === id)),
+      "JSON mode needs the word": body.text?.format?.type === "json_object" && !mentionsJson(input),
       "bad call id": ids.some((id) => !id || id.length > 64) || new Set(ids).size < ids.length,
     }),
   ];
