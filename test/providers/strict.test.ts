@@ -7,7 +7,7 @@ import { anthropicDialect } from "../../src/schema/anthropic.js";
 import { openaiDialect } from "../../src/schema/openai.js";
 import { APIS } from "./support/apis.js";
 import { AWKWARD } from "./support/history.js";
-import { anthropicFaults, chatFaults, PRESET_FAULTS, responsesFaults } from "./support/refusals.js";
+import { anthropicFaults, chatFaults, responsesFaults } from "./support/refusals.js";
 import { anthropicSchemaFaults, openaiSchemaFaults } from "./support/strict-schemas.js";
 import { ask, refusing, sendJson, serve, WEATHER } from "./support/wire.js";
 
@@ -109,7 +109,7 @@ test.each([
     label,
     model: "some-model",
     create: CREATE[label],
-    faults: (body: unknown) => [...chatFaults(body), ...(PRESET_FAULTS[label]?.(body) ?? [])],
+    faults: (body: unknown) => chatFaults(body, label),
   })),
 ])("$label takes an awkward history and every option", async ({ model, create, whole, faults }) => {
   const { baseURL, requests } = await serve(refusing(faults, sendJson(whole("Fine"))));

@@ -7,11 +7,20 @@ const has = (body: Body, ...fields: string[]) => fields.some((field) => field in
 const mentionsJson = (messages: Body[]) => /json/i.test(JSON.stringify(messages));
 const anyMessageHas = (body: Body, ...fields: string[]) => body.messages.some((sent: Body) => has(sent, ...fields));
 
-export function chatFaults(body: Body): string[] {
+/** A grammar is made of whatever llama.cpp understands, and OpenRouter passes a schema on. */
+function chatSchemaFaults(schemas: Body[], provider: string, model: string): string[] {
+  if (provider === "llamacpp" || provider === "ollama") return [];
+  if (provider === "openrouter" && model.startsWith("anthropic/")) return anthropicSchemaFaults(schemas);
+  return schemas.flatMap((schema) => openaiSchemaFaults(schema));
+}
+
+export function chatFaults(body: Body, provider = "compatible"): string[] {
   const schemas = [body.response_format?.json_schema, ...(body.tools ?? []).map((tool: Body) => tool.function)];
   const ids = callsOf(body).map((call) => call.id);
+  const strict = schemas.filter((sent) => sent?.strict).map((sent) => sent.schema ?? sent.parameters);
   return [
-    ...schemas.flatMap((sent) => (sent?.strict ? openaiSchemaFaults(sent.schema ?? sent.parameters) : [])),
+    ...chatSchemaFaults(strict, provider, body.model),
+    ...(PRESET_FAULTS[provider]?.(body) ?? []),
     ...broken({
       "a result answers no call": body.messages.some(
         (sent: Body) => sent.role === "tool" && !ids.includes(sent.tool_call_id),
@@ -25,7 +34,7 @@ export function chatFaults(body: Body): string[] {
   ];
 }
 
-export const PRESET_FAULTS: Record<string, (body: Body) => string[]> = {
+const PRESET_FAULTS: Record<string, (body: Body) => string[]> = {
   mistral: (body) =>
     broken({
       "unknown field": has(body, "max_completion_tokens", "store", "stream_options"),

@@ -9,7 +9,7 @@ export interface Turn {
 }
 
 export interface Protocol {
-  faults(body: Body): string[];
+  faults(body: Body, provider?: string): string[];
   history(body: Body): Body[];
   toolNames(body: Body): string[];
   /** The reply, with `state` wherever the provider puts what it wants back. Each costs 10 tokens in and 5 out. */
