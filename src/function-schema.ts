@@ -86,7 +86,10 @@ export function notCompiled(what: string): SetupError {
   );
 }
 
-/** The schema, parser and serializer of a type, compiled in place. */
+/**
+ * The schema, parser and serializer of a type, compiled in place.
+ * @declaim schemaOf
+ */
 export function schemaOf<T>(): FunctionSchema<T>;
 export function schemaOf<T>(generated?: () => Contract): FunctionSchema<T> {
   if (!generated) throw notCompiled("schemaOf<T>()");

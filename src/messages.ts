@@ -41,5 +41,10 @@ export interface RequestedCall {
 export type Part = { type: "text"; text: string } | Attachment;
 
 /** An image or a PDF: its address, or its bytes in base64. */
-export type Attachment =
-  { type: "image" | "pdf"; url: string } | { type: "image" | "pdf"; mediaType: string; data: string };
+export type Attachment = (AttachmentKind & { url: string }) | (AttachmentKind & { mediaType: string; data: string });
+
+interface AttachmentKind {
+  type: "image" | "pdf";
+  /** Never set: it is how the build knows an attachment by its type. */
+  readonly "declaim.attachment"?: true;
+}

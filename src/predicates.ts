@@ -41,3 +41,7 @@ export { _stringLength as stringLength } from "typia/lib/internal/_stringLength"
 export function isUniqueItems(items: unknown): boolean {
   return !Array.isArray(items) || new Set(items.map((item) => fingerprint(item))).size === items.length;
 }
+
+export function countKeys(value: object): number {
+  return Object.keys(value).length;
+}

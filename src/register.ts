@@ -32,6 +32,7 @@ export interface TypeCodec<T, Wire> extends Registration<T, Wire> {
  *   serialize: (money) => ({ cents: money.cents }),
  * });
  * ```
+ * @declaim registerType
  */
 export function registerType<T, Wire>(registration: Registration<T, Wire>): TypeCodec<T, Wire> {
   return registration;

@@ -34,7 +34,11 @@ export function toAttachment(source: unknown, wanted: keyof typeof WANTED, path:
   const url = String(source);
   const [header, mediaType] = /^data:(image\/[\w.+-]+|application\/pdf);base64,/.exec(url) ?? [];
   if (header && mediaType) return inline(mediaType, url.slice(header.length));
-  return wanted !== "any" && /^https?:\/\//i.test(url) ? { type: wanted, url } : refuse(describe(url));
+  if (!/^https?:\/\//i.test(url)) return refuse(describe(url));
+  if (wanted !== "any") return { type: wanted, url };
+  const [, extension] = /^[^?#]*\.(pdf|png|jpe?g|gif|webp)(?:[?#]|$)/i.exec(url) ?? [];
+  if (extension) return { type: extension.toLowerCase() === "pdf" ? "pdf" : "image", url };
+  return refuse("a URL that doesn't say which; give its placeholder :image or :pdf");
 }
 
 /** An image, as a part of a user message or a stub's argument. The provider fetches a URL itself. */

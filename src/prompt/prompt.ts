@@ -62,7 +62,7 @@ export class Prompt {
   attachments(value: unknown, kind: "image" | "pdf" | "any", name: string): Attachment[] {
     const sources = Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
     return sources.map((source) =>
-      isObject(source) && isPart(source) ? (source as Attachment) : toAttachment(source, kind, `$.${name}`),
+      isObject(source) && isPart(source) ? (source as unknown as Attachment) : toAttachment(source, kind, `$.${name}`),
     );
   }
 

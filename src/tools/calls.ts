@@ -44,6 +44,7 @@ export function bindCall(call: RequestedCall, scope: CallScope, signal?: AbortSi
   const named = parseReply(input, call.arguments.trim() || "{}", parseSettings(undefined, { dialect, limits }));
   const toolContext: ToolContext = { context, signal: signal ?? AbortSignal.any([...signals]) };
   const args = toArguments(named as JsonObject, toolContext);
+  while (args.length > 0 && args.at(-1) === undefined) args.pop();
   const invoke = async (): Promise<unknown> => {
     throwIfAborted(toolContext.signal);
     const inherited = { ...scope.inherited, signals: [toolContext.signal] };

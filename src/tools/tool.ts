@@ -24,7 +24,10 @@ export interface Tool {
 
 const generatedOnce = new WeakMap<() => ToolDefinition, ToolDefinition>();
 
-/** A function as a tool, for `Chat` and `configure`. Compiled in place. */
+/**
+ * A function as a tool, for `Chat` and `configure`. Compiled in place.
+ * @declaim tool
+ */
 export function tool(fn: AnyFunction): Tool;
 export function tool(fn: AnyFunction, generated?: () => ToolDefinition): Tool {
   if (typeof generated !== "function") throw notCompiled("tool(fn)");

@@ -1,2 +1,45 @@
 #!/usr/bin/env node
-export {};
+import { UsageError } from "../hosts/open-project.js";
+import { didYouMean } from "../read/spelling.js";
+
+const USAGE = `Usage: declaim <command> [-p tsconfig.json]
+
+  inspect [name...]    Print each stub's prompt, schema and registrations.
+    --json             ...as an array of JSON objects.
+    --code             ...or the generated code.
+    --out DIR          Write each schema to a file, to commit and diff.
+    --dialect NAME     As it is sent to openai, anthropic or llamacpp.
+  check                Report mistakes in stubs and in the set-up.
+    --dialect NAME     Also name each stub that loses strict mode, and why.`;
+
+type Command = (args: string[]) => number | Promise<number>;
+
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  inspect: async () => (await import("./inspect.js")).inspect,
+  check: async () => (await import("./check.js")).check,
+};
+
+async function main([name = "help", ...args]: string[]): Promise<number> {
+  if (name === "help" || [name, ...args].some((arg) => arg === "--help" || arg === "-h")) {
+    console.log(USAGE);
+    return 0;
+  }
+  if (name === "--version") {
+    console.log(require("../../../package.json").version);
+    return 0;
+  }
+  const load = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (!load) throw new UsageError(`Unknown command "${name}".${didYouMean(name, Object.keys(COMMANDS))}\n\n${USAGE}`);
+  return (await load())(args);
+}
+
+main(process.argv.slice(2)).then(
+  (code) => {
+    process.exitCode = code;
+  },
+  (error) => {
+    const isUsage = error instanceof UsageError || String(error?.code).startsWith("ERR_PARSE_ARGS");
+    console.error(isUsage ? `declaim: ${error.message}` : error);
+    process.exitCode = 2;
+  },
+);

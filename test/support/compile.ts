@@ -1,0 +1,129 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join, relative } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll } from "vitest";
+
+export const ROOT = join(import.meta.dirname, "../..");
+
+const require = createRequire(import.meta.url);
+const ts: typeof import("typescript") = require("typescript");
+const { extendProgram } = require(join(ROOT, "dist/transformer/hosts/classic-program.js"));
+
+/** The source of `main.ts`, or each file's text by its path. */
+export type Files = string | Record<string, string>;
+
+export interface ProjectOptions {
+  /** Default: `"module"`. */
+  type?: "module" | "commonjs";
+  compilerOptions?: Record<string, unknown>;
+}
+
+const made: string[] = [];
+afterAll(() => {
+  for (const folder of made.splice(0)) rmSync(folder, { recursive: true, force: true });
+});
+
+export function write(folder: string, files: Files): void {
+  for (const [path, text] of Object.entries(typeof files === "string" ? { "main.ts": files } : files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+}
+
+/** A project on disk that has declaim installed. It is removed after the file's tests. */
+export function project(files: Files, { type = "module", compilerOptions }: ProjectOptions = {}): string {
+  mkdirSync(join(ROOT, ".scratch"), { recursive: true });
+  const folder = mkdtempSync(join(ROOT, ".scratch/project-"));
+  made.push(folder);
+  const plugins = [{ transform: "declaim/transformer", transformProgram: true }];
+  const usual = {
+    target: "es2022",
+    lib: ["es2023"],
+    module: "nodenext",
+    types: ["node"],
+    strict: true,
+    skipLibCheck: true,
+  };
+  const tsconfig = { compilerOptions: { ...usual, rootDir: ".", outDir: "out", plugins, ...compilerOptions } };
+  write(folder, {
+    "package.json": JSON.stringify({ name: "fixture", type }),
+    "tsconfig.json": JSON.stringify(tsconfig),
+  });
+  write(folder, files);
+  mkdirSync(join(folder, "node_modules"), { recursive: true });
+  symlinkSync(ROOT, join(folder, "node_modules/declaim"), "junction");
+  return folder;
+}
+
+export interface BuildError {
+  /** The name in declaim's catalogue, or the compiler's code, such as `TS2322`. */
+  name: string;
+  message: string;
+  file: string;
+  line: number;
+  /** The source that the error points at. */
+  at: string;
+}
+
+const sharedFiles = new Map<string, import("typescript").SourceFile | undefined>();
+
+/** Builds a project with the real transformer, in this process, parsing the libraries only once. */
+export function buildProject(folder: string): BuildError[] {
+  const { config } = ts.readConfigFile(join(folder, "tsconfig.json"), ts.sys.readFile);
+  const { options, fileNames } = ts.parseJsonConfigFileContent(config, ts.sys, folder);
+  const host = ts.createCompilerHost(options);
+  const { getSourceFile } = host;
+  host.getCurrentDirectory = () => folder;
+  host.getSourceFile = (name, ...rest) => {
+    if (name.includes("/.scratch/")) return getSourceFile(name, ...rest);
+    if (!sharedFiles.has(name)) sharedFiles.set(name, getSourceFile(name, ...rest));
+    return sharedFiles.get(name);
+  };
+  const program = extendProgram(ts, ts.createProgram(fileNames, options, host));
+  const diagnostics = [...ts.getPreEmitDiagnostics(program), ...program.emit().diagnostics];
+  return diagnostics.map(({ code, file, start = 0, length = 0, messageText }) => {
+    const text = ts.flattenDiagnosticMessageText(messageText, "\n");
+    const [, name = `TS${code}`, message = text] = /^declaim\(([\w-]+)\): (.*)/s.exec(text) ?? [];
+    const line = file ? file.getLineAndCharacterOfPosition(start).line + 1 : 0;
+    return {
+      name,
+      message,
+      file: file ? relative(folder, file.fileName) : "",
+      line,
+      at: file?.text.slice(start, start + length) ?? "",
+    };
+  });
+}
+
+export function compile(files: Files, options?: ProjectOptions) {
+  const folder = project(files, options);
+  return {
+    folder,
+    errors: buildProject(folder),
+    read: (path: string) => readFileSync(join(folder, "out", path), "utf8"),
+    load: (path = "main.js") => import(pathToFileURL(join(folder, "out", path)).href),
+  };
+}
+
+/** The exports of `main.ts`, which must build with no error. */
+export function load(files: Files, options?: ProjectOptions) {
+  const { errors, load } = compile(files, options);
+  if (errors.length > 0)
+    throw new Error(errors.map((error) => `${error.file}:${error.line} ${error.name}: ${error.message}`).join("\n"));
+  return load();
+}
+
+/** Runs a script under Node in a project, as a user's shell would. */
+export function node(folder: string, ...args: string[]) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
+  return { status, stdout, stderr, output: stdout + stderr };
+}
+
+export const TSPC = require.resolve("ts-patch/bin/tspc.js");
+export const CLI = join(ROOT, "dist/transformer/cli/main.js");
+
+/** The built package, which is the copy that compiled fixtures use. */
+export const declaim: typeof import("../../src/index.js") = require(join(ROOT, "dist/src/index.js"));
+export const providers: typeof import("../../src/openai.js") = require(join(ROOT, "dist/src/openai.js"));

@@ -1,0 +1,89 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { indent, literal } from "../emit/code.js";
+import { openProject, UsageError } from "../hosts/open-project.js";
+import { isError } from "../plan/diagnostics.js";
+import { didYouMean } from "../read/spelling.js";
+import { describeDiagnostic, describeStub, generatedCode, type SchemaReport, type StubReport } from "./describe.js";
+import { asSent, dialectNamed, type Sent } from "./dialects.js";
+import { count, formatDiagnostic, printable } from "./print.js";
+
+export function inspect(args: string[]): number {
+  const { values, positionals: names } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      project: { type: "string", short: "p", default: "." },
+      dialect: { type: "string" },
+      json: { type: "boolean" },
+      code: { type: "boolean" },
+      out: { type: "string" },
+    },
+  });
+  const dialect = values.dialect === undefined ? undefined : dialectNamed(values.dialect);
+  const { reader } = openProject(values.project);
+  const plans = reader.allPlans();
+  const errors = plans.flatMap(({ diagnostics }) => diagnostics.filter(isError));
+  for (const error of errors) console.error(formatDiagnostic(describeDiagnostic(reader, error)));
+
+  const known = plans.flatMap((plan) => [...plan.stubs, ...plan.brokenStubs].map(({ name }) => name));
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined) throw new UsageError(`No stub is named "${unknown}".${didYouMean(unknown, known)}`);
+  const reports = plans.flatMap((plan) =>
+    plan.stubs
+      .filter(({ name }) => names.length === 0 || names.includes(name))
+      .map((stub): Report => {
+        const report = describeStub(reader, plan, stub);
+        return {
+          ...(dialect ? asSent(report, dialect) : report),
+          code: values.code ? generatedCode(plan, stub) : undefined,
+        };
+      }),
+  );
+
+  if (values.out !== undefined) writeSchemas(values.out, reports, known);
+  if (values.json) console.log(JSON.stringify(reports, undefined, 2));
+  else if (values.code) console.log(reports.map(({ file, line, code }) => `// ${file}:${line}\n${code}`).join("\n\n"));
+  else if (values.out !== undefined) console.log(`Wrote ${count(reports.length, "schema")} to ${values.out}.`);
+  else console.log(printable(reports.map(forPerson).join("\n\n")) || "No stubs found.");
+  return errors.length > 0 ? 1 : 0;
+}
+
+type Report = StubReport & Partial<Sent<StubReport>> & { code?: string };
+
+function writeSchemas(folder: string, reports: Report[], allNames: string[]): void {
+  mkdirSync(folder, { recursive: true });
+  for (const { name, file, parameters } of reports) {
+    // Some file systems ignore case.
+    const isShared = allNames.filter((other) => other.toLowerCase() === name.toLowerCase()).length > 1;
+    const prefix = isShared ? `${file.replace(/^(\.\.\/)+|\.\w+$/g, "").replaceAll("/", ".")}.` : "";
+    writeFileSync(join(folder, `${prefix}${name}.json`), `${JSON.stringify(parameters, undefined, 2)}\n`);
+  }
+}
+
+function forPerson(stub: Report): string {
+  const settings = Object.entries({ model: stub.model, ...stub.options }).filter(([, value]) => value !== undefined);
+  const lines = [
+    ...(stub.description === undefined ? [] : [stub.description]),
+    ...settings.map(([name, value]) => `${name}: ${value}`),
+    ...stub.messages.map(({ role, text }) => `${role}:\n${indent(text)}`),
+    stub.answer === "value"
+      ? schemaText(`schema ${stub.schemaName}`, stub)
+      : `answer: ${stub.answer === "text" ? "text" : "tool calls"}`,
+    ...stub.tools.map((tool) =>
+      schemaText(`tool ${tool.name}${tool.description ? ` (${tool.description})` : ""}`, tool),
+    ),
+    ...stub.registrations.map(({ name, type, file }) => `registration ${name}: ${type}, from ${file}`),
+  ];
+  return `${stub.signature}\n${indent([`${stub.file}:${stub.line}`, ...lines].join("\n"))}`;
+}
+
+function schemaText(
+  title: string,
+  { parameters, strict, reasons = [], changes = [] }: SchemaReport & Partial<Sent<SchemaReport>>,
+): string {
+  const mode = strict === undefined ? "" : strict ? ", strict" : ", not strict";
+  const notes = [...reasons, ...changes].map((note) => `- ${note}`);
+  return `${title}${mode}:\n${indent([literal(parameters), ...notes].join("\n"))}`;
+}

@@ -1,0 +1,68 @@
+import { allowsNull, bare, membersOf, summarize } from "../plan/graph.js";
+import type { ObjectShape, Property, Shape } from "../plan/shape.js";
+import { literal, member, pascal, quote } from "./code.js";
+import { findDiscriminant, Steps } from "./steps.js";
+
+/** Writes the functions that turn values into JSON by their declared type. */
+export class Encoders extends Steps {
+  protected readonly verb = "serialize";
+  protected readonly input = "value";
+  protected readonly output = "json";
+  protected readonly walker = "w";
+
+  protected override inside(shape: Shape): Shape | undefined {
+    if (shape.kind === "refined") return shape.base;
+    if (shape.kind === "class") return shape.fields;
+    return shape.kind === "invalid" ? shape.whenWritten : super.inside(shape);
+  }
+
+  protected statements(shape: Shape, hint: string): ((self: string) => string[]) | undefined {
+    return shape.kind === "union" ? (self) => this.union(shape, self, hint) : undefined;
+  }
+
+  protected expression(shape: Shape, value: string, at: string, hint: string): string {
+    if (shape.kind === "template" || shape.kind === "oneOf") return `w.string(${value}, ${at})`;
+    if (shape.kind !== "custom") return this.common(shape, value, at, hint);
+    return `w.custom(${value}, ${at}, ${this.functionFor(shape.wire, `${hint}Wire`)}, ${this.codecOf(shape)}, ${literal(shape.traits)})`;
+  }
+
+  protected laterProperty({ name, shape, optional }: Property, hint: string): string {
+    const [key, given] = [quote(name), this.given(name)];
+    if (!optional) return `w.set(json, ${key}, ${this.run(shape, given, key, hint)});`;
+    return `w.optional(json, ${key}, ${given}, ${this.functionFor(shape, hint)}${allowsNull(shape) ? ", true" : ""});`;
+  }
+
+  private union(union: Shape, self: string, hint: string): string[] {
+    const all = membersOf(union);
+    const kinds: string[] = all.map((shape) => bare(shape).kind);
+    const members = all.filter((_, index) => kinds[index] !== "null" && kinds[index] !== "undefined");
+    const lines = ["null", "undefined"]
+      .filter((kind) => kinds.includes(kind))
+      .map((kind) => `if (value === ${kind}) return null;`);
+    const [only = { kind: "null" }, second] = members;
+    if (!second) return [...lines, `return ${this.run(only, "value", "at", hint)};`];
+    if (!kinds.includes("custom")) {
+      const plain = ["string", "number", "boolean"].filter((kind) => kinds.includes(kind));
+      lines.push(...plain.map((kind) => `if (typeof value === "${kind}") return w.${kind}(value, at);`));
+    }
+    const objects = members.filter(
+      (shape) => !/^(string|number|boolean|literals|template|oneOf|bigint|array|tuple)$/.test(bare(shape).kind),
+    );
+    const discriminant = findDiscriminant(objects, ownFields);
+    if (discriminant) lines.push(this.switchOnTag(discriminant, member("value", discriminant.key, true), hint));
+    return [...lines, this.tryMembers(members, self, summarize({ kind: "union", members: all }), hint)];
+  }
+
+  /** Among the members of a union, an instance belongs to its class. */
+  protected override memberStep(shape: Shape, hint: string): string {
+    const [core, step] = [bare(shape), super.memberStep(shape, hint)];
+    if (core.kind !== "class") return step;
+    const body = `return w.instance(value, at, ${this.module.reach(core.reference)}, ${step});`;
+    return this.module.define(`serialize${pascal(summarize(shape))}Instance`, "value, w, at", [body]);
+  }
+}
+
+function ownFields(shape: Shape): ObjectShape | undefined {
+  const core = bare(shape);
+  return core.kind === "class" ? core.fields : core.kind === "object" ? core : undefined;
+}

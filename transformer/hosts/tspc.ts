@@ -1,0 +1,19 @@
+// "declaim/transformer": the plugin that ts-patch loads.
+import type ts from "typescript";
+import type { TypeScript } from "./classic-compiler.js";
+import { extendProgram } from "./classic-program.js";
+
+export default function transformProgram(
+  program: unknown,
+  _host: unknown,
+  _config: unknown,
+  extras?: unknown,
+): unknown {
+  // Without "transformProgram", ts-patch calls a plugin with other arguments and expects another result.
+  if (!extras) {
+    throw new Error(
+      'declaim(incomplete-plugin): In tsconfig.json, write { "transform": "declaim/transformer", "transformProgram": true }.',
+    );
+  }
+  return extendProgram((extras as { ts: TypeScript }).ts, program as ts.Program);
+}

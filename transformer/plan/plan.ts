@@ -1,0 +1,90 @@
+import type { StubDefinition } from "../../src/call/definition.js";
+import type { ModelName } from "../../src/providers/names.js";
+import type { Diagnostic, Span } from "./diagnostics.js";
+import type { ObjectShape, Reference, RegistrationLiterals, Shape } from "./shape.js";
+
+/** All that the reader learns about one file. */
+export interface FilePlan {
+  fileName: string;
+  /** The names in the file that generated ones must avoid. */
+  takenNames: ReadonlySet<string>;
+  stubs: StubPlan[];
+  calls: CallPlan[];
+  /** The file's registrations, by the name that each has in its `.d.ts`. */
+  registrations: Record<string, RegistrationLiterals>;
+  /** The plan holds only what has no error. */
+  diagnostics: Diagnostic[];
+  /** Stubs that have errors. They are still given a body, which throws. */
+  brokenStubs: StubSite[];
+}
+
+export interface StubSite {
+  name: string;
+  /** The declaration, without its doc comment. */
+  span: Span;
+  isExported: boolean;
+  signature: string;
+}
+
+export interface StubPlan extends StubSite, Pick<StubDefinition, "answer" | "calls" | "options"> {
+  description?: string;
+  turns: TurnPlan[];
+  output: Shape;
+  stream?: "textStream" | "itemStream" | "partStream";
+  /** The parameters that `OneOf` names. */
+  choices: Value[];
+  tools: ToolUse[];
+  check?: Callable;
+  model?: ModelName | Value;
+  /** The parameters as one object, for a form. Its properties may be `invalid`, as only those in use need JSON. */
+  input(): ToolInput;
+}
+
+/** A stub's argument or a value in the module's scope, as a placeholder names it. */
+export interface Value {
+  written: string;
+  root: { argument: number; isRest: boolean } | Reference;
+  path: string[];
+}
+
+export interface Callable {
+  value: Value;
+  /** It needs its object as `this`. */
+  isMethod: boolean;
+}
+
+export type TurnPlan =
+  { role: "system" | "user" | "assistant"; pieces: Piece[] } | { role: "example" | "history"; value: Value };
+
+export type Piece =
+  | string
+  | { format: "text" | "json" | "bullets" | "numbered"; value: Value; shape: Shape }
+  | { format: "image" | "pdf" | "any"; value: Value };
+
+export interface ToolUse extends Callable {
+  name: string;
+  /** Absent if the value is a `Tool` already. */
+  tool?: ToolPlan;
+}
+
+export interface ToolInput {
+  shape: ObjectShape;
+  /** How each parameter of the function is filled. */
+  slots: Slot[];
+}
+
+export interface ToolPlan extends ToolInput {
+  name: string;
+  description?: string;
+  result?: Shape;
+}
+
+export type Slot = { kind: "context" } | { kind: "one" | "rest"; key: string } | { kind: "pattern"; keys: string[] };
+
+/** A call of `schemaOf` or `tool`, which gets one more argument. */
+export type CallPlan = {
+  span: Span;
+  /** Where the new argument goes, and whether a comma must come first. */
+  insertAt: number;
+  needsComma: boolean;
+} & ({ kind: "schemaOf"; shape: Shape } | { kind: "tool"; tool: ToolPlan });

@@ -1,0 +1,165 @@
+import type ts from "typescript";
+import type { Traits } from "../../../src/encode/writer.js";
+import { isError, type Problem } from "../../plan/diagnostics.js";
+import { bare } from "../../plan/graph.js";
+import type { CustomShape, Shape } from "../../plan/shape.js";
+import type { Compiler } from "../compiler.js";
+import { ancestorsOf, callSignatures, isSymbol, isType, show, unionMembers } from "../queries.js";
+import { invalid, registrationToWrite } from "../types/invalid.js";
+import type { TypeReader } from "../types/reader.js";
+import { type Scope, type Site, siteAt } from "../types/site.js";
+import { duplicateProblem, type Registration } from "./find.js";
+import { fitParameters } from "./hand-written.js";
+import { type Bindings, matchParts } from "./match.js";
+
+interface Match {
+  registration: Registration;
+  bindings: Bindings;
+}
+
+/** The shape of a type that a registration covers, or that of the error if it only nearly does. */
+export function readRegistered(
+  reader: TypeReader,
+  type: ts.Type,
+  parts: readonly ts.Type[],
+  site: Site,
+): Shape | undefined {
+  const { compiler } = reader;
+  const [best, ...others] = matchesOf(reader, parts, site);
+  if (!best) {
+    const inherited = parts
+      .flatMap((part) => ancestorsOf(compiler, part))
+      .filter((ancestor) => isSymbol(compiler, compiler.symbolOf(ancestor), "Class"))
+      .flatMap((ancestor) => matchesOf(reader, [ancestor], site));
+    return inherited[0] && narrower(reader, type, inherited[0], site);
+  }
+  const { registration } = best;
+  const rival = others.find(
+    (other) =>
+      (other.registration.isOwn === registration.isOwn && rank(other) === rank(best)) ||
+      (!matchParts(compiler, other.registration.parts, registration.parts) && other.registration.parts.length !== 1),
+  );
+  if (rival) return problemAt(duplicateProblem(registration, rival.registration));
+  const isBrand = parts.some((part) => !isType(compiler, part, "Object"));
+  return parts.length > registration.parts.length && !isBrand
+    ? narrower(reader, type, best, site)
+    : readCustom(reader, best, site);
+}
+
+/** The more a registration says of a type, the better it fits. */
+function rank({ registration }: Match): number {
+  return registration.parts.length * 4 + Number(registration.isOwn) * 2 + Number(!registration.info.isFactory);
+}
+
+function matchesOf({ compiler, registrations }: TypeReader, parts: readonly ts.Type[], site: Site): Match[] {
+  const found = registrations().flatMap((registration) => {
+    const bindings = registration !== site.scope.inside && matchParts(compiler, registration.parts, parts);
+    return bindings ? [{ registration, bindings }] : [];
+  });
+  const inside = site.scope.inside && matchParts(compiler, site.scope.inside.parts, parts);
+  // Inside a wire type, a registration that this one replaces must not apply in its place.
+  return inside && site.scope.inside?.parts.length === parts.length ? [] : found.sort((a, b) => rank(b) - rank(a));
+}
+
+function problemAt({ name, message }: Problem): Shape {
+  return invalid(name, (path) => `At ${path}: ${message}`);
+}
+
+function narrower(reader: TypeReader, type: ts.Type, match: Match, site: Site): Shape {
+  const [name, { info }] = [show(reader.compiler, type), match.registration];
+  const message = (path: string): string =>
+    `${name}, at ${path}, is narrower than ${info.typeName}, which is all that the registration "${info.name}" ` +
+    `can produce. Write ${info.typeName}, or else: ${registrationToWrite(name)}`;
+  return invalid("unregistered-subclass", message, readCustom(reader, match, site));
+}
+
+function readCustom(reader: TypeReader, { registration, bindings }: Match, site: Site): Shape {
+  const { info, symbol, problems } = registration;
+  const error = problems.find(isError);
+  if (error) return problemAt(error);
+  const reference = symbol && reader.referenceTo(symbol);
+  if (!reference) {
+    const message =
+      `The registration "${info.name}" in ${info.file} cannot be imported through a public specifier. ` +
+      "Import the entry of its package that exports it, or register the type in the project.";
+    return problemAt({ name: "unreachable-registration", message });
+  }
+  const read = (): Shape => {
+    const bound = [...bindings].map(
+      ([parameter, type]) => [parameter, { type, site: siteAt(site, undefined) }] as const,
+    );
+    const scope: Scope = { known: new Map(), inside: registration, bindings: new Map(bound) };
+    return readWire(reader, registration, { ...site, scope }, reference);
+  };
+  const { name, description } = info;
+  // An instance of a generic registration is already known by its type, in the scope that it was met in.
+  if (info.isFactory) return { kind: "named", name, description, target: read() };
+  return Object.assign(reader.named(info, reader.rootScope, name, undefined, read), { description });
+}
+
+/** Also run for a registration that no stub uses, so that its own file reports its mistakes. */
+export function readWire(
+  reader: TypeReader,
+  registration: Registration,
+  site: Site,
+  reference: CustomShape["reference"],
+): CustomShape {
+  const { info, wire, wireNode } = registration;
+  const custom: CustomShape = {
+    kind: "custom",
+    registration: info,
+    reference,
+    wire: reader.read(wire, siteAt(site, wireNode)),
+    traits: traitsOf(reader.compiler, registration),
+  };
+  reader.atEnd(() => {
+    if (leadsTo(custom.wire, custom, new Set())) {
+      const message = `The wire type of "${info.name}" leads back to it with no object or array in between.`;
+      custom.wire = problemAt({ name: "circular-wire-type", message });
+    } else if (info.parameters) {
+      const fitted = fitParameters(info.parameters, custom.wire);
+      const message = `The parameters of "${info.name}" do not fit its wire type: ${fitted}. Mend them, or leave them out to have the schema generated.`;
+      custom.wire = typeof fitted === "string" ? problemAt({ name: "parameters-mismatch", message }) : fitted;
+    }
+  });
+  return custom;
+}
+
+function leadsTo(shape: Shape, goal: Shape, seen: Set<Shape>): boolean {
+  const core = bare(shape);
+  if (core === goal) return true;
+  if (seen.has(core)) return false;
+  seen.add(core);
+  const next = core.kind === "union" ? core.members : core.kind === "custom" ? [core.wire] : [];
+  return next.some((inner) => leadsTo(inner, goal, seen));
+}
+
+const MOST_TRAITS = 12;
+
+function traitsOf(compiler: Compiler, { type, parts, info }: Registration): Traits {
+  const { checker } = compiler;
+  const symbol = compiler.symbolOf(type);
+  const name = isSymbol(compiler, symbol, "Class", "Interface") ? (symbol?.name ?? info.name) : info.name;
+  const primitives = { StringLike: "string", NumberLike: "number", BigIntLike: "bigint", BooleanLike: "boolean" };
+  for (const [flag, kind] of Object.entries(primitives)) {
+    if (parts.some((part) => isType(compiler, part, flag as keyof typeof primitives))) return { name, typeof: kind };
+  }
+  // The other parts of an intersection may be brands, which no value really has.
+  const properties = checker
+    .getPropertiesOfType(parts[0] ?? type)
+    .filter((property) => !isSymbol(compiler, property, "Optional") && !/^(__|#)/.test(String(property.escapedName)))
+    .map((property): [string, unknown[]?] => {
+      const values = unionMembers(compiler, checker.getTypeOfSymbol(property)).map((one) =>
+        compiler.literalValueOf(one),
+      );
+      const isTag = values.length === 1 && values[0] !== undefined && typeof values[0] !== "bigint";
+      return isTag ? [property.name, values] : [property.name];
+    })
+    .sort((a, b) => b.length - a.length || (a[0] < b[0] ? -1 : 1));
+  return {
+    name,
+    typeof: callSignatures(compiler, type).length > 0 ? "function" : "object",
+    properties: properties.slice(0, MOST_TRAITS),
+    isClass: isSymbol(compiler, symbol, "Class") || undefined,
+  };
+}

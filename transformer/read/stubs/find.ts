@@ -1,0 +1,51 @@
+import type ts from "typescript";
+import { type Comment, commentsBefore, docCommentOf, isDocComment } from "../comments.js";
+import { hasModifier, is, nodesAt } from "../syntax.js";
+import type { FileContext } from "./context.js";
+import { MESSAGE_TAGS, splitSections, tagsInsideText } from "./sections.js";
+
+export interface Candidate {
+  node: ts.FunctionDeclaration;
+  comment: Comment;
+}
+
+/** The declarations that are meant as stubs. A `@prompt` anywhere else is reported. */
+export function findStubs({ compiler, report }: FileContext, file: ts.SourceFile): Candidate[] {
+  const isDeclared = (node: ts.Node): node is ts.FunctionDeclaration =>
+    is(compiler, node, "FunctionDeclaration") && !node.body && hasModifier(compiler, node, "DeclareKeyword");
+  const found = file.statements.filter(isDeclared).flatMap((node) => {
+    const comment = docCommentOf(compiler, node);
+    return comment && isMeantAsStub(comment) ? [{ node, comment }] : [];
+  });
+  const claimed = new Set(found.map(({ comment }) => comment.start));
+  for (const { index } of file.text.matchAll(/@prompt\b/g)) {
+    const node = nodesAt(file, index).find((one) => index < one.getStart());
+    const comment = node && commentsBefore(node).findLast(({ start }) => start <= index);
+    if (!node || !comment || claimed.has(comment.start)) continue;
+    const prompt = splitSections(comment, () => {}).sections.find(
+      ({ tag, span }) => tag === "prompt" && span.start === index,
+    );
+    // A stub that is commented out, or a note beside a real one, is no mistake.
+    const isMistake = isDocComment(comment) || (isDeclared(node) && !found.some((stub) => stub.node === node));
+    if (!prompt || !isMistake) continue;
+    claimed.add(comment.start);
+    report("not-a-stub", prompt.span, adviceOn(node, comment));
+  }
+  return found;
+
+  function adviceOn(node: ts.Node, comment: Comment): string {
+    if (!isDocComment(comment)) return "A stub's comment must be a doc comment, which opens with /**.";
+    const form = "declare function name(…): Promise<T>;";
+    if (!is(compiler, node, "FunctionDeclaration")) return `@prompt belongs on a stub. Write ${form}`;
+    if (!is(compiler, node.parent, "SourceFile")) return "A stub must be at the top level of its file. Move it there.";
+    return isDeclared(node)
+      ? "This stub has two doc comments. Join them."
+      : `A stub is declared, and has no body. Write ${form}`;
+  }
+}
+
+function isMeantAsStub(comment: Comment): boolean {
+  const { sections } = splitSections(comment, () => {});
+  const tags = [...sections, ...tagsInsideText(comment).filter(({ tag }) => tag === "prompt")];
+  return tags.some(({ tag }) => MESSAGE_TAGS.includes(tag) || tag === "history" || tag === "tools");
+}

@@ -1,0 +1,145 @@
+import type ts from "typescript";
+import { reachable } from "../../plan/graph.js";
+import type { StubPlan, StubSite, Value } from "../../plan/plan.js";
+import { type Comment, readDoc } from "../comments.js";
+import { isType, show, unionMembers } from "../queries.js";
+import { didYouMean } from "../spelling.js";
+import { hasModifier, is, spanOf, textOf } from "../syntax.js";
+import type { FileContext, StubContext } from "./context.js";
+import { readTurn } from "./messages.js";
+import { type Result, readResult } from "./result.js";
+import { StubScope } from "./scope.js";
+import { MESSAGE_TAGS, NUMBER_TAGS, type Section, splitSections, tagsInsideText, textOfSection } from "./sections.js";
+import { readInput } from "./tools.js";
+import { readCheck, readModel, readTools } from "./wiring.js";
+
+const ONCE_ONLY = ["prompt", "check", "model", ...NUMBER_TAGS];
+
+export function siteOf({ compiler }: FileContext, node: ts.FunctionDeclaration): StubSite {
+  const text = textOf(node);
+  return {
+    name: node.name?.text ?? "default",
+    span: spanOf(node),
+    isExported: hasModifier(compiler, node, "ExportKeyword"),
+    signature: text
+      .slice((node.name?.getStart() ?? 0) - node.getStart())
+      .replace(/;$/, "")
+      .replaceAll("\r\n", "\n"),
+  };
+}
+
+/** Reports every mistake in a stub. The plan that it gives is whole only if there were none. */
+export function readStub(file: FileContext, node: ts.FunctionDeclaration, comment: Comment): StubPlan | undefined {
+  const { compiler, report } = file;
+  const { checker } = compiler;
+  const site = siteOf(file, node);
+  const nameSpan = spanOf(node.name ?? node);
+  const { description, sections } = splitSections(comment, report);
+  const tagged = (...tags: string[]): Section[] => sections.filter(({ tag }) => tags.includes(tag));
+  checkTags(file, node, comment, sections);
+
+  const symbol = node.name && checker.getSymbolAtLocation(node.name);
+  const overloads = (symbol ? compiler.declarationsOf(symbol) : []).filter((one) =>
+    is(compiler, one, "FunctionDeclaration"),
+  );
+  if (overloads.length > 1) {
+    report(
+      "overloaded-stub",
+      nameSpan,
+      `${site.name} has ${overloads.length} signatures, but a stub has one schema. Give each a name of its own.`,
+    );
+  }
+  if (node.typeParameters) {
+    report(
+      "generic-stub",
+      nameSpan,
+      `${site.name} is generic, but its schema is made at build time. Declare a stub for each type.`,
+    );
+  }
+  const signature = checker.getSignatureFromDeclaration(node);
+  if (!signature || node.typeParameters) return undefined;
+  const { parameters } = compiler.signatureParts(signature);
+  const context: StubContext = { ...file, scope: new StubScope(compiler, node, report) };
+  const result = readResult(context, node, checker.getReturnTypeOfSignature(signature));
+  const earlier = tagged(...MESSAGE_TAGS, "history").filter(({ tag }) => tag !== "prompt");
+  const turns = [...earlier, ...tagged("prompt")].flatMap((section) => readTurn(context, section, result) ?? []);
+  const tools = readTools(context, tagged("tools"), result, spanOf(node.type ?? node));
+  const [check] = tagged("check").map((section) => readCheck(context, section, result, parameters));
+  const [model] = tagged("model").map((section) => readModel(context, section));
+  const options = readOptions(file, tagged(...NUMBER_TAGS));
+  if (!result) return undefined;
+  const choices = readChoices(context, result, node);
+  for (const [name, { declaration }] of context.scope.parameters) {
+    if (context.scope.used.has(name) || name.startsWith("_") || !declaration) continue;
+    report(
+      "unused-parameter",
+      spanOf(declaration),
+      `The model never sees ${name}. Put {${name}} in the prompt, or name it _${name}.`,
+    );
+  }
+  const { answer, calls, stream, output } = result;
+  const input: StubPlan["input"] = () => readInput(file, parameters, readDoc(compiler, node));
+  return { ...site, description, turns, answer, calls, stream, output, choices, tools, check, model, options, input };
+}
+
+function checkTags({ report }: FileContext, node: ts.FunctionDeclaration, comment: Comment, sections: Section[]): void {
+  const hasPrompt = sections.some(({ tag }) => tag === "prompt");
+  const inside = tagsInsideText(comment);
+  for (const { tag, span } of inside) {
+    const advice = `Start a line with it or, for text, write \\@${tag}.`;
+    if (hasPrompt || tag !== "prompt")
+      report("tag-inside-text", span, `@${tag} is in the middle of a line, so it is text. ${advice}`);
+    else report("missing-prompt", span, `@prompt is in the middle of a line, so this is no stub. ${advice}`);
+  }
+  if (!hasPrompt && !inside.some(({ tag }) => tag === "prompt")) {
+    report("missing-prompt", spanOf(node.name ?? node), "A stub needs a @prompt tag, which is its last user message.");
+  }
+  for (const tag of ONCE_ONLY) {
+    const [, second] = sections.filter((section) => section.tag === tag);
+    const advice = tag === "prompt" ? "Write @user for an earlier message." : "Keep one.";
+    if (second) report("repeated-tag", second.span, `A stub has one @${tag}. ${advice}`);
+  }
+}
+
+function readOptions({ report }: FileContext, sections: Section[]): StubPlan["options"] {
+  const entries = sections.map((section) => {
+    const { tag, span } = section;
+    const text = textOfSection(section);
+    const value = text === "" ? Number.NaN : Number(text.replaceAll("_", ""));
+    const least = tag.startsWith("max") ? 1 : 0;
+    const isWhole = tag !== "temperature";
+    if (!(value >= least && (isWhole ? Number.isSafeInteger(value) : Number.isFinite(value)))) {
+      report(
+        "bad-tag-value",
+        span,
+        `@${tag} takes a ${isWhole ? "whole " : ""}number of at least ${least}, not "${text}".`,
+      );
+    }
+    return [tag, value];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+function readChoices({ compiler, scope, report }: StubContext, result: Result, node: ts.FunctionDeclaration): Value[] {
+  const names = [...reachable(result.output).keys()].flatMap((shape) =>
+    shape.kind === "oneOf" ? [shape.parameter] : [],
+  );
+  return [...new Set(names)].flatMap((name) => {
+    const parameter = scope.parameters.get(name);
+    const refuse = (message: string): Value[] => {
+      report("bad-one-of", spanOf(node.type ?? node), message);
+      return [];
+    };
+    if (!parameter)
+      return refuse(`OneOf<"${name}"> names no parameter of this stub.${didYouMean(name, scope.parameters.keys())}`);
+    const items = compiler.typeArgumentsOf(parameter.type).flatMap((item) => unionMembers(compiler, item));
+    const isList =
+      compiler.checker.isTupleType(parameter.type) ||
+      /^(Readonly)?(Array|Set)$/.test(compiler.symbolOf(parameter.type)?.name ?? "");
+    if (!isList || !items.every((item) => isType(compiler, item, "StringLike", "Intersection"))) {
+      return refuse(`OneOf<"${name}"> needs ${name} to be a string[], not ${show(compiler, parameter.type)}.`);
+    }
+    scope.used.add(name);
+    return [parameter.value];
+  });
+}

@@ -1,0 +1,118 @@
+import type ts from "typescript";
+import type { Span } from "../../plan/diagnostics.js";
+import { bare } from "../../plan/graph.js";
+import type { Slot, ToolInput, ToolPlan } from "../../plan/plan.js";
+import type { ObjectShape, Property, Shape } from "../../plan/shape.js";
+import { asDescription, type Doc, readDoc } from "../comments.js";
+import { constantOf } from "../constant.js";
+import { callSignatures, firstDeclaration, isAbsence, markerOf, show, unionMembers } from "../queries.js";
+import { SAFE_NAME } from "../registrations/literals.js";
+import { is } from "../syntax.js";
+import { refine } from "../types/constraints.js";
+import { documented } from "../types/doc-tags.js";
+import { verify } from "../types/invalid.js";
+import { innerSite } from "../types/site.js";
+import { readPresent } from "../types/unions.js";
+import type { FileContext } from "./context.js";
+
+export interface ToolSource {
+  name: string;
+  type: ts.Type;
+  declaration: ts.Node | undefined;
+  span: Span;
+}
+
+export function readTool(context: FileContext, { name, type, declaration, span }: ToolSource): ToolPlan | undefined {
+  const { compiler, types, report } = context;
+  const refuse = (message: string): undefined => void report("bad-tool", span, `The tool ${name} ${message}`);
+  const [signature, overload] = callSignatures(compiler, type);
+  if (!signature) return refuse(`is a ${show(compiler, type)}, not a function.`);
+  if (overload) return refuse("is overloaded. Wrap it in a function with one signature.");
+  const parts = compiler.signatureParts(signature);
+  if (parts.isGeneric) return refuse("is generic. Wrap it in a function with concrete types.");
+  if (!SAFE_NAME.test(name))
+    return refuse("needs a name of up to 64 ASCII letters, digits and _, as providers take no other.");
+  const docs = [declaration, parts.declaration].map((node) => readDoc(compiler, node, ["param", "returns"]));
+  const doc = docs.find(({ description, tags }) => description || tags.length > 0) ?? { tags: [] };
+  const input = readInput(context, parts.parameters, doc);
+  verify(input.shape, { direction: "read", root: name, span }, report);
+
+  const returned = compiler.checker.getReturnTypeOfSignature(signature);
+  const awaited = compiler.checker.getAwaitedType(returned) ?? returned;
+  if (unionMembers(compiler, awaited).every((member) => isAbsence(compiler, member))) {
+    return { ...input, name, description: doc.description };
+  }
+  const result = types.complete(parts.declaration?.type, parts.declaration?.type, (site) =>
+    types.read(awaited, awaited === returned ? site : innerSite(compiler, site, 0)),
+  );
+  verify(result, { direction: "write", root: `${name}()`, span }, report);
+  return { ...input, name, description: doc.description, result };
+}
+
+/** A function's parameters as the properties of one object. */
+export function readInput(context: FileContext, parameters: readonly ts.Symbol[], doc: Doc): ToolInput {
+  const { compiler } = context;
+  const described = parameterDocs(doc);
+  const shape: ObjectShape = { kind: "object", properties: [] };
+  const taken = new Set(parameters.map(({ name }) => name));
+  const slots = parameters.map((parameter, index): Slot => {
+    const type = compiler.checker.getTypeOfSymbol(parameter);
+    if (markerOf(compiler, compiler.checker.getNonNullableType(type), "declaim.toolContext"))
+      return { kind: "context" };
+    const declaration = firstDeclaration(compiler, parameter) as ts.ParameterDeclaration | undefined;
+    const isNamed = !declaration || is(compiler, declaration.name, "Identifier");
+    const property = readParameter(context, isNamed ? parameter.name : `argument${index + 1}`, type, declaration);
+    property.description ??= described.get(property.name);
+    const object = bare(property.shape);
+    const isPattern =
+      is(compiler, declaration?.name, "ObjectBindingPattern") && object.kind === "object" && !object.rest;
+    if (isPattern && object.properties.every(({ name }) => !taken.has(name)) && !hasChecks(property.shape)) {
+      for (const inner of object.properties) {
+        taken.add(inner.name);
+        shape.properties.push({ ...inner, description: inner.description ?? described.get(inner.name) });
+      }
+      return { kind: "pattern", keys: object.properties.map(({ name }) => name) };
+    }
+    shape.properties.push(property);
+    return { kind: declaration?.dotDotDotToken ? "rest" : "one", key: property.name };
+  });
+  return { shape, slots };
+}
+
+function hasChecks(shape: Shape): boolean {
+  if (shape.kind === "refined") return shape.checks.length > 0 || hasChecks(shape.base);
+  return shape.kind === "named" && hasChecks(shape.target);
+}
+
+function readParameter(
+  { compiler, types }: FileContext,
+  name: string,
+  type: ts.Type,
+  declaration: ts.ParameterDeclaration | undefined,
+): Property {
+  const { shape: read = { kind: "undefined" }, mayBeAbsent } = types.complete(declaration?.type, declaration, (site) =>
+    readPresent(types, type, site),
+  );
+  const { shape, description } = documented(compiler, declaration, read);
+  const initial = declaration?.initializer && constantOf(compiler, declaration.initializer);
+  const isRestList = declaration?.dotDotDotToken !== undefined && shape.kind === "array";
+  return {
+    name,
+    // The function fills in its own default.
+    shape: initial === undefined ? shape : refine(shape, { keywords: { default: initial }, checks: [] }),
+    optional: mayBeAbsent || isRestList || Boolean(declaration?.initializer ?? declaration?.questionToken),
+    description,
+  };
+}
+
+/** From `@param {type} [options.name=default] - text`, by the last name of each. */
+function parameterDocs({ tags }: Doc): Map<string, string | undefined> {
+  const pattern = /^(?:\{[^}]*\}\s*)?(?:\[([^\]=]+)[^\]]*\]|(?:\.\.\.)?([^\s:]+))\s*[-–—:]?\s*([\s\S]*)/;
+  return new Map(
+    tags.flatMap(({ name, text }) => {
+      const [, optional, plain, about = ""] = (name === "param" && pattern.exec(text)) || [];
+      const key = (optional ?? plain)?.split(".").at(-1);
+      return key ? [[key, asDescription(about)] as const] : [];
+    }),
+  );
+}

@@ -1,0 +1,146 @@
+// The tags that tie a stub to other values: @tools, @check and @model.
+import type ts from "typescript";
+import { PROVIDER_ENTRIES, parseModelName } from "../../../src/providers/names.js";
+import type { Span } from "../../plan/diagnostics.js";
+import type { Callable, StubPlan, ToolUse } from "../../plan/plan.js";
+import type { Compiler } from "../compiler.js";
+import { callSignatures, firstDeclaration, isSymbol, isType, markerOf, propertyType, show } from "../queries.js";
+import { didYouMean } from "../spelling.js";
+import type { StubContext } from "./context.js";
+import { soleName } from "./messages.js";
+import type { Result } from "./result.js";
+import type { Resolved } from "./scope.js";
+import { type Section, spanInSection, textOfSection } from "./sections.js";
+import { readTool } from "./tools.js";
+
+function callable(compiler: Compiler, { value, symbol }: Resolved): Callable {
+  return { value, isMethod: isSymbol(compiler, symbol, "Method") };
+}
+
+export function readTools(context: StubContext, sections: Section[], result: Result | undefined, at: Span): ToolUse[] {
+  const { compiler, scope, report } = context;
+  const tools: ToolUse[] = [];
+  const signatures = new Map<string, ts.Signature | undefined>();
+  for (const section of sections) {
+    const words = [...textOfSection(section).matchAll(/\{[^{}]*\}|[^\s,]+/g)];
+    if (words.length === 0) report("bad-tag-value", section.span, "@tools needs names, as in @tools search, refund.");
+    for (const { 0: word, index } of words) {
+      const span = spanInSection(section, index, word.length);
+      const written = soleName(word);
+      if (!written) report("bad-tag-value", span, `"${word}" is not a name. Write @tools search, refund.`);
+      const found = written ? scope.resolve(written, span, "module") : undefined;
+      if (!written || !found) continue;
+      const name = written.split(".").at(-1) ?? written;
+      if (signatures.has(name)) report("bad-tool", span, `Two tools are named ${name}. Import one under another name.`);
+      signatures.set(name, callSignatures(compiler, found.type)[0]);
+      const isReady = markerOf(compiler, found.type, "declaim.tool") !== undefined;
+      const tool = isReady ? undefined : readTool(context, { ...found, declaration: found.declaration, name, span });
+      tools.push({ ...callable(compiler, found), name, tool });
+    }
+  }
+  const mismatch = result && callMismatch(compiler, result.callTypes, signatures);
+  if (mismatch) report("tool-call-mismatch", at, mismatch);
+  return tools;
+}
+
+/** Whether `name` really narrows `args` for every call that the stub can give. */
+function callMismatch(
+  compiler: Compiler,
+  callTypes: readonly ts.Type[],
+  signatures: Map<string, ts.Signature | undefined>,
+): string | undefined {
+  const { checker } = compiler;
+  const named = callTypes.map((type) => ({
+    type,
+    name: compiler.literalValueOf(propertyType(compiler, type, "name") ?? type),
+  }));
+  if (named.length === 0 || named.some(({ name }) => typeof name !== "string")) return undefined;
+  const entries = [...signatures.keys()].map((name) => `${name}: typeof ${name}`).join("; ");
+  const advice = entries ? `Write ToolCall<{ ${entries} }>.` : "Name it in @tools.";
+  for (const { type, name } of named) {
+    if (!signatures.has(String(name))) return `The ToolCall type has "${name}", which is not in @tools. ${advice}`;
+    const signature = signatures.get(String(name));
+    const typed = compiler.typeArgumentsOf(propertyType(compiler, type, "args") ?? type);
+    const real = signature ? compiler.signatureParts(signature).parameters : [];
+    const fits = (parameter: ts.Symbol, index: number): boolean =>
+      isRest(compiler, parameter) ||
+      checker.isTypeAssignableTo(checker.getTypeOfSymbol(parameter), typed[index] as ts.Type);
+    const isSameCount = typed.length === real.length || real.some((parameter) => isRest(compiler, parameter));
+    if (!isSameCount || !real.every((parameter, index) => index >= typed.length || fits(parameter, index))) {
+      return `The ToolCall type gives "${name}" other arguments than the tool has. ${advice}`;
+    }
+  }
+  const missing = [...signatures.keys()].find((tool) => !named.some(({ name }) => name === tool));
+  return missing && `The ToolCall type lacks the tool "${missing}". ${advice}`;
+}
+
+function isRest(compiler: Compiler, parameter: ts.Symbol): boolean {
+  return (firstDeclaration(compiler, parameter) as ts.ParameterDeclaration | undefined)?.dotDotDotToken !== undefined;
+}
+
+export function readCheck(
+  { compiler, scope, report }: StubContext,
+  section: Section,
+  result: Result | undefined,
+  stubParameters: readonly ts.Symbol[],
+): Callable | undefined {
+  const { checker } = compiler;
+  const text = textOfSection(section);
+  const span = spanInSection(section, 0, text.length);
+  const name = soleName(text);
+  if (!name)
+    return void report("bad-tag-value", section.span, "@check takes one function's name, as in @check isSafe.");
+  const found = scope.resolve(name, span, "module");
+  if (!found || !result) return undefined;
+  const refuse = (message: string): undefined => void report("bad-check", span, message);
+  if (result.stream)
+    return refuse("A stream's items are given before @check could run. Register a branded type to check each.");
+  const [signature] = callSignatures(compiler, found.type);
+  if (!signature) return refuse(`${name} is a ${show(compiler, found.type)}, not a function.`);
+  const given = [result.answers, ...stubParameters.map((parameter) => [checker.getTypeOfSymbol(parameter)])];
+  const { parameters, isGeneric } = compiler.signatureParts(signature);
+  for (const [index, parameter] of isGeneric ? [] : parameters.entries()) {
+    const own = stubParameters[index - 1];
+    if (isRest(compiler, parameter) || (own && isRest(compiler, own))) break;
+    const declaration = firstDeclaration(compiler, parameter) as ts.ParameterDeclaration | undefined;
+    const wanted = checker.getTypeOfSymbol(parameter);
+    const fits = given[index]?.every((type) => checker.isTypeAssignableTo(type, wanted));
+    if (fits ?? declaration?.questionToken ?? declaration?.initializer) continue;
+    const call = `${name}(${["value", ...stubParameters.map((one) => one.name)].join(", ")})`;
+    return refuse(
+      `The check is called as ${call}, which does not fit its parameter ${parameter.name}: ${show(compiler, wanted)}.`,
+    );
+  }
+  for (const parameter of stubParameters.slice(0, parameters.length - 1)) scope.used.add(parameter.name);
+  return callable(compiler, found);
+}
+
+export function readModel({ compiler, scope, report }: StubContext, section: Section): StubPlan["model"] {
+  const text = textOfSection(section);
+  const span = spanInSection(section, 0, text.length);
+  const name = soleName(text, true);
+  if (name) {
+    const found = scope.resolve(name, span, "module");
+    if (
+      !found ||
+      isType(compiler, found.type, "Any") ||
+      propertyType(compiler, compiler.checker.getNonNullableType(found.type), "generate")
+    )
+      return found?.value;
+    return void report(
+      "bad-tag-value",
+      span,
+      `{${name}} is a ${show(compiler, found.type)}, not a model such as openai("gpt-5").`,
+    );
+  }
+  const named = parseModelName(text);
+  if (named && (named.provider === "local" || !/\s/.test(named.name))) return named;
+  const providers = Object.keys(PROVIDER_ENTRIES);
+  const advice = didYouMean(text.split(":")[0] ?? "", providers);
+  report(
+    "bad-tag-value",
+    span,
+    `@model takes provider:name or {value}.${named ? "" : advice} The providers are ${providers.join(", ")}.`,
+  );
+  return undefined;
+}

@@ -1,0 +1,104 @@
+import type ts from "typescript";
+import type { Span } from "../plan/diagnostics.js";
+import type { Compiler } from "./compiler.js";
+
+interface Nodes {
+  ArrayLiteralExpression: ts.ArrayLiteralExpression;
+  ArrayType: ts.ArrayTypeNode;
+  AsExpression: ts.AsExpression;
+  BinaryExpression: ts.BinaryExpression;
+  CallExpression: ts.CallExpression;
+  ClassDeclaration: ts.ClassDeclaration;
+  Constructor: ts.ConstructorDeclaration;
+  ExportAssignment: ts.ExportAssignment;
+  ExportDeclaration: ts.ExportDeclaration;
+  FunctionDeclaration: ts.FunctionDeclaration;
+  FunctionExpression: ts.FunctionExpression;
+  Identifier: ts.Identifier;
+  ImportClause: ts.ImportClause;
+  ImportDeclaration: ts.ImportDeclaration;
+  ImportSpecifier: ts.ImportSpecifier;
+  IndexedAccessType: ts.IndexedAccessTypeNode;
+  InterfaceDeclaration: ts.InterfaceDeclaration;
+  IntersectionType: ts.IntersectionTypeNode;
+  NamedImports: ts.NamedImports;
+  NamedTupleMember: ts.NamedTupleMember;
+  NamespaceImport: ts.NamespaceImport;
+  NoSubstitutionTemplateLiteral: ts.NoSubstitutionTemplateLiteral;
+  NumericLiteral: ts.NumericLiteral;
+  ObjectBindingPattern: ts.ObjectBindingPattern;
+  ObjectLiteralExpression: ts.ObjectLiteralExpression;
+  OptionalType: ts.OptionalTypeNode;
+  Parameter: ts.ParameterDeclaration;
+  ParenthesizedExpression: ts.ParenthesizedExpression;
+  ParenthesizedType: ts.ParenthesizedTypeNode;
+  PrefixUnaryExpression: ts.PrefixUnaryExpression;
+  PropertyAccessExpression: ts.PropertyAccessExpression;
+  PropertyAssignment: ts.PropertyAssignment;
+  PropertyDeclaration: ts.PropertyDeclaration;
+  RestType: ts.RestTypeNode;
+  SatisfiesExpression: ts.SatisfiesExpression;
+  ShorthandPropertyAssignment: ts.ShorthandPropertyAssignment;
+  SourceFile: ts.SourceFile;
+  SpreadAssignment: ts.SpreadAssignment;
+  StringLiteral: ts.StringLiteral;
+  TupleType: ts.TupleTypeNode;
+  TypeAliasDeclaration: ts.TypeAliasDeclaration;
+  TypeOperator: ts.TypeOperatorNode;
+  TypeReference: ts.TypeReferenceNode;
+  UnionType: ts.UnionTypeNode;
+  VariableDeclaration: ts.VariableDeclaration;
+}
+
+type KindName = keyof typeof ts.SyntaxKind;
+
+export function is<Kind extends keyof Nodes>(
+  compiler: Compiler,
+  node: ts.Node | undefined,
+  ...kinds: Kind[]
+): node is Nodes[Kind] {
+  return hasKind(compiler, node, ...kinds);
+}
+
+export function hasKind({ enums }: Compiler, node: ts.Node | undefined, ...kinds: KindName[]): boolean {
+  return node !== undefined && kinds.some((kind) => enums.SyntaxKind[kind] === node.kind);
+}
+
+export function hasModifier(compiler: Compiler, node: ts.Node, ...kinds: KindName[]): boolean {
+  return (node as ts.FunctionDeclaration).modifiers?.some((modifier) => hasKind(compiler, modifier, ...kinds)) ?? false;
+}
+
+export function spanOf(node: ts.Node): Span {
+  return { start: node.getStart(), end: node.end };
+}
+
+export function textOf(node: ts.Node): string {
+  return node.getSourceFile().text.slice(node.getStart(), node.end);
+}
+
+/** The annotation of a property, parameter or alias. */
+export function annotationOf(declaration: ts.Node | undefined): ts.TypeNode | undefined {
+  return (declaration as ts.PropertySignature | undefined)?.type;
+}
+
+export function childrenOf(node: ts.Node): ts.Node[] {
+  const children: ts.Node[] = [];
+  node.forEachChild((child) => void children.push(child));
+  return children;
+}
+
+/** The nodes whose text or leading comments hold a position, outermost first. */
+export function nodesAt(file: ts.SourceFile, position: number): ts.Node[] {
+  const { statements } = file;
+  let [low, high] = [0, statements.length];
+  // A file may have thousands of statements, and as many positions to look up.
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((statements[middle] as ts.Node).end <= position) low = middle + 1;
+    else high = middle;
+  }
+  const found: ts.Node[] = [];
+  let node: ts.Node | undefined = statements[low] ?? file.endOfFileToken;
+  for (; node; node = childrenOf(node).find(({ pos, end }) => pos <= position && position < end)) found.push(node);
+  return found;
+}

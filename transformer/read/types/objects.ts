@@ -1,0 +1,178 @@
+import type ts from "typescript";
+import { joinLines } from "../../plan/keywords.js";
+import type { ObjectShape, Property, Shape, TupleShape } from "../../plan/shape.js";
+import type { Compiler } from "../compiler.js";
+import {
+  ancestorsOf,
+  builtInName,
+  callSignatures,
+  firstDeclaration,
+  intersectionParts,
+  isSymbol,
+  isType,
+  originOfNode,
+  show,
+} from "../queries.js";
+import { annotationOf } from "../syntax.js";
+import { readClass } from "./classes.js";
+import { documented } from "./doc-tags.js";
+import { noJsonForm, registrationToWrite } from "./invalid.js";
+import { orderProperties } from "./order.js";
+import type { TypeReader } from "./reader.js";
+import { innerSite, type Site, siteAt } from "./site.js";
+import { NUMERIC_KEY } from "./strings.js";
+import { readPresent } from "./unions.js";
+
+const MARKER = /^(typia\.tag|declaim\.oneOf)$/;
+
+/** Reads an object type that has no registration, or an intersection of such types. */
+export function readObject(reader: TypeReader, type: ts.Type, site: Site): Shape {
+  const { compiler } = reader;
+  const { checker } = compiler;
+  if (checker.isTupleType(type)) return readTuple(reader, type, site);
+  const builtIn = readBuiltIn(reader, type, site);
+  if (builtIn) return builtIn;
+  const refuse = (why: string, whenWritten?: Shape): Shape =>
+    noJsonForm(show(compiler, type), `${why} ${registrationToWrite(show(compiler, type))}`, whenWritten);
+  const symbol = compiler.symbolOf(type);
+  const isConstructor = checker.getSignaturesOfType(type, compiler.enums.SignatureKind.Construct).length > 0;
+  if (isConstructor || callSignatures(compiler, type).length > 0) {
+    return noJsonForm(show(compiler, type), "It is a function. Leave it out, with Omit or Pick.");
+  }
+  const properties = checker.getPropertiesOfType(type).filter(({ name }) => !MARKER.test(name));
+  const ancestors = ancestorsOf(compiler, type);
+  const list = ancestors.find((ancestor) => checker.isArrayType(ancestor));
+  const isOnlyList =
+    list && !isSymbol(compiler, symbol, "Class") && checker.getPropertiesOfType(list).length === properties.length;
+  const items = checker.getIndexInfosOfType(type).find(({ keyType }) => isType(compiler, keyType, "Number"));
+  if (isOnlyList && items)
+    return { kind: "array", item: reader.read(compiler.indexedType(items), siteAt(site, undefined)) };
+  if (ancestors.some((ancestor) => builtInName(compiler, ancestor) === "Uint8Array")) {
+    return refuse("Write Uint8Array, or else:", { kind: "bytes" });
+  }
+  if (isSymbol(compiler, symbol, "Class")) return readClass(reader, type, site);
+  if (intersectionParts(compiler, type).some((part) => isInstance(compiler, part))) {
+    return refuse("Its values are instances of a class.");
+  }
+  const method = orderProperties(
+    compiler,
+    properties.filter((property) => isMethod(compiler, property)),
+    [],
+  )[0];
+  if (method) return refuse(`It has methods, such as ${method.name.replace(/^__@(\w+).*/, "[Symbol.$1]")}().`);
+  return readFields(reader, type, properties, site);
+}
+
+function isInstance(compiler: Compiler, type: ts.Type): boolean {
+  const isPlatformClass = (part: ts.Type): boolean =>
+    builtInName(compiler, part) !== undefined && isSymbol(compiler, compiler.symbolOf(part), "Variable");
+  return (
+    isSymbol(compiler, compiler.symbolOf(type), "Class") || [type, ...ancestorsOf(compiler, type)].some(isPlatformClass)
+  );
+}
+
+function isMethod(compiler: Compiler, property: ts.Symbol): boolean {
+  return isSymbol(compiler, property, "Method");
+}
+
+function readBuiltIn(reader: TypeReader, type: ts.Type, site: Site): Shape | undefined {
+  const { compiler } = reader;
+  const argument = (index: number): Shape =>
+    reader.read(compiler.typeArgumentsOf(type)[index] as ts.Type, innerSite(compiler, site, index));
+  switch (compiler.checker.isArrayType(type) ? "Array" : builtInName(compiler, type)) {
+    case "Array":
+      return { kind: "array", item: argument(0) };
+    case "Set":
+    case "ReadonlySet":
+      return { kind: "set", item: argument(0) };
+    case "Map":
+    case "ReadonlyMap":
+      return { kind: "map", key: argument(0), item: argument(1) };
+    case "Date":
+      return { kind: "date" };
+    case "URL":
+      return { kind: "url" };
+    case "Uint8Array":
+      return { kind: "bytes" };
+    case "Promise":
+      return noJsonForm(show(compiler, type), "Write the type that it resolves to.");
+    default:
+      return undefined;
+  }
+}
+
+function readTuple(reader: TypeReader, type: ts.Type, site: Site): Shape {
+  const { compiler } = reader;
+  const { Optional, Rest, Variadic } = compiler.enums.ElementFlags;
+  const { elementFlags } = compiler.targetOf(type) as ts.TupleType;
+  const tuple: TupleShape = { kind: "tuple", items: [], required: 0, last: [] };
+  for (const [index, element] of compiler.typeArgumentsOf(type).entries()) {
+    const flags = elementFlags[index] ?? 0;
+    const at = innerSite(compiler, site, index);
+    if (flags & Variadic) return noJsonForm(show(compiler, type), "Its elements depend on a type parameter.");
+    const shape = (flags & Optional ? readPresent(reader, element, at).shape : undefined) ?? reader.read(element, at);
+    if (flags & Rest) tuple.rest = shape;
+    else (tuple.rest ? tuple.last : tuple.items).push(shape);
+    if (!tuple.rest && !(flags & Optional)) tuple.required++;
+  }
+  return tuple;
+}
+
+/** An object of these properties and the type's index signature. The properties' own types are read later. */
+export function readFields(reader: TypeReader, type: ts.Type, given: readonly ts.Symbol[], site: Site): Shape {
+  const { compiler } = reader;
+  // A key that is a symbol is a brand, which no value really has.
+  const properties = given.filter(({ escapedName }) => !String(escapedName).startsWith("__@"));
+  const rest = readIndexSignature(reader, type, site);
+  if (rest && "kind" in rest) return rest;
+  if (rest && properties.length === 0) return { kind: "record", ...rest };
+  const object: ObjectShape = { kind: "object", properties: [], rest };
+  reader.later(() => {
+    const own = firstDeclaration(compiler, compiler.symbolOf(type));
+    const starts = own && originOfNode(compiler, own) !== "lib" ? [own, ...site.around] : site.around;
+    object.properties = orderProperties(compiler, properties, starts).flatMap((property) =>
+      readProperty(reader, property, site),
+    );
+  });
+  return object;
+}
+
+function readProperty(reader: TypeReader, property: ts.Symbol, site: Site): Property[] {
+  const { compiler } = reader;
+  const declarations = compiler.declarationsOf(property);
+  const [first] = declarations;
+  const type = compiler.checker.getTypeOfSymbol(property);
+  let { shape, mayBeAbsent } = readPresent(reader, type, siteAt(site, annotationOf(first), first));
+  if (!shape) return [];
+  let description: string | undefined;
+  // An intersection's property has a declaration in each part, and the constraints of all of them hold.
+  for (const declaration of declarations) {
+    const result = documented(compiler, declaration, shape);
+    [shape, description] = [result.shape, joinLines(description, result.description)];
+  }
+  return [
+    { name: property.name, shape, optional: mayBeAbsent || isSymbol(compiler, property, "Optional"), description },
+  ];
+}
+
+function readIndexSignature(reader: TypeReader, type: ts.Type, site: Site): ObjectShape["rest"] | Shape {
+  const { compiler } = reader;
+  const signatures = compiler.checker
+    .getIndexInfosOfType(type)
+    .filter(({ keyType }) => !isType(compiler, keyType, "ESSymbol"));
+  const widest = signatures.find(({ keyType }) => isType(compiler, keyType, "String")) ?? signatures[0];
+  if (!widest) return undefined;
+  const value = compiler.indexedType(widest);
+  const isCovered = (other: ts.IndexInfo): boolean =>
+    other === widest || (isType(compiler, widest.keyType, "String") && compiler.indexedType(other) === value);
+  if (!signatures.every(isCovered)) return noJsonForm(show(compiler, type), "Give it one index signature.");
+  const member = (firstDeclaration(compiler, compiler.symbolOf(type)) as ts.TypeLiteralNode | undefined)?.members?.find(
+    ({ kind }) => kind === compiler.enums.SyntaxKind.IndexSignature,
+  );
+  const at = member ? siteAt(site, annotationOf(member)) : innerSite(compiler, site, 1);
+  const { shape } = readPresent(reader, value, at);
+  if (!shape) return undefined;
+  const isNumeric = intersectionParts(compiler, widest.keyType).some((part) => isType(compiler, part, "NumberLike"));
+  const key = isNumeric ? NUMERIC_KEY : reader.read(widest.keyType, innerSite(compiler, site, 0));
+  return { key, item: documented(compiler, member, shape).shape };
+}

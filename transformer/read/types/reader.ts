@@ -1,0 +1,203 @@
+import type ts from "typescript";
+import { bare } from "../../plan/graph.js";
+import type { Named, Reference, Shape } from "../../plan/shape.js";
+import { readDoc } from "../comments.js";
+import type { Compiler } from "../compiler.js";
+import { firstDeclaration, intersectionParts, isSymbol, isType, show } from "../queries.js";
+import { readRegistered } from "../registrations/apply.js";
+import type { Registration } from "../registrations/find.js";
+import { annotationOf, is } from "../syntax.js";
+import { isAmong, refine } from "./constraints.js";
+import { documented } from "./doc-tags.js";
+import { invalid, noJsonForm } from "./invalid.js";
+import { nameOf, ownDeclaration } from "./names.js";
+import { readObject } from "./objects.js";
+import { aliasNamedBy, type Scope, type Site, siteAt, withoutParentheses } from "./site.js";
+import { readTemplate } from "./strings.js";
+import { applyTags, isTag } from "./typia-tags.js";
+import { readMembers } from "./unions.js";
+
+/** How often one generic declaration may nest inside itself, each time with new type arguments. */
+const MOST_NESTING = 24;
+const MOST_TYPES = 20_000;
+
+const PRIMITIVES = { String: "string", Number: "number", Boolean: "boolean", BigInt: "bigint", Null: "null" } as const;
+
+const UNFINISHED = noJsonForm("The type", "It refers to itself with nothing in between.");
+
+/** Turns the types of one file into shapes. A type that many stubs use is read once. */
+export class TypeReader {
+  readonly rootScope: Scope = { known: new Map() };
+  private readonly pending: (() => void)[] = [];
+  private readonly finishing: (() => void)[] = [];
+  private readonly recursive = new Set<Shape>();
+  private endless: Shape | undefined;
+  private count = 0;
+
+  constructor(
+    readonly compiler: Compiler,
+    /** Asked for only when a type is read, as finding them means a look at every file. */
+    readonly registrations: () => readonly Registration[],
+    /** How this file's generated code can reach a declaration. */
+    readonly referenceTo: (symbol: ts.Symbol) => Reference | undefined,
+  ) {}
+
+  /** Runs `read` with a site for `node`, and completes all that it started. */
+  complete<T>(node: ts.TypeNode | undefined, context: ts.Node | undefined, read: (site: Site) => T): T {
+    this.count = 0;
+    const result = read(siteAt({ scope: this.rootScope, around: [], lineage: [] }, node, context));
+    // Last in, first out: going deep first finds a type that never ends before its breadth has grown.
+    for (let task = this.pending.pop(); task; task = this.pending.pop()) task();
+    for (const task of this.finishing.splice(0)) task();
+    // What was cut short must not be taken for the truth about a harmless type.
+    if (this.endless) this.rootScope.known.clear();
+    this.endless = undefined;
+    return result;
+  }
+
+  later(task: () => void): void {
+    this.pending.push(task);
+  }
+
+  /** For what needs whole shapes. */
+  atEnd(task: () => void): void {
+    this.finishing.push(task);
+  }
+
+  read(type: ts.Type, site: Site): Shape {
+    const { compiler } = this;
+    const bound = site.scope.bindings?.get(type);
+    if (bound) return this.read(bound.type, { ...bound.site, lineage: site.lineage });
+    const own = ownDeclaration(compiler, type);
+    const alias = aliasNamedBy(compiler, site.node);
+    if (alias && alias !== own && compiler.checker.getTypeFromTypeNode(alias.type) === type) {
+      const inner = { ...siteAt(site, alias.type), lineage: [] };
+      return this.named(alias, site.scope, alias.name.text, alias, () => this.read(type, inner));
+    }
+    if (!isType(compiler, type, "Object", "Union", "Intersection")) return this.leaf(type);
+    const isPlain = own !== undefined && !(own as ts.InterfaceDeclaration).typeParameters;
+    const generic = own ?? compiler.symbolOf(type) ?? compiler.targetOf(type);
+    const lineage = isPlain ? [] : [...site.lineage, generic];
+    const known = site.scope.known.has(type);
+    if (!known && (++this.count > MOST_TYPES || lineage.filter((one) => one === generic).length > MOST_NESTING)) {
+      const name = nameOf(compiler, type, 0) ?? "The type";
+      const advice = "Make it refer to itself with the same type arguments, or limit its depth.";
+      this.endless ??= invalid("endless-type", (path) => `${name} expands without end, at ${path}. ${advice}`);
+    }
+    if (!known && this.endless) return this.endless;
+    const inner = { ...(own ? siteAt(site, annotationOf(own), own) : site), lineage };
+    return this.named(type, site.scope, nameOf(compiler, type), own, () => this.composite(type, inner));
+  }
+
+  /** Reads once what `key` stands for, and lets it refer to itself meanwhile. */
+  named(
+    key: unknown,
+    scope: Scope,
+    name: string | undefined,
+    declaration: ts.Node | undefined,
+    read: () => Shape,
+  ): Shape {
+    const known = scope.known.get(key);
+    if (known?.kind === "named" && known.target === UNFINISHED) this.recursive.add(known);
+    if (known) return known;
+    const named: Named = { kind: "named", name, target: UNFINISHED };
+    scope.known.set(key, named);
+    const target = read();
+    const { shape, description } = documented(this.compiler, declaration, target);
+    named.target = shape;
+    named.description = description;
+    const core = bare(target);
+    if (core.kind === "custom" && shape === target && key !== core.registration) {
+      // The registration has the say on the name, and on the description if it gives one.
+      if (!this.recursive.has(named) && (!description || core.registration.description)) {
+        scope.known.set(key, target);
+        return target;
+      }
+      named.name = undefined;
+    }
+    if (name !== undefined || this.recursive.has(named) || ["object", "class", "custom"].includes(core.kind))
+      return named;
+    // One union may be written in two orders, so a type with no name is read afresh at each place.
+    scope.known.delete(key);
+    return shape;
+  }
+
+  private leaf(type: ts.Type): Shape {
+    const { compiler } = this;
+    const value = compiler.literalValueOf(type);
+    if (typeof value === "bigint") {
+      const check = { test: isAmong([String(value)], "bigint"), expected: `"${value}"` };
+      return refine({ kind: "bigint" }, { keywords: { enum: [String(value)] }, checks: [check] });
+    }
+    if (value !== undefined && (typeof value !== "number" || Number.isFinite(value))) {
+      const member = compiler.symbolOf(type);
+      const declaration = firstDeclaration(compiler, member);
+      const { description } = readDoc(compiler, declaration);
+      const name = typeof value === "number" ? (declaration as ts.EnumMember | undefined)?.name : undefined;
+      const meaning = [name && "text" in name ? name.text : "", description].filter(Boolean).join(". ");
+      return { kind: "literals", literals: [meaning ? { value, meaning } : { value }] };
+    }
+    for (const [flag, kind] of Object.entries(PRIMITIVES)) {
+      if (isType(compiler, type, flag as keyof typeof PRIMITIVES)) return { kind };
+    }
+    if (isType(compiler, type, "Undefined", "Void")) return { kind: "undefined" };
+    if (isType(compiler, type, "Unknown")) return { kind: "json" };
+    if (isType(compiler, type, "TemplateLiteral", "StringMapping")) return readTemplate(compiler, type);
+    if (isType(compiler, type, "Any")) {
+      const advice = "Write the type that is meant, or unknown for any JSON. If it has a name, see that it resolves.";
+      return invalid("any-type", (path) => `The type at ${path} is any, which cannot be checked. ${advice}`);
+    }
+    return noJsonForm(show(compiler, type), adviceOn(compiler, type));
+  }
+
+  private composite(type: ts.Type, site: Site): Shape {
+    const { compiler } = this;
+    if (isType(compiler, type, "Boolean")) return { kind: "boolean" };
+    if (isType(compiler, type, "Union")) return readMembers(this, compiler.partsOf(type), site, type);
+    const all = intersectionParts(compiler, type);
+    const tags = all.length > 1 ? all.filter((part) => isTag(compiler, part)) : [];
+    const parts = all.filter((part) => !tags.includes(part));
+    const base = readRegistered(this, type, parts, site) ?? this.unregistered(type, parts, site);
+    return applyTags(compiler, base, tags);
+  }
+
+  private unregistered(type: ts.Type, parts: readonly ts.Type[], site: Site): Shape {
+    const { compiler } = this;
+    if (!isType(compiler, type, "Intersection")) return readObject(this, type, site);
+    const [core, ...others] = coreParts(compiler, parts);
+    if (!core) return readObject(this, type, site);
+    if (others.length > 0) return noJsonForm(show(compiler, type), "Write it as one type, not as an intersection.");
+    const node = withoutParentheses(compiler, site.node);
+    const written = is(compiler, node, "IntersectionType") ? node.types : [];
+    return this.read(core, {
+      ...site,
+      node: written.find((one) => compiler.checker.getTypeFromTypeNode(one) === core),
+    });
+  }
+}
+
+/** The parts of an intersection that its values really are, the others being brands. None if all are plain objects. */
+function coreParts(compiler: Compiler, parts: readonly ts.Type[]): ts.Type[] {
+  const { checker } = compiler;
+  const primitives = parts.filter((part) => !isType(compiler, part, "Object", "NonPrimitive"));
+  if (primitives.some((part) => !isType(compiler, part, "TypeParameter"))) return primitives;
+  const isBrand = (part: ts.Type): boolean =>
+    isType(compiler, part, "Object", "NonPrimitive") &&
+    checker.getIndexInfosOfType(part).length === 0 &&
+    checker.getPropertiesOfType(part).every((property) => isPhantom(compiler, property));
+  const solid = parts.filter((part) => !isBrand(part));
+  const isList = (part: ts.Type): boolean => checker.isArrayType(part) || checker.isTupleType(part);
+  return solid.length === 1 || primitives.length > 0 || solid.some(isList) ? solid : [];
+}
+
+function isPhantom(compiler: Compiler, property: ts.Symbol): boolean {
+  return !isSymbol(compiler, property, "Method") && /^(__@|_*brand$)/i.test(String(property.escapedName));
+}
+
+function adviceOn(compiler: Compiler, type: ts.Type): string {
+  if (isType(compiler, type, "NonPrimitive")) return "Write its properties, or Record<string, unknown>.";
+  if (isType(compiler, type, "Never")) return "No value has this type.";
+  if (isType(compiler, type, "EnumLike")) return "Give each member of the enum a constant value.";
+  if (isType(compiler, type, "ESSymbolLike")) return "Write a union of strings instead.";
+  return "It depends on a type parameter, which is not known at build time. Write a concrete type.";
+}
