@@ -1,3 +1,5 @@
+import { DeclaimError } from "declaim";
+import { local } from "declaim/local";
 import { hasLlamaCpp, installLlamaCpp } from "./prepare.mjs";
 
 /** Best first. All are under the Apache 2.0 licence, and need no account. */
@@ -9,32 +11,35 @@ const MODELS = [
 
 const hub = (process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
 
-/** The best model that is on disk or can be downloaded, with its path. Says why, for each that can't be had. */
+/** The best model that is on disk or can be downloaded, loaded. Says why, for each that can't be had. */
 export async function downloadModel() {
-  for (const model of MODELS) {
+  for (const { repository, file } of MODELS) {
+    const address = `hf:${repository}/${file}`;
     try {
-      return { ...model, path: (await findOnDisk(model)) ?? (await download(model)) };
+      if (!(await isOnDisk(address))) {
+        // Asking first saves installing node-llama-cpp for nothing.
+        await checkOffered(`${hub}/${repository}/resolve/main/${file}`);
+        installLlamaCpp();
+      }
+      const model = local(address, { progress: true });
+      // A model is downloaded and loaded at its first call.
+      await model.generate({ messages: [{ role: "user", content: "Hi" }], tools: [], maxTokens: 1, maxLength: 1000 });
+      return model;
     } catch (error) {
-      console.log(`Could not download ${model.repository}: ${error.cause?.message || error.message}`);
+      if (error instanceof DeclaimError) console.log(error.message);
+      else console.log(`Could not download ${repository}: ${error.cause?.message || error.message}`);
     }
   }
   return undefined;
 }
 
-async function findOnDisk(model) {
-  return hasLlamaCpp() ? resolveFile(model, { download: false }).catch(() => undefined) : undefined;
+async function isOnDisk(address) {
+  if (!hasLlamaCpp()) return false;
+  const { resolveModelFile } = await import("node-llama-cpp");
+  return resolveModelFile(address, { download: false }).then(Boolean, () => false);
 }
 
-async function download(model) {
-  // Asking first saves installing node-llama-cpp for nothing.
-  const url = `${hub}/${model.repository}/resolve/main/${model.file}`;
+async function checkOffered(url) {
   const response = await fetch(url, { method: "HEAD", redirect: "manual", signal: AbortSignal.timeout(10_000) });
   if (response.status >= 400) throw new Error(`${new URL(url).host} answered ${response.status}`);
-  installLlamaCpp();
-  return resolveFile(model, { cli: true });
-}
-
-async function resolveFile({ repository, file }, options) {
-  const { resolveModelFile } = await import("node-llama-cpp");
-  return resolveModelFile(`hf:${repository}/${file}`, options);
 }

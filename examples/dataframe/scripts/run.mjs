@@ -1,6 +1,5 @@
 // Finds the built example a model, and runs it.
 import { DeclaimError, setDefaults } from "declaim";
-import { local } from "declaim/local";
 import { downloadModel } from "./download.mjs";
 import { installLlamaCpp } from "./prepare.mjs";
 import { replay } from "./replay.mjs";
@@ -14,10 +13,10 @@ async function chooseModel() {
   }
   const downloaded = await downloadModel();
   if (downloaded) {
-    console.log(`Model: ${downloaded.repository}, in this process\n`);
-    setDefaults({ model: local(downloaded.path) });
+    console.log(`Model: ${downloaded.name}, in this process\n`);
+    setDefaults({ model: downloaded });
   } else {
-    console.log(`No model could be downloaded, so none will run. A recorded reply of ${replay.name} stands in.`);
+    console.log(`No model could be had, so none will run. A recorded reply of ${replay.name} stands in.`);
     console.log("To run a model, set DECLAIM_MODEL, for example to local:path/to/model.gguf or ollama:llama3.2.\n");
     setDefaults({ model: replay });
   }
@@ -31,3 +30,5 @@ try {
   console.error(`${error.name}: ${error.message}`);
   process.exitCode = 1;
 }
+// node-llama-cpp goes on retrying a download that was given up, which would keep the process alive.
+process.exit();

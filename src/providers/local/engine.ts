@@ -1,20 +1,17 @@
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
-import { messageOf, ProviderError, SetupError } from "../../errors.js";
+import { messageOf, SetupError } from "../../errors.js";
+import { type DownloadOptions, download } from "./download.js";
 import type { Chat, Llama, LlamaCpp } from "./library.js";
 
-export interface LoadOptions {
+export interface LoadOptions extends DownloadOptions {
   /** Tokens of prompt and reply together. Default: 8192, or less if the model or the memory allows no more. */
   contextSize?: number;
   /** `false` keeps the model on the CPU. Default: a GPU is used if there is one. */
   gpu?: boolean;
   /** The most CPU threads to use. Default: one for each core. */
   threads?: number;
-  /** Where downloads are kept. Default: `~/.node-llama-cpp/models`. */
-  directory?: string;
-  /** Whether a download shows a progress bar on standard output. Default: only if that is a terminal. */
-  progress?: boolean;
 }
 
 export interface Loaded {
@@ -89,18 +86,6 @@ function locate(name: string): string {
 
 function isFile(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-}
-
-function download(
-  library: LlamaCpp,
-  address: string,
-  { directory, progress }: LoadOptions,
-  signal?: AbortSignal,
-): Promise<string> {
-  const cli = progress ?? process.stdout.isTTY === true;
-  return library.resolveModelFile(address, { directory, cli, signal }).catch((cause: unknown) => {
-    throw new ProviderError(`Could not download ${address}: ${messageOf(cause)}`, { provider: "local", cause });
-  });
 }
 
 async function open(library: LlamaCpp, modelPath: string, options: LoadOptions): Promise<Loaded> {

@@ -2,8 +2,15 @@
 
 export interface LlamaCpp {
   getLlama(options: { logLevel: "error"; progressLogs: "stderr"; gpu?: false }): Promise<Llama>;
-  resolveModelFile(uri: string, options: { directory?: string; cli: boolean; signal?: AbortSignal }): Promise<string>;
+  resolveModelFile(uri: string, options: ResolveOptions): Promise<string>;
   LlamaChat: new (options: { contextSequence: Sequence }) => Chat;
+}
+
+export interface ResolveOptions {
+  directory?: string;
+  cli: boolean;
+  signal?: AbortSignal;
+  onProgress(status: { downloadedSize: number }): void;
 }
 
 export interface Llama {

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { AbortError, LimitError, ProviderError, SetupError } from "../../../src/errors.js";
 import { Engines } from "../../../src/providers/local/engine.js";
 import { localModel } from "../../../src/providers/local/model.js";
@@ -216,6 +216,23 @@ describe("loading", () => {
     const reply = localModel("owner/name", {}, engines).generate(ask());
     await expect(reply).rejects.toThrow(SetupError);
     await expect(reply).rejects.toThrow(`npm install node-llama-cpp@${manifest.peerDependencies["node-llama-cpp"]}`);
+  });
+
+  test("a download fails once it has got no further for a minute", async () => {
+    vi.useFakeTimers();
+    onTestFinished(vi.useRealTimers);
+    const { local, library } = standIn();
+    library.resolveModelFile = vi.fn(() => new Promise(() => {}));
+    const failed = expect(local().generate(ask())).rejects.toThrow("hf:owner/name: no progress for 60 seconds");
+    const abortedAfter = async (downloadedSize) => {
+      await vi.advanceTimersByTimeAsync(40_000);
+      const [, { signal, onProgress }] = library.resolveModelFile.mock.calls[0];
+      onProgress({ downloadedSize });
+      return signal.aborted;
+    };
+    const aborted = [await abortedAfter(1), await abortedAfter(2), await abortedAfter(1), await abortedAfter(2)];
+    expect(aborted).toEqual([false, false, false, true]);
+    await failed;
   });
 
   test("a failed download or load is reported, and the next call tries again", async () => {
