@@ -16,7 +16,10 @@ export function dialectNamed(given: string): Dialect {
 export type Sent<Report extends SchemaReport> = Report & Omit<Lowered, "schema">;
 
 /** A stub's schemas as one request sends them: the answer's first, then each tool's while the budget lasts. */
-export function asSent(stub: StubReport, dialect: Dialect): Sent<StubReport> & { tools: Sent<SchemaReport>[] } {
+export function asSent(
+  stub: StubReport,
+  dialect: Dialect,
+): Omit<Sent<StubReport>, "tools"> & { tools: Sent<SchemaReport>[] } {
   const budget: Lowered["schema"][] = [];
   const send = <Report extends SchemaReport>(report: Report): Sent<Report> => {
     const { schema, ...outcome } = dialect.lower(report.parameters);
