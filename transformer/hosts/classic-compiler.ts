@@ -30,7 +30,11 @@ export function classicCompiler(typescript: TypeScript, program: ts.Program): Co
         : "project";
     },
     textOf: (fileName) => sourceFile(fileName).text,
-    sourceFile,
+    sourceFile(fileName) {
+      // Nodes get their parents when the checker is made.
+      checker();
+      return sourceFile(fileName);
+    },
     resolveName: (name, meaning, at) => checker().resolveName(name, at, meaning, false),
     declarationsOf: (symbol) => symbol.declarations ?? [],
     symbolOf: (type) => type.symbol,
