@@ -3,7 +3,7 @@ import { registerType } from "declaim";
 
 type Cell = string | number | boolean | null;
 
-/** A table as a model reads and writes it. */
+// A table as a model reads and writes it. The schema is generated from this type and its doc comments.
 interface Rows {
   /** The name of each column. */
   columns: string[];

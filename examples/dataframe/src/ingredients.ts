@@ -8,8 +8,8 @@ export const pancakes = table({
 });
 
 /**
- * @user List the ingredients of pancakes, with quantity and allergy information.
+ * @user List the ingredients that I need to buy to cook pancakes, with quantity and allergy information.
  * @assistant {pancakes}
- * @prompt List the ingredients of {dish}, with quantity and allergy information.
+ * @prompt List the ingredients that I need to buy to cook {dish}, with quantity and allergy information.
  */
 export declare function listIngredients(dish: string): Promise<ColumnTable>;
