@@ -1,33 +1,121 @@
 import { statSync } from "node:fs";
-import { createRequire } from "node:module";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { ProjectReader } from "../read/project.js";
-import { classicCompiler, type TypeScript } from "./classic-compiler.js";
+import { classicLoader } from "./classic-loader.js";
+import { type Installed, installedCompiler, isNative } from "./installed.js";
+import type { Config, Loader } from "./loader.js";
+import { NativeLoader } from "./native-loader.js";
+import { stampOf } from "./stamp.js";
+import { UsageError } from "./usage-error.js";
 
-/** A fault in the command line or the set-up, which is shown without a stack. */
-export class UsageError extends Error {}
+export { UsageError };
 
-export interface OpenProject {
-  configPath: string;
-  reader: ProjectReader;
-  /** The `plugins` of its `tsconfig.json`, after `extends`. */
-  plugins: readonly Record<string, unknown>[];
+export interface OpenOptions {
+  /** For a bundler, which imports sources and not their output: `(extension) => extension`. */
+  importExtension?(sourceExtension: string): string;
 }
 
+/** "No inputs were found" and "The files list is empty": such a project just has no stubs yet. */
+const EMPTY_PROJECT = [18002, 18003];
+
 /** Reads a project, given its folder or its `tsconfig.json`, with the compiler that the project has installed. */
-export function openProject(path: string): OpenProject {
+export function openProject(path: string, options: OpenOptions = {}): OpenProject {
+  return new OpenProject(configPathOf(path), options);
+}
+
+export function configPathOf(path: string): string {
   const given = resolve(path);
-  const configPath = statSync(given, { throwIfNoEntry: false })?.isDirectory() ? join(given, "tsconfig.json") : given;
-  const typescript: TypeScript = createRequire(configPath)("typescript");
-  const refuse = ({ messageText }: import("typescript").Diagnostic): never => {
-    throw new UsageError(typescript.flattenDiagnosticMessageText(messageText, "\n"));
-  };
-  const host = { ...typescript.sys, onUnRecoverableConfigFileDiagnostic: refuse };
-  const config = typescript.getParsedCommandLineOfConfigFile(configPath, undefined, host);
-  if (!config) throw new UsageError(`${configPath} cannot be read.`);
-  const { fileNames: rootNames, options, projectReferences, errors } = config;
-  if (errors[0]) refuse(errors[0]);
-  const program = typescript.createProgram({ rootNames, options, projectReferences });
-  const plugins = (options.plugins ?? []) as unknown as Record<string, unknown>[];
-  return { configPath, reader: new ProjectReader(classicCompiler(typescript, program)), plugins };
+  return statSync(given, { throwIfNoEntry: false })?.isDirectory() ? join(given, "tsconfig.json") : given;
+}
+
+export class OpenProject {
+  readonly compiler: Installed;
+  private readonly loader: Loader;
+  private readonly added = new Set<string>();
+  private parsed: Config;
+  private loaded: { reader: ProjectReader; stamps: [string, string][] } | undefined;
+
+  constructor(
+    readonly configPath: string,
+    private readonly options: OpenOptions,
+  ) {
+    this.compiler = installedCompiler(dirname(configPath));
+    this.loader = isNative(this.compiler)
+      ? new NativeLoader(this.compiler)
+      : classicLoader(this.compiler.require("typescript"));
+    try {
+      this.parsed = this.readConfig();
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  get config(): Config {
+    return this.parsed;
+  }
+
+  /** The `plugins` of its `tsconfig.json`, after `extends`. TypeScript 7 keeps only their names. */
+  get plugins(): readonly Record<string, unknown>[] {
+    return (this.parsed.options.plugins ?? []) as Record<string, unknown>[];
+  }
+
+  /** The `tsconfig.json` of each of its `references`. */
+  get references(): string[] {
+    return this.parsed.references.map(configPathOf);
+  }
+
+  /** The program is loaded on first use. Don't keep a reader across an `update` that returns true. */
+  get reader(): ProjectReader {
+    this.loaded ??= this.load();
+    return this.loaded.reader;
+  }
+
+  /** Adds a file that `tsconfig.json` leaves out, such as a test. */
+  include(fileName: string): void {
+    if (this.added.has(fileName)) return;
+    this.added.add(fileName);
+    this.loaded = undefined;
+  }
+
+  /**
+   * Catches up with files that were edited, added or removed, and tells whether any was. It costs a `stat` for each
+   * file. Give `force` if a file was made that `tsconfig.json` leaves out, or a package was installed.
+   */
+  update(force = false): boolean {
+    const [before, now] = [this.parsed, this.readConfig()];
+    this.parsed = now;
+    const isStale =
+      force ||
+      JSON.stringify(before) !== JSON.stringify(now) ||
+      (this.loaded?.stamps.some(([name, stamp]) => stampOf(name) !== stamp) ?? true);
+    if (isStale) this.loaded = undefined;
+    return isStale;
+  }
+
+  /** Ends TypeScript 7's process. An open project doesn't keep Node running. */
+  close(): void {
+    this.loader.close();
+  }
+
+  private readConfig(): Config {
+    if (!stampOf(this.configPath)) throw new UsageError(`There is no ${this.configPath}. Run: npx declaim init`);
+    const config = this.loader.readConfig(this.configPath);
+    const error = config.errors.find(({ code }) => !EMPTY_PROJECT.includes(code));
+    if (error) throw new UsageError(`${this.configPath}: ${error.message}`);
+    return config;
+  }
+
+  private load(): NonNullable<OpenProject["loaded"]> {
+    const rootNames = [...new Set([...this.parsed.rootNames, ...[...this.added].filter(stampOf)])];
+    // Taken first, so that an edit during the load is seen by the next update.
+    const early = new Map(rootNames.map((name) => [name, stampOf(name)]));
+    const compiler = this.loader.load({ ...this.parsed, rootNames });
+    compiler.importExtension = this.options.importExtension ?? compiler.importExtension;
+    const names = new Set([...compiler.fileNames().filter((name) => compiler.originOf(name) !== "lib"), ...this.added]);
+    return {
+      reader: new ProjectReader(compiler),
+      stamps: [...names].map((name) => [name, early.get(name) ?? stampOf(name)]),
+    };
+  }
 }

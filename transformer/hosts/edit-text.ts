@@ -1,0 +1,66 @@
+// Puts generated code into a file's TypeScript text, for hosts that hand text to another compiler.
+import MagicString, { type SourceMap } from "magic-string";
+import type ts from "typescript";
+import type { GeneratedFile } from "../emit/file.js";
+import type { Import } from "../emit/module.js";
+import type { Compiler } from "../read/compiler.js";
+import { is } from "../read/syntax.js";
+
+export interface EditedText {
+  /** TypeScript still, with no byte order mark. */
+  code: string;
+  map: SourceMap;
+}
+
+/** It edits the text that the compiler read, to which the positions in `generated` belong. */
+export function editText(compiler: Compiler, fileName: string, generated: GeneratedFile): EditedText {
+  const { text, statements } = compiler.sourceFile(fileName);
+  const edited = new MagicString(text);
+  const isDirective = (node: ts.Statement): boolean =>
+    compiler.enums.SyntaxKind.ExpressionStatement === node.kind &&
+    is(compiler, (node as ts.ExpressionStatement).expression, "StringLiteral");
+  const endOfLeading = (test: (node: ts.Statement) => boolean): number | undefined => {
+    let end: number | undefined;
+    for (const statement of statements) {
+      if (!test(statement)) break;
+      end = statement.end;
+    }
+    return end;
+  };
+
+  for (const { name, span, isExported, result } of generated.stubs) {
+    const code = `function ${name}(...${generated.argumentsName}) {\n  return ${result};\n}`;
+    edited.update(span.start, span.end, isExported ? `export ${code}` : code);
+  }
+  for (const { insertAt, needsComma, argument } of generated.calls) {
+    edited.appendLeft(insertAt, needsComma ? `, ${argument}` : argument);
+  }
+
+  const top = endOfLeading(isDirective) ?? endOfHeader(text.slice(0, statements[0]?.getStart()));
+  const afterImports = endOfLeading((node) => isDirective(node) || is(compiler, node, "ImportDeclaration")) ?? top;
+  const insert = (position: number, lines: string[]): void => {
+    const code = lines.filter((line) => line !== "").join("\n");
+    if (code !== "") edited.appendLeft(position, `${position === 0 ? "" : "\n"}${code}\n`);
+  };
+  insert(top, [generated.runtime ? importText(generated.runtime) : "", generated.head]);
+  insert(afterImports, generated.imports.map(importText));
+  const accessors = generated.accessors.map(({ alias, name }) => `function ${alias}() {\n  return ${name};\n}`);
+  edited.append(`\n${[...accessors, generated.tail].join("\n")}\n`);
+
+  return { code: edited.toString(), map: edited.generateMap({ source: fileName, hires: true, includeContent: true }) };
+}
+
+/** A shebang, `/// <reference>` and pragmas such as `@jsxImportSource` count only before the first statement. */
+function endOfHeader(trivia: string): number {
+  const comments = [...trivia.matchAll(/^#!.*|\/\/.*|\/\*[\s\S]*?\*\//g)];
+  const last = comments.findLast(({ 0: comment, index }) => {
+    const isSetApart = /^[ \t]*\r?\n[ \t]*\r?\n/.test(trivia.slice(index + comment.length));
+    return isSetApart || /^#!|^\/\/\/|^\/\*!|^\W*@(jsx|ts-nocheck)/m.test(comment);
+  });
+  return last ? last.index + last[0].length : 0;
+}
+
+function importText({ alias, specifier, attributes }: Import): string {
+  const entries = Object.entries(attributes ?? {}).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  return `import * as ${alias} from ${JSON.stringify(specifier)}${attributes ? ` with { ${entries.join(", ")} }` : ""};`;
+}
