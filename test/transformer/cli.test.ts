@@ -1,0 +1,80 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { CLI, node, project } from "../support/compile.js";
+
+const LIGHT = { types: [] };
+
+const folder = project(
+  {
+    "a.ts": `import { registerType } from "declaim";
+      throw new Error("Inspecting must run none of this.");
+      export interface Id { n: number }
+      export const id = registerType<Id, string>({ name: "id", parse: (s) => ({ n: +s }), serialize: ({ n }) => String(n) });
+      /**
+       * @system Be brief.\u001b[2J
+       * @prompt Find {names:bullets}
+       */
+      export declare function find(names: string[], limit: number): Promise<{ id: Id; note?: string }>;`,
+    "deep/b.ts": `interface Tree { children: Tree[] }
+      /** @prompt Grow. */ export declare function grow(): Promise<Tree>;
+      /** @prompt Again. */ export declare function find(): Promise<string>;`,
+  },
+  { compilerOptions: LIGHT },
+);
+const declaim = (...args) => node(folder, CLI, ...args);
+
+test("inspect prints a stub's prompt, schema and registrations, with no control characters", () => {
+  const { status, stdout } = declaim("inspect", "find");
+  expect(status).toBe(0);
+  for (const part of [
+    "a.ts:9",
+    "Find {names:bullets}",
+    'note: { type: "string" }',
+    "registration id: Id, from a.ts",
+    "\\u001b",
+  ]) {
+    expect(stdout).toContain(part);
+  }
+  expect(stdout).not.toContain("grow");
+});
+
+test("--json gives an array, --code the generated code, and --out a file for each schema", () => {
+  const reports = JSON.parse(declaim("inspect", "--json", "--code", "--out", "schemas").stdout);
+  expect(reports.map(({ name, file }) => `${file} ${name}`)).toEqual(["a.ts find", "deep/b.ts grow", "deep/b.ts find"]);
+  expect(reports[1].code).toContain("function $parseTree(");
+  expect(readdirSync(join(folder, "schemas")).sort()).toEqual(["a.find.json", "deep.b.find.json", "grow.json"]);
+  expect(JSON.parse(readFileSync(join(folder, "schemas/grow.json"), "utf8"))).toEqual(reports[1].parameters);
+});
+
+test("a mistaken name, command or flag is a short error", () => {
+  expect(declaim("inspect", "gorw")).toMatchObject({
+    status: 2,
+    output: 'declaim: No stub is named "gorw". Did you mean "grow"?\n',
+  });
+  expect(declaim("chek").stderr).toContain('Did you mean "check"?');
+  expect(declaim("check", "--nope")).toMatchObject({ status: 2, stderr: expect.stringMatching(/^declaim: .*--nope/) });
+});
+
+test("check warns without failing", () => {
+  const { status, stdout } = declaim("check", "--dialect", "anthropic");
+  expect(stdout).toMatch(/a\.ts\(9,\d+\): warning TS94401: .*never sees limit/);
+  expect(stdout).toMatch(/warning TS94404: .*grow goes to anthropic without strict mode.*recursive/);
+  expect(status).toBe(0);
+});
+
+test("check fails on mistakes in stubs and in the set-up, all in one run", () => {
+  const plugins = [{ transform: "declaim/transformer" }];
+  const source = "/** @prompt {x} */ export declare function f(): Promise<string>;";
+  const { status, stdout } = node(
+    project(source, { compilerOptions: { ...LIGHT, plugins, strict: false } }),
+    CLI,
+    "check",
+  );
+  expect(stdout.match(/(?<=declaim\()[\w-]+/g).sort()).toEqual([
+    "incomplete-plugin",
+    "no-strict-null-checks",
+    "unknown-placeholder",
+  ]);
+  expect(status).toBe(1);
+});
