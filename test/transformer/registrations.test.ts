@@ -125,7 +125,7 @@ describe.each(["module", "commonjs"] as const)("a registration in a %s project",
       { path: "$.a.k[1].cents", expected: "number" },
     ];
     expect(() => main.nested.parse('{"a":{"k":[{"cents":-1},{"cents":"x"}]}}')).toThrow(
-      expect.objectContaining({ issues: issues.map(expect.objectContaining) }),
+      expect.objectContaining({ issues: issues.map((issue) => expect.objectContaining(issue)) }),
     );
   });
 

@@ -61,8 +61,8 @@ export declare function moduleValues(): Promise<string>;
 /** @prompt {tone} {args} {prompt} */
 export declare function shadowing(tone: string, args: number, prompt: boolean): Promise<string>;
 
-/** @prompt {a}|{renamed}|{first}|{maybe}|{rest}|{rest.1} */
-export declare function parameters({ a, b: renamed }: { a: number; b: number }, [first]: string[], maybe?: string, ...rest: number[]): Promise<string>;
+/** @prompt {a}|{b}|{first}|{maybe}|{rest}|{rest.1} */
+export declare function parameters({ a, b }: { a: number; b: number }, [first]: string[], maybe?: string, ...rest: number[]): Promise<string>;
 
 /** @prompt ${"`${process.exit(1)}`"} "quoted" 'single' \n \u0041 C:\dir </script> ${"\u2028"} {größe} 😀 */
 export declare function hostile(größe: string): Promise<string>;

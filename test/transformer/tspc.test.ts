@@ -45,10 +45,11 @@ test("tspc keeps doc comments, declared order, and what only a comment uses; --i
   expect(item(folder)).toEqual({ type: "number" });
 });
 
-test("errors are reported under --noEmit, and honour noEmitOnError", () => {
+test("errors are reported under --noEmit and on each incremental build, and honour noEmitOnError", () => {
   const source = "/** @prompt {nmae} */ export declare function f(name: string): Promise<string>;";
   const folder = project(source, { compilerOptions: { ...LIGHT, noEmitOnError: true } });
-  for (const flags of [["--noEmit"], []]) {
+  const incremental = ["--incremental", "--tsBuildInfoFile", "state.json"];
+  for (const flags of [["--noEmit"], [], incremental, incremental]) {
     const { status, output } = node(folder, TSPC, ...flags);
     expect(status).not.toBe(0);
     expect(output).toMatch(/^main\.ts\(1,13\): error TS94009: declaim\(unknown-placeholder\): .*\{name\}\?.*\n$/);

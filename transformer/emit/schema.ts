@@ -90,9 +90,10 @@ class SchemaWriter {
   }
 
   private isShared(shape: Named): boolean {
+    const isSmall = (core: Shape): boolean =>
+      core.kind === "literals" ? core.literals.length <= SMALL_ENUM : edges(core).length === 0;
     const core = bare(shape);
-    const isSmall = core.kind === "literals" ? core.literals.length <= SMALL_ENUM : edges(core).length === 0;
-    return (this.uses.get(shape) ?? 0) > 1 && !isSmall;
+    return (this.uses.get(shape) ?? 0) > 1 && !isSmall(core.kind === "custom" ? bare(core.wire) : core);
   }
 
   private refer(key: unknown, wanted: string, write: () => JsonSchema): JsonSchema {

@@ -52,6 +52,15 @@ export function extendProgram(typescript: TypeScript, program: ts.Program): ts.P
     ...getSemanticDiagnostics.call(program, file, ...rest),
     ...(file ? [file] : program.getSourceFiles()).flatMap(errorsIn),
   ];
+  // Incremental and watch builds ask this instead, and keep the answer until the file's version changes.
+  const internal = program as unknown as {
+    getBindAndCheckDiagnostics(file: ts.SourceFile, ...rest: unknown[]): ts.Diagnostic[];
+  };
+  const { getBindAndCheckDiagnostics } = internal;
+  internal.getBindAndCheckDiagnostics = (file, ...rest) => [
+    ...getBindAndCheckDiagnostics(file, ...rest),
+    ...errorsIn(file),
+  ];
   program.emit = (target, writeFile = usualWrite, cancellation, onlyDeclarations, transformers = {}, ...rest) => {
     const transform: ts.TransformerFactory<ts.SourceFile> = (context) => (file) => {
       const generated = generatedFor(file);
