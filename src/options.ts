@@ -27,7 +27,7 @@ export interface Options {
 export interface Settings extends Omit<Options, "signal"> {
   signals?: readonly AbortSignal[];
   /** From `declaim/testing`: gives the model to use in place of the one that was chosen. */
-  intercept?: (chosen: () => Promise<Model>) => Promise<Model>;
+  intercept?: (chosen: () => Promise<Model>, call: { name: string; model: Model | undefined }) => Promise<Model>;
 }
 
 const LEAST = { retries: 0, maxSteps: 1, maxTokens: 1 } as const;

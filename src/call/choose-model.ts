@@ -1,13 +1,13 @@
 import { messageOf, SetupError } from "../errors.js";
 import type { Model } from "../model.js";
-import type { Settings } from "../options.js";
 import { PROVIDER_ENTRIES, parseModelName } from "../providers/names.js";
+import type { Job } from "./job.js";
 
-export function chooseModel({ model, intercept }: Settings): Model | Promise<Model> {
+export function chooseModel({ name, settings: { model, intercept } }: Job): Model | Promise<Model> {
   if (model && !intercept) return model;
-  const name = globalThis.process?.env?.DECLAIM_MODEL;
-  const chosen = async (): Promise<Model> => model ?? fromEnvironment(name);
-  return intercept ? intercept(chosen) : chosen();
+  const variable = globalThis.process?.env?.DECLAIM_MODEL;
+  const chosen = async (): Promise<Model> => model ?? fromEnvironment(variable);
+  return intercept ? intercept(chosen, { name, model }) : chosen();
 }
 
 const loaded = new Map<string, Promise<Model>>();
@@ -54,8 +54,11 @@ export function fallback(first: Model, ...others: Model[]): Model {
   };
 }
 
-/** All that shapes a request to a model. Read by name, as a model may be an instance of a class. */
-export function describeModel(model: Model): Omit<Model, "generate" | "fallbacks"> {
+/** All that shapes a request to a model. */
+export type ModelDescription = Omit<Model, "generate" | "fallbacks">;
+
+/** Reads by name, as a model may be an instance of a class. */
+export function describeModel(model: ModelDescription): ModelDescription {
   const { provider, name, mode, dialect, hidesSchema, formatExcludesTools, cannotForceTools } = model;
   return { provider, name, mode, dialect, hidesSchema, formatExcludesTools, cannotForceTools };
 }

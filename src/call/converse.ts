@@ -31,7 +31,7 @@ const DEFAULT_MAX_STEPS = 10;
 /** Asks, runs tools and feeds issues back, until there is a valid answer. */
 export function converse(job: Job, observer?: Observer): Promise<RunResult<unknown>> {
   const start = async (signal?: AbortSignal): Promise<RunResult<unknown>> => {
-    const models = withFallbacks(await chooseModel(job.settings));
+    const models = withFallbacks(await chooseModel(job));
     return new Conversation(job, models, signal, observer).run();
   };
   const { signals } = job.settings;

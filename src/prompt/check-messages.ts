@@ -14,7 +14,7 @@ export function isPart(part: unknown): boolean {
   );
 }
 
-function isMessage(message: unknown): boolean {
+export function isMessage(message: unknown): boolean {
   if (!isObject(message)) return false;
   const { role, content, toolCalls = [] } = message;
   if (role === "user" && Array.isArray(content)) return content.every(isPart);

@@ -1,0 +1,126 @@
+// Version 1 of the recording format. Users commit these files, so every later release must read them.
+import { createHash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { describeModel, type ModelDescription } from "../call/choose-model.js";
+import { messageOf, SetupError } from "../errors.js";
+import { isObject, type JsonObject } from "../json.js";
+import type { Message, Part } from "../messages.js";
+import type { ModelReply, ModelRequest } from "../model.js";
+import { isMessage } from "../prompt/check-messages.js";
+import { type DialectName, WIRE_FORMS } from "../schema/dialect.js";
+
+const FORMAT = "declaim-recording";
+const VERSION = 1;
+
+/** What shaped the request, so that replay can shape it again with no model at hand. */
+export type RecordedModel = Omit<ModelDescription, "dialect"> & { dialect: DialectName };
+
+export type RecordedRequest = JsonObject & { messages: JsonObject[] };
+
+export interface Exchange {
+  /** For the reader: it is no part of the key. */
+  stub: string;
+  model: RecordedModel;
+  request: RecordedRequest;
+  /** One for each time that a test made this request. */
+  replies: ModelReply[];
+}
+
+const SECRET_NAME = /(authorization|api[-_]?key|secret|password|cookie|token)$/i;
+
+function asJson<T>(value: T, replacer?: (name: string, value: unknown) => unknown): T {
+  return JSON.parse(JSON.stringify(value, replacer));
+}
+
+export function recordedModel(model: ModelDescription): RecordedModel {
+  return asJson({ ...describeModel(model), dialect: model.dialect.name });
+}
+
+export function recordedRequest(request: ModelRequest): RecordedRequest {
+  const { messages, format, expectsJson, tools, toolChoice, singleCall, temperature, maxTokens } = request;
+  const providerOptions = asJson(request.providerOptions ?? {}, (name, value) =>
+    typeof value === "string" && SECRET_NAME.test(name) ? "[redacted]" : value,
+  );
+  return asJson({
+    messages: messages.map(recordedMessage),
+    format,
+    expectsJson,
+    tools: tools.length > 0 ? tools : undefined,
+    toolChoice,
+    singleCall,
+    temperature,
+    maxTokens,
+    providerOptions: Object.keys(providerOptions).length > 0 ? providerOptions : undefined,
+  });
+}
+
+function recordedMessage(message: Message): JsonObject {
+  // Provider data is long and unreadable, and the reply that it came in has it.
+  if (message.role === "assistant") return { ...message, providerData: undefined };
+  return { ...message, content: Array.isArray(message.content) ? message.content.map(recordedPart) : message.content };
+}
+
+function recordedPart(part: Part): object {
+  if (!("data" in part)) return part;
+  const sha256 = createHash("sha256").update(part.data, "base64").digest("hex");
+  return { type: part.type, mediaType: part.mediaType, sha256 };
+}
+
+export function recordedReply({ message, stop, stopDetail, usage, model }: ModelReply): ModelReply {
+  return asJson({ message, stop, stopDetail, usage, model });
+}
+
+export function findExchange(
+  exchanges: readonly Exchange[],
+  model: RecordedModel,
+  request: RecordedRequest,
+): Exchange | undefined {
+  return exchanges.find((one) => isDeepStrictEqual(one.request, request) && isDeepStrictEqual(one.model, model));
+}
+
+export function printRecording(exchanges: readonly Exchange[]): string {
+  // By stub, so that two branches of a project seldom add at the same place.
+  const sorted = exchanges.toSorted((a, b) => Number(a.stub > b.stub) - Number(a.stub < b.stub));
+  return `${JSON.stringify({ format: FORMAT, version: VERSION, exchanges: sorted }, null, 2)}\n`;
+}
+
+export function parseRecording(text: string, file: string): Exchange[] {
+  const refuse = (why: string): never => {
+    throw new SetupError(`The recording ${file} cannot be read: ${why}.`);
+  };
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    return refuse(`it is not JSON (${messageOf(error)})`);
+  }
+  if (!isObject(json) || json.format !== FORMAT) return refuse(`its "format" is not "${FORMAT}"`);
+  if (json.version !== VERSION)
+    return refuse(`it has version ${json.version}, and this declaim reads version ${VERSION}`);
+  if (!Array.isArray(json.exchanges)) return refuse('it has no list of "exchanges"');
+  const damaged = json.exchanges.findIndex((exchange) => !isExchange(exchange));
+  return damaged < 0 ? json.exchanges : refuse(`exchanges[${damaged}] lacks a valid model, request or reply`);
+}
+
+function isExchange(exchange: unknown): boolean {
+  if (!isObject(exchange)) return false;
+  const { model, request, replies } = exchange;
+  return (
+    isObject(model) &&
+    Object.hasOwn(WIRE_FORMS, String(model.dialect)) &&
+    isObject(request) &&
+    Array.isArray(request.messages) &&
+    Array.isArray(replies) &&
+    replies.length > 0 &&
+    replies.every(isReply)
+  );
+}
+
+function isReply(reply: unknown): boolean {
+  return (
+    isObject(reply) &&
+    isMessage(reply.message) &&
+    isObject(reply.usage) &&
+    ["complete", "truncated", "refused"].includes(String(reply.stop))
+  );
+}

@@ -1,0 +1,33 @@
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Model } from "../model.js";
+import { toSettings, withSettings } from "../options.js";
+import { Recording } from "./recording.js";
+
+/** Gives every call that `callback` makes to this model, whatever its options and tags say. */
+export function withModel<T>(model: Model, callback: () => T): T {
+  return withSettings({ ...toSettings({ model }), intercept: async () => model }, callback);
+}
+
+export interface RecordingOptions {
+  /** Asks the model what the file lacks, and adds it. Default: whether `DECLAIM_RECORD` is `1` or `true`. */
+  record?: boolean;
+  /** Takes the place of every call's own model. */
+  model?: Model;
+}
+
+/** Answers every call that `callback` makes from a file. Unless it is recording, no model is asked. */
+export function withRecording<T>(file: string | URL, callback: () => T, options: RecordingOptions = {}): T {
+  const { record = /^(1|true)$/i.test(process.env.DECLAIM_RECORD ?? "") } = options;
+  const { model } = toSettings({ model: options.model });
+  const recording = new Recording(typeof file === "string" ? resolve(file) : fileURLToPath(file));
+  return withSettings(
+    {
+      intercept: async (chosen, call) =>
+        record
+          ? recording.recorder(call.name, model ?? (await chosen()))
+          : recording.player(call.name, model ?? call.model),
+    },
+    callback,
+  );
+}
