@@ -16,7 +16,7 @@ import { TypeReader } from "./types/reader.js";
 
 /** A file whose text fails this test has nothing for declaim, and needs no compiler to say so. */
 export function mayHaveWork(text: string): boolean {
-  return /@prompt|\bdeclare\s+function\b|\b(schemaOf|registerType)\b|\btool(\s*\(|\s+as\s)/.test(text);
+  return /@prompt|\bdeclare\s+function\b|\b(schemaOf|registerType|TypeCodec)\b|\btool(\s*\(|\s+as\s)/.test(text);
 }
 
 /** Reads the files of one program. It keeps what it learns, so a changed program needs a new one. */
@@ -109,7 +109,7 @@ export class ProjectReader {
       const compiled = ifSound(() => read(context, call));
       if (compiled) plan.calls.push(compiled);
     }
-    for (const registration of text.includes("registerType") ? this.registrations : []) {
+    for (const registration of /registerType|TypeCodec/.test(text) ? this.registrations : []) {
       const { file: home, name, description, parameters } = registration.info;
       if (home !== fileName) continue;
       diagnostics.push(...diagnosticsOf(registration));

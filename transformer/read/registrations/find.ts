@@ -2,6 +2,7 @@ import type ts from "typescript";
 import type { Diagnostic, Problem } from "../../plan/diagnostics.js";
 import type { RegistrationInfo } from "../../plan/shape.js";
 import type { Compiler } from "../compiler.js";
+import { expressionBehind } from "../constant.js";
 import { callsOf } from "../intrinsics.js";
 import { callSignatures, firstDeclaration, followAlias, isSymbol, markerOf, show } from "../queries.js";
 import { is, spanOf } from "../syntax.js";
@@ -14,7 +15,7 @@ export interface Registration {
   symbol?: ts.Symbol;
   /** Its name in its `.d.ts`. */
   declaredName: string;
-  /** The `registerType` call or, in a `.d.ts`, the declaration. */
+  /** The `registerType` call or, where there is none, the declaration. */
   node: ts.Node;
   type: ts.Type;
   /** `type` without its tags. Empty if it cannot be registered. */
@@ -64,8 +65,7 @@ function registrationsIn(compiler: Compiler, file: ts.SourceFile): Registration[
       .find((node) => !is(compiler, node, "TypeAliasDeclaration", "InterfaceDeclaration"));
     if (declaration?.getSourceFile() !== file) continue;
     const call = [...calls].find(({ pos, end }) => declaration.pos <= pos && end <= declaration.end);
-    // Another name for a registration is not a second one.
-    if (!call && !file.isDeclarationFile) continue;
+    if (!call && !file.isDeclarationFile && !isMadeHere(compiler, declaration)) continue;
     const type = checker.getTypeOfSymbol(symbol);
     const factory = factoryResult(compiler, type);
     const registration = describe(compiler, factory ?? type, call ?? declaration, symbol, factory !== undefined);
@@ -81,6 +81,16 @@ function registrationsIn(compiler: Compiler, file: ts.SourceFile): Registration[
     if (registration) found.push(registration);
   }
   return found.sort((a, b) => a.node.pos - b.node.pos);
+}
+
+/** Another name for a registration is not a second one. */
+function isMadeHere(compiler: Compiler, declaration: ts.Node): boolean {
+  const value = expressionBehind(compiler, declaration);
+  const isWithin =
+    value.getSourceFile() === declaration.getSourceFile() &&
+    declaration.pos <= value.pos &&
+    value.end <= declaration.end;
+  return isWithin && is(compiler, value, "ObjectLiteralExpression", "CallExpression");
 }
 
 /** What a generic function with no parameters returns. */
@@ -106,9 +116,9 @@ function describe(
   const declared = (firstDeclaration(compiler, symbol) as ts.NamedDeclaration | undefined)?.name;
   const declaredName = is(compiler, declared, "Identifier") ? declared.text : "_default";
   const isCall = is(compiler, node, "CallExpression");
-  const { literals, problems } = isCall
-    ? literalsInSource(compiler, node)
-    : literalsInDeclarations(compiler, node, declaredName);
+  const { literals, problems } = node.getSourceFile().isDeclarationFile
+    ? literalsInDeclarations(compiler, node, declaredName)
+    : literalsInSource(compiler, isCall ? node.arguments[0] : node);
   const typeName = show(compiler, type);
   const parts = registrableParts(compiler, type, isFactory);
   if (typeof parts === "string") {

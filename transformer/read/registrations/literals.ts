@@ -14,8 +14,8 @@ interface Found {
   problems: Problem[];
 }
 
-export function literalsInSource(compiler: Compiler, call: ts.CallExpression): Found {
-  const properties = call.arguments[0] && literalProperties(compiler, call.arguments[0]);
+export function literalsInSource(compiler: Compiler, object: ts.Node | undefined): Found {
+  const properties = object && literalProperties(compiler, object);
   const problems: Problem[] = [];
   const read = <T>(key: string, isValid: (json: Json | undefined) => boolean, wanted: string): T | undefined => {
     const node = properties?.get(key);
