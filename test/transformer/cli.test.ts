@@ -18,7 +18,7 @@ const folder = project(
       export declare function find(names: string[], limit: number): Promise<{ id: Id; note?: string }>;`,
     "deep/b.ts": `interface Tree { children: Tree[] }
       /** @prompt Grow. */ export declare function grow(): Promise<Tree>;
-      /** @prompt Again. */ export declare function find(): Promise<string>;`,
+      /** @prompt \${a} {{a}} { a } \${price} */ export declare function find(a: string, price: number): Promise<string>;`,
   },
   { compilerOptions: LIGHT },
 );
@@ -59,6 +59,11 @@ test("a mistaken name, command or flag is a short error", () => {
 test("check warns without failing", () => {
   const { status, stdout } = declaim("check", "--dialect", "anthropic");
   expect(stdout).toMatch(/a\.ts\(9,\d+\): warning TS94401: .*never sees limit/);
+  expect(stdout.match(/(?<=foreign-placeholder\): ).*?(?=\. For)/g)).toEqual([
+    "${a} is sent as $…",
+    "{{a}} is sent as {…}",
+    "{ a } is sent as { a }",
+  ]);
   expect(stdout).toMatch(/warning TS94404: .*grow goes to anthropic without strict mode.*recursive/);
   expect(status).toBe(0);
 });

@@ -41,6 +41,7 @@ export const CATALOGUE = {
   "tag-inside-text": 94402,
   "registration-without-literals": 94403,
   "not-strict": 94404,
+  "foreign-placeholder": 94405,
 } as const;
 
 export type ProblemName = keyof typeof CATALOGUE;

@@ -47,7 +47,24 @@ export function readTurn(context: StubContext, section: Section, result: Result 
     }
   }
   const role = tag === "prompt" ? "user" : (tag as "system" | "user" | "assistant");
+  warnOfForeignForms(context, section);
   return { role, pieces: readPieces(context, section, role === "user") };
+}
+
+/** Each of these can be meant as it stands, as in a price or in JSON, so none is an error. */
+function warnOfForeignForms({ compiler, scope, report }: StubContext, section: Section): void {
+  for (const match of textOfSection(section).matchAll(/\$\{(\w+)\}|\{\{ *(\w+) *\}\}|\{ +(\w+) *\}|\{(\w+) +\}/g)) {
+    const [written, afterDollar] = match;
+    const name = match.slice(1).find(Boolean) ?? "";
+    const parameter = scope.parameters.get(name);
+    if (!parameter || (afterDollar && isType(compiler, parameter.type, "NumberLike", "BigIntLike"))) continue;
+    const sent = written.replace(`{${name}}`, "…");
+    report(
+      "foreign-placeholder",
+      spanInSection(section, match.index, written.length),
+      `${written} is sent as ${sent}. For the value alone, write {${name}}.`,
+    );
+  }
 }
 
 function isExample(compiler: Compiler, type: ts.Type, result: Result): boolean {
