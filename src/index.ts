@@ -29,6 +29,7 @@ export { anthropicDialect } from "./schema/anthropic.js";
 export { type Dialect, type DialectName, neutralDialect } from "./schema/dialect.js";
 export { llamacppDialect } from "./schema/llamacpp.js";
 export { openaiDialect } from "./schema/openai.js";
+export { stream } from "./stream/partials.js";
 export { type Tool, tool } from "./tools/tool.js";
 export type {
   DeepPartial,

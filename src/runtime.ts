@@ -2,6 +2,9 @@
 import { SetupError } from "./errors.js";
 
 export { attach, call } from "./call/stub.js";
+export { itemStream } from "./stream/items.js";
+export { partStream } from "./stream/parts.js";
+export { textStream } from "./stream/text.js";
 export { tool } from "./tools/tool.js";
 
 /** Makes a value at its first use, and keeps it. */

@@ -1,0 +1,113 @@
+import type { RunResult } from "../call/converse.js";
+import type { Job, Observer } from "../call/job.js";
+import type { Contract } from "../contract.js";
+import { decodeJson } from "../decode/decode.js";
+import { sameValue } from "../decode/equality.js";
+import { describe } from "../decode/walker.js";
+import { encodeValue, NEUTRAL, type WriteSettings } from "../encode/encode.js";
+import { Writer } from "../encode/writer.js";
+import { ParseError } from "../errors.js";
+import type { ParseSettings } from "../reply/parse.js";
+import type { ItemStream } from "../types.js";
+import { AnswerFinder, answerText } from "./answer-finder.js";
+import { Queue } from "./feed.js";
+import { linesResponse } from "./respond.js";
+import { type Producer, start } from "./start.js";
+
+/** Gives each item when it closes, and holds every later reply to what it has given. */
+class ItemProducer extends Queue<unknown> implements Producer<unknown> {
+  private list!: Contract;
+  private writing: WriteSettings = NEUTRAL;
+  /** The items that have been given, as JSON: the consumer may change the items themselves. */
+  private readonly given: unknown[] = [];
+  /** Some came from a reply that was not sent back as invalid: a draft, or text before a tool call. */
+  private isUnanswered = false;
+  private text = "";
+
+  observe({ output }: Job, stop: (error: Error) => void): Observer {
+    this.list = output as Contract;
+    return {
+      begin: (settings, returnTool) => answerText(returnTool, this.follower(settings)),
+      verify: (value) => this.verify(value as unknown[], stop),
+      advice: () => {
+        this.isUnanswered = false;
+        return this.given.length > 0 ? ` ${this.rule()}` : "";
+      },
+      isCommitted: () => this.given.length > 0,
+    };
+  }
+
+  finish({ value }: RunResult<unknown>): void {
+    for (const item of (value as unknown[]).slice(this.given.length)) this.push(item);
+  }
+
+  write(item: unknown): unknown {
+    return (encodeValue(this.list.encode, [item], this.writing) as unknown[])[0];
+  }
+
+  private follower(settings: ParseSettings): (text: string) => void {
+    const finder = new AnswerFinder(this.list, settings.maxDepth);
+    let [followed, next, isStuck]: [unknown, number, boolean] = [undefined, 0, false];
+    this.writing = { ...NEUTRAL, maxDepth: settings.maxDepth };
+    this.text = "";
+    return (text) => {
+      this.text += text;
+      finder.write(text);
+      const { tree, json } = finder.answer ?? {};
+      if (!tree || !Array.isArray(json)) return;
+      if (json !== followed) [followed, next, isStuck] = [json, 0, false];
+      for (; !isStuck && next < json.length && !tree.isOpen(json[next]); next++) {
+        isStuck = !this.offer(json[next], next, settings);
+      }
+    };
+  }
+
+  /** Returns whether the reply can still be accepted. */
+  private offer(json: unknown, index: number, settings: ParseSettings): boolean {
+    const { value, issues } = decodeJson(this.list.decode, [json], "value", settings);
+    if (issues.length > 0) return false;
+    const [item] = value as unknown[];
+    if (index < this.given.length) return this.isGiven(item, index);
+    this.given.push(this.recordOf(item));
+    this.isUnanswered = true;
+    this.push(item);
+    return true;
+  }
+
+  private recordOf(item: unknown): unknown {
+    // A type that is only ever read may have no working `serialize`.
+    return this.list.encode([item], new Writer(this.writing.form, this.writing.maxDepth), undefined) ?? item;
+  }
+
+  private isGiven(item: unknown, index: number): boolean {
+    return sameValue(this.recordOf(item), this.given[index]);
+  }
+
+  private verify(items: unknown[], stop: (error: Error) => void): void {
+    const index = this.given.findIndex((_, at) => at >= items.length || !this.isGiven(items[at], at));
+    if (index < 0) return;
+    if (this.isUnanswered) {
+      const expected = "the item that the stream has already given, from a draft or an earlier reply";
+      const received = index < items.length ? `another: ${describe(items[index])}` : "nothing";
+      // To send this back would make the model answer with its draft.
+      stop(new ParseError([{ path: `$[${index}]`, expected, received }], this.text));
+    }
+    throw new Error(`item ${index + 1} is as it was before`);
+  }
+
+  private rule(): string {
+    const { length } = this.given;
+    const items = length === 1 ? "item of the list has" : `${length} items of the list have`;
+    return `The first ${items} been used, so start the list with ${length === 1 ? "it" : "them"} again, unchanged.`;
+  }
+}
+
+/** What a stub that returns `AsyncIterable<T>` gives. */
+export function itemStream(makeJob: () => Job): ItemStream<unknown> {
+  const producer = new ItemProducer();
+  const { stream } = start(makeJob, producer);
+  async function* toLines(items: AsyncIterable<unknown>): AsyncIterable<object> {
+    for await (const item of items) yield { item: producer.write(item) };
+  }
+  return { ...stream, toResponse: (init) => linesResponse(stream, toLines, init) };
+}

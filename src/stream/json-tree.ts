@@ -1,0 +1,194 @@
+import { JSON_NUMBER } from "../decode/coerce.js";
+import { type JsonObject, setOwn } from "../json.js";
+import { ESCAPES } from "../reply/strings.js";
+
+export type Container = JsonObject | unknown[];
+
+/** What the next character may be. `next` is a comma or a closing bracket. */
+type Expecting = "value" | "key" | "colon" | "next" | "string" | "escape" | "word";
+
+const KEYWORDS = new Map<string, unknown>([
+  ["true", true],
+  ["false", false],
+  ["null", null],
+]);
+
+const [QUOTE, BACKSLASH] = [0x22, 0x5c];
+
+/**
+ * One JSON object or array, built as its text comes. It reads only what the parser of whole replies reads the same
+ * way: JSON, with trailing commas and raw line breaks in strings. At anything else it is `"broken"`, and stays as it is.
+ *
+ * A scalar enters the tree with the comma or bracket after it, since `1` may become `1000` and a quote may be an
+ * unescaped one. Until then, a symbol of its own stands for a string.
+ */
+export class JsonTree {
+  status: "open" | "closed" | "broken" = "open";
+  readonly root: Container;
+  private readonly open: Container[];
+  private expecting: Expecting;
+  private key = "";
+  private isKey = false;
+  /** The string or word that is being read. */
+  private token = "";
+  // Kept apart from the token: to look at the end of a long string that was built in pieces is to copy it.
+  private endsInHalf = false;
+  private escape = "";
+  /** A scalar that waits for its comma or bracket. */
+  private scalar: unknown;
+
+  constructor(
+    bracket: string,
+    private readonly maxDepth: number,
+  ) {
+    this.root = bracket === "{" ? {} : [];
+    this.open = [this.root];
+    this.expecting = bracket === "{" ? "key" : "value";
+  }
+
+  /** Whether a value of this tree may still change. */
+  isOpen(json: unknown): boolean {
+    return typeof json === "symbol" || (typeof json === "object" && this.open.includes(json as Container));
+  }
+
+  /** The open string so far, without half a character at its end. */
+  get growingString(): string {
+    return this.endsInHalf ? this.token.slice(0, -1) : this.token;
+  }
+
+  /** Reads from `start` on, and gives the index at which it stopped. */
+  write(text: string, start: number): number {
+    let index = start;
+    while (index < text.length && this.status === "open") {
+      if (this.expecting === "string") index = this.readString(text, index);
+      else if (this.read(text.charAt(index))) index++;
+      else this.status = "broken";
+    }
+    return index;
+  }
+
+  private readString(text: string, start: number): number {
+    let [end, code] = [start, 0];
+    for (; end < text.length; end++) {
+      code = text.charCodeAt(end);
+      if (code === QUOTE || code === BACKSLASH) break;
+    }
+    if (end > start) this.append(text.slice(start, end));
+    if (end === text.length) return end;
+    if (code === BACKSLASH) this.expecting = "escape";
+    else this.endString();
+    return end + 1;
+  }
+
+  private append(piece: string): void {
+    this.token += piece;
+    this.endsInHalf = endsInHalfCharacter(piece);
+  }
+
+  private endString(): void {
+    if (this.isKey) this.key = this.token;
+    else this.scalar = this.token;
+    this.expecting = this.isKey ? "colon" : "next";
+  }
+
+  /** Returns whether the character can stand here. */
+  private read(character: string): boolean {
+    if (this.expecting === "escape") return this.readEscape(character);
+    if (this.expecting === "word") return this.readWord(character);
+    if (character === " " || character === "\n" || character === "\r" || character === "\t") return true;
+    const container = this.open.at(-1) as Container;
+    const isList = Array.isArray(container);
+    const mayClose = this.expecting === "next" || this.expecting === (isList ? "value" : "key");
+    if (mayClose && character === (isList ? "]" : "}")) return this.close();
+    switch (this.expecting) {
+      case "next":
+        this.expecting = isList ? "value" : "key";
+        return character === "," && this.commit();
+      case "key":
+        return character === '"' && this.startString(true);
+      case "colon":
+        this.expecting = "value";
+        // A repeated key would replace what has been given.
+        return character === ":" && !Object.hasOwn(container, this.key);
+      default:
+        return this.startValue(character);
+    }
+  }
+
+  private startValue(character: string): boolean {
+    if (character === '"') {
+      this.add(Symbol());
+      return this.startString(false);
+    }
+    if (character === "{" || character === "[") {
+      if (this.open.length >= this.maxDepth) return false;
+      const container = character === "{" ? {} : [];
+      this.add(container);
+      this.open.push(container);
+      this.expecting = character === "{" ? "key" : "value";
+      return true;
+    }
+    this.token = character;
+    this.expecting = "word";
+    return /[-\dtfn]/.test(character);
+  }
+
+  private startString(isKey: boolean): true {
+    this.isKey = isKey;
+    this.token = "";
+    this.endsInHalf = false;
+    this.expecting = "string";
+    return true;
+  }
+
+  private readEscape(character: string): boolean {
+    this.escape += character;
+    const isCode = this.escape.startsWith("u");
+    if (isCode && this.escape.length < 5) return true;
+    if (isCode && !/^u[\da-fA-F]{4}$/.test(this.escape)) return false;
+    const meant = isCode ? String.fromCharCode(Number.parseInt(this.escape.slice(1), 16)) : ESCAPES[character];
+    if (meant === undefined) return false;
+    this.append(meant);
+    this.escape = "";
+    this.expecting = "string";
+    return true;
+  }
+
+  private readWord(character: string): boolean {
+    if (!",]} \n\r\t".includes(character)) {
+      this.token += character;
+      return true;
+    }
+    this.scalar = JSON_NUMBER.test(this.token) ? Number(this.token) : KEYWORDS.get(this.token);
+    this.expecting = "next";
+    return this.scalar !== undefined && this.read(character);
+  }
+
+  private add(value: unknown): void {
+    const container = this.open.at(-1) as Container;
+    if (Array.isArray(container)) container.push(value);
+    else setOwn(container, this.key, value);
+  }
+
+  private commit(): true {
+    if (this.scalar === undefined) return true;
+    const container = this.open.at(-1);
+    if (typeof this.scalar === "string" && Array.isArray(container)) container.pop();
+    this.add(this.scalar);
+    this.scalar = undefined;
+    return true;
+  }
+
+  private close(): true {
+    this.commit();
+    this.open.pop();
+    this.expecting = "next";
+    if (this.open.length === 0) this.status = "closed";
+    return true;
+  }
+}
+
+/** Whether text ends between the halves of a surrogate pair. */
+export function endsInHalfCharacter(text: string): boolean {
+  return (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
+}

@@ -1,0 +1,47 @@
+import { type Decoder, Reader } from "../decode/reader.js";
+import type { ReadSettings } from "../decode/scalar-reader.js";
+import type { At } from "../decode/walker.js";
+
+/** The kinds of container that a decoder takes in this dialect. */
+export function containersOf(decode: Decoder, settings: ReadSettings): ReadonlySet<string> {
+  const probe = new KindProbe(settings, false);
+  decode(Symbol(), probe, undefined);
+  return probe.kinds;
+}
+
+/** Notes which of its methods a decoder reaches, and reads nothing. */
+class KindProbe extends Reader {
+  readonly kinds = new Set<string>();
+
+  override object(): undefined {
+    this.kinds.add("object");
+  }
+
+  override array(): undefined {
+    this.kinds.add("array");
+  }
+
+  override map(): undefined {
+    this.kinds.add("array");
+  }
+
+  override tuple(): undefined {
+    this.kinds.add(this.form.tupleObjects ? "object" : "array");
+  }
+
+  override record(): undefined {
+    this.kinds.add(this.form.recordEntries ? "array" : "object");
+  }
+
+  override json(): undefined {
+    this.kinds.add("object").add("array");
+  }
+
+  override custom(json: unknown, at: At, wire: Decoder): undefined {
+    wire(json, this, at);
+  }
+
+  override union(json: unknown, at: At, _union: Decoder, _expected: string, members: Decoder[]): undefined {
+    for (const member of members) member(json, this, at);
+  }
+}

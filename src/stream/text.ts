@@ -1,0 +1,66 @@
+import type { RunResult } from "../call/converse.js";
+import type { Job, Observer } from "../call/job.js";
+import type { TextStream } from "../types.js";
+import { type Ending, Queue } from "./feed.js";
+import { endsInHalfCharacter } from "./json-tree.js";
+import { textResponse } from "./respond.js";
+import { type Producer, start } from "./start.js";
+
+/** Gives text in pieces that never end in half a character. */
+export class TextQueue extends Queue<string> {
+  whole = "";
+  private half = "";
+
+  write(text: string): void {
+    const joined = this.half + text;
+    this.whole += text;
+    this.half = endsInHalfCharacter(joined) ? joined.slice(-1) : "";
+    if (joined !== this.half) this.push(this.half ? joined.slice(0, -1) : joined);
+  }
+
+  override end(ending?: Ending): void {
+    if (this.half && !ending) this.push(this.half);
+    this.half = "";
+    super.end(ending);
+  }
+}
+
+class TextProducer extends TextQueue implements Producer<string> {
+  private replyHasText = false;
+
+  observe(): Observer {
+    return {
+      begin: () => {
+        this.replyHasText = false;
+        return (delta) => {
+          if (delta.type === "text") this.add(delta.text);
+        };
+      },
+      isCommitted: () => this.replyHasText,
+    };
+  }
+
+  finish({ value }: RunResult<unknown>): void {
+    // A model may have given no deltas.
+    if (!this.replyHasText) this.add(value as string);
+  }
+
+  private add(text: string): void {
+    if (!text) return;
+    // What a model says before it uses a tool would run into its answer.
+    if (!this.replyHasText && this.whole) this.write("\n\n");
+    this.replyHasText = true;
+    this.write(text);
+  }
+}
+
+/** What a stub that returns `TextStream` gives. */
+export function textStream(makeJob: () => Job): TextStream {
+  const producer = new TextProducer();
+  const { stream } = start(makeJob, producer);
+  return {
+    ...stream,
+    text: () => stream.done.then(() => producer.whole),
+    toResponse: (init) => textResponse(stream, init),
+  };
+}
