@@ -1,6 +1,6 @@
 import { type Decoder, Reader } from "../decode/reader.js";
 import type { ReadSettings } from "../decode/scalar-reader.js";
-import type { At } from "../decode/walker.js";
+import type { At, Step } from "../decode/walker.js";
 
 /** The kinds of container that a decoder takes in this dialect. */
 export function containersOf(decode: Decoder, settings: ReadSettings): ReadonlySet<string> {
@@ -41,7 +41,7 @@ class KindProbe extends Reader {
     wire(json, this, at);
   }
 
-  override union(json: unknown, at: At, _union: Decoder, _expected: string, members: Decoder[]): undefined {
+  override union(json: unknown, at: At, _union: unknown, _expected: string, members: Step<this>[]): undefined {
     for (const member of members) member(json, this, at);
   }
 }

@@ -2,7 +2,7 @@ import { sameValue } from "../decode/equality.js";
 import { type Decoder, type Fields, type Parser, Reader } from "../decode/reader.js";
 import type { ReadSettings } from "../decode/scalar-reader.js";
 import { stepAt, type TupleSteps } from "../decode/tuples.js";
-import type { At } from "../decode/walker.js";
+import type { At, Step } from "../decode/walker.js";
 import type { Serializer } from "../encode/writer.js";
 import { isObject, type JsonObject, setOwn } from "../json.js";
 import { GrowingList, GrowingObject } from "./growing.js";
@@ -21,7 +21,7 @@ export class PartialReader extends Reader {
   private readonly objects = new Map<unknown, GrowingObject>();
   private readonly lists = new Map<unknown, GrowingList>();
   private readonly customs = new Map<unknown, { data: unknown; value: unknown; written: unknown }>();
-  private readonly containers = new Map<Decoder, ReadonlySet<string>>();
+  private readonly containers = new Map<unknown, ReadonlySet<string>>();
 
   constructor(
     private readonly tree: JsonTree,
@@ -129,11 +129,11 @@ export class PartialReader extends Reader {
   }
 
   /** An open value belongs to a member only if no other takes its kind of container. */
-  override union(json: unknown, at: At, union: Decoder, expected: string, members: Decoder[]): unknown {
+  override union(json: unknown, at: At, union: Step<this>, expected: string, members: Step<this>[]): unknown {
     if (!this.grows(json)) return super.union(json, at, union, expected, members);
     if (typeof json === "symbol") return undefined;
     const [taker, rival] = members.filter((member) => {
-      const kinds = this.containers.get(member) ?? containersOf(member, this.settings);
+      const kinds = this.containers.get(member) ?? containersOf(member as Decoder, this.settings);
       this.containers.set(member, kinds);
       return kinds.has(this.kind(json));
     });
