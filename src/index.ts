@@ -2,7 +2,10 @@ export type { tags } from "typia";
 export { fallback } from "./call/choose-model.js";
 export type { RunResult } from "./call/converse.js";
 export { type Inspection, inspect } from "./call/inspect.js";
+export { type MapOptions, type MapProgress, type MapResult, map } from "./call/map.js";
 export { configure, run } from "./call/stub.js";
+export { Chat, type ChatOptions } from "./chat/chat.js";
+export type { SavedChat } from "./chat/saved.js";
 export {
   AbortError,
   type Attempt,
@@ -32,6 +35,7 @@ export { openaiDialect } from "./schema/openai.js";
 export { stream } from "./stream/partials.js";
 export { type Tool, tool } from "./tools/tool.js";
 export type {
+  CallOf,
   DeepPartial,
   ItemStream,
   OneOf,

@@ -1,6 +1,6 @@
 import { SetupError } from "./errors.js";
 import type { Limits } from "./limits.js";
-import type { Model } from "./model.js";
+import type { Model, Usage } from "./model.js";
 import type { Tool } from "./tools/tool.js";
 
 export interface Options {
@@ -26,21 +26,26 @@ export interface Options {
 /** Options as they add up. */
 export interface Settings extends Omit<Options, "signal"> {
   signals?: readonly AbortSignal[];
+  /** Of a stub that runs as a tool: the usage of each call above it, which its own adds to. */
+  callerUsages?: readonly Usage[];
   /** From `declaim/testing`: gives the model to use in place of the one that was chosen. */
   intercept?: (chosen: () => Promise<Model>, call: { name: string; model: Model | undefined }) => Promise<Model>;
 }
 
-const LEAST = { retries: 0, maxSteps: 1, maxTokens: 1 } as const;
+export function checkWholeNumber(name: string, value: number | undefined, least: number): void {
+  if (value === undefined || (value >= least && Math.floor(value) === value)) return;
+  throw new SetupError(`The option ${name} must be a whole number of at least ${least}, not ${value}.`);
+}
 
 export function toSettings({ signal, ...options }: Options): Settings {
-  const { maxLength, maxDepth } = options.limits ?? {};
-  for (const [name, value, least] of [
-    ...Object.entries(LEAST).map(([name, least]) => [name, options[name as keyof typeof LEAST], least] as const),
-    ["limits.maxLength", maxLength, 1] as const,
-    ["limits.maxDepth", maxDepth, 1] as const,
-  ]) {
-    if (value === undefined || (value >= least && Math.floor(value) === value)) continue;
-    throw new SetupError(`The option ${name} must be a whole number of at least ${least}, not ${value}.`);
+  checkWholeNumber("retries", options.retries, 0);
+  checkWholeNumber("maxSteps", options.maxSteps, 1);
+  checkWholeNumber("maxTokens", options.maxTokens, 1);
+  checkWholeNumber("limits.maxLength", options.limits?.maxLength, 1);
+  checkWholeNumber("limits.maxDepth", options.limits?.maxDepth, 1);
+  // JSON would send NaN as null, which providers take for their default.
+  if (options.temperature !== undefined && !(Number.isFinite(options.temperature) && options.temperature >= 0)) {
+    throw new SetupError(`The option temperature must be a number of at least 0, not ${options.temperature}.`);
   }
   if (options.model !== undefined && typeof options.model?.generate !== "function") {
     throw new SetupError('The option model must be a model, such as openai("gpt-5") from "declaim/openai".');

@@ -17,13 +17,13 @@ interface SpanPlan<T> {
   finish(result: T): Attributes;
 }
 
-function traced<T>(plan: () => SpanPlan<T>, work: () => Promise<T>): Promise<T> {
+function traced<T>(plan: () => SpanPlan<T>, work: (span?: Span) => Promise<T>): Promise<T> {
   const provider = (globalThis as { [REGISTRY]?: { trace?: TracerProvider } })[REGISTRY]?.trace;
   if (!provider) return work();
   const { name, kind, attributes, finish } = plan();
   return provider.getTracer("declaim").startActiveSpan(name, { kind, attributes }, async (span: Span) => {
     try {
-      const result = await work();
+      const result = await work(span);
       span.setAttributes(finish(result));
       return result;
     } catch (error) {
@@ -41,7 +41,10 @@ function usageOf({ usage }: { usage: Usage }): Attributes {
   return { "gen_ai.usage.input_tokens": usage.inputTokens, "gen_ai.usage.output_tokens": usage.outputTokens };
 }
 
-export function traceCall<T extends { usage: Usage }>(job: Job, work: () => Promise<T>): Promise<T> {
+export function traceCall<T extends { usage: Usage }>(
+  job: Job,
+  work: (noteModel?: (model: Model) => void) => Promise<T>,
+): Promise<T> {
   const plan = (): SpanPlan<T> => ({
     name: `invoke_agent ${job.name}`,
     kind: INTERNAL,
@@ -52,11 +55,15 @@ export function traceCall<T extends { usage: Usage }>(job: Job, work: () => Prom
     },
     finish: usageOf,
   });
-  return traced(plan, work);
+  return traced(plan, (span) => work(span && ((model) => span.setAttributes(modelOf(model)))));
 }
 
 /** The providers that the conventions name differently. */
 const PROVIDER_NAMES: Record<string, string> = { gemini: "gcp.gemini", mistral: "mistral_ai", xai: "x_ai" };
+
+function modelOf({ provider, name }: Model): Attributes {
+  return { "gen_ai.provider.name": PROVIDER_NAMES[provider] ?? provider, "gen_ai.request.model": name };
+}
 
 export function traceRequest(
   model: Model,
@@ -69,8 +76,7 @@ export function traceRequest(
     kind: CLIENT,
     attributes: {
       "gen_ai.operation.name": "chat",
-      "gen_ai.provider.name": PROVIDER_NAMES[model.provider] ?? model.provider,
-      "gen_ai.request.model": model.name,
+      ...modelOf(model),
       "gen_ai.request.temperature": request.temperature,
       "gen_ai.request.max_tokens": request.maxTokens,
       "gen_ai.input.messages": traceContent ? JSON.stringify(request.messages.map(conventional)) : undefined,

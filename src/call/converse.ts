@@ -7,6 +7,7 @@ import {
   ParseError,
   ProviderError,
   RefusalError,
+  SetupError,
   StepLimitError,
   TruncatedError,
 } from "../errors.js";
@@ -30,12 +31,15 @@ const DEFAULT_MAX_STEPS = 10;
 
 /** Asks, runs tools and feeds issues back, until there is a valid answer. */
 export function converse(job: Job, observer?: Observer): Promise<RunResult<unknown>> {
-  const start = async (signal?: AbortSignal): Promise<RunResult<unknown>> => {
-    const models = withFallbacks(await chooseModel(job));
-    return new Conversation(job, models, signal, observer).run();
-  };
   const { signals } = job.settings;
-  return traceCall(job, () => (signals ? withSignal(signals, start) : start()));
+  return traceCall(job, (noteModel) => {
+    const start = async (signal?: AbortSignal): Promise<RunResult<unknown>> => {
+      const model = await chooseModel(job);
+      noteModel?.(model);
+      return new Conversation(job, withFallbacks(model), signal, observer).run();
+    };
+    return signals ? withSignal(signals, start) : start();
+  });
 }
 
 class Conversation {
@@ -90,8 +94,10 @@ class Conversation {
 
   private async ask(): Promise<AssistantMessage> {
     const { message, stop, stopDetail, usage } = await this.generate();
-    this.usage.inputTokens += usage.inputTokens;
-    this.usage.outputTokens += usage.outputTokens;
+    for (const total of [this.usage, ...(this.job.settings.callerUsages ?? [])]) {
+      total.inputTokens += usage.inputTokens;
+      total.outputTokens += usage.outputTokens;
+    }
     const text = message.content + (message.toolCalls ?? []).map((call) => call.arguments).join("");
     const { maxLength } = this.prepared.settings;
     if (text.length > maxLength) throw new LimitError("maxLength", maxLength);
@@ -150,9 +156,12 @@ class Conversation {
       this.observer?.verify?.(value);
     } catch (error) {
       throwIfAborted(this.signal);
+      // A check that calls a model can fail through no fault of this reply.
+      if (error instanceof SetupError || error instanceof ProviderError) throw error;
       throw refusal(text, `a value that passes this check: ${messageOf(error)}`, "one that does not");
     }
     this.later.push(...toolCalls.map((call) => toolMessage(call, ACCEPTED)));
+    this.job.onAnswer?.(text, this.prepared.dialect);
     return value;
   }
 

@@ -13,6 +13,8 @@ export interface StubDefinition {
   output: Contract;
   answer: "value" | "text" | "none";
   calls?: HandedCalls;
+  /** Its `ToolCall` type lists its tools, so no option may add one. */
+  hasTypedCalls?: boolean;
   /** Gives what a streaming stub returns. Named by the generated code, so that other bundles hold no streaming. */
   stream?: (job: () => Job) => unknown;
   messages(args: unknown[], prompt: Prompt): Turn[];

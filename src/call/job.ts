@@ -3,6 +3,7 @@ import type { Message } from "../messages.js";
 import type { Delta } from "../model.js";
 import type { Settings } from "../options.js";
 import type { ParseSettings } from "../reply/parse.js";
+import type { DialectName } from "../schema/dialect.js";
 import type { Tool } from "../tools/tool.js";
 
 /** A typed `@assistant` example. How it is written depends on the model. */
@@ -27,6 +28,8 @@ export interface Job {
   calls?: HandedCalls;
   tools: readonly Tool[];
   check?: (value: unknown) => unknown;
+  /** Gets the text of the answer that was accepted. */
+  onAnswer?: (text: string, dialect: DialectName) => void;
   settings: Settings;
   /** What a stub that is called as a tool takes over. */
   inherited: Settings;

@@ -13,6 +13,8 @@ export interface Prepared {
   opening: Message[];
   /** How to read the answer. */
   settings: ParseSettings;
+  /** The dialect of the answer. */
+  dialect: DialectName;
   returnTool: string | undefined;
   /** The dialect of a tool's arguments. */
   dialectOf(tool: string): DialectName;
@@ -67,6 +69,7 @@ export function prepare(job: Job, model: Model): Prepared {
   return {
     opening,
     settings,
+    dialect: dialectOf(answer),
     returnTool: returnTool?.name,
     dialectOf: (name) => dialectOf(tools.find((tool) => tool.name === name)),
     request: (later, signal) => ({

@@ -2,14 +2,14 @@ import { NEUTRAL } from "../encode/encode.js";
 import { SetupError } from "../errors.js";
 import { type BoundContract, notCompiled, withChoices } from "../function-schema.js";
 import { resolveLimits } from "../limits.js";
-import type { Usage } from "../model.js";
-import { currentDefaults, currentScope, merge, type Options, type Settings, toSettings } from "../options.js";
+import { merge, type Options, type Settings, toSettings } from "../options.js";
 import { Prompt } from "../prompt/prompt.js";
-import { combineTools } from "../tools/tool.js";
+import { combineTools, type Tool } from "../tools/tool.js";
 import type { AnyFunction } from "../types.js";
 import { converse, type RunResult } from "./converse.js";
 import type { StubDefinition } from "./definition.js";
 import type { Job } from "./job.js";
+import { settle } from "./settle.js";
 
 type Define = () => StubDefinition;
 
@@ -35,6 +35,10 @@ export function attach(fn: AnyFunction, define: Define): Define {
   return define;
 }
 
+export function isStub(fn: AnyFunction): boolean {
+  return stubs.has(fn);
+}
+
 export function stubOf(fn: AnyFunction): Stub {
   const stub = stubs.get(fn);
   if (stub) return stub();
@@ -55,18 +59,10 @@ async function start(stub: Stub, args: unknown[], inherited?: Settings): Promise
   return converse(jobFor(stub, args, inherited));
 }
 
-/** What a stub that is called as a tool takes over from its caller. */
-export function inheritance(overrides: Settings, { context, intercept, traceContent }: Settings): Settings {
-  return { model: overrides.model, context, intercept, traceContent };
-}
-
 /** Captures the arguments and the options as they are now. */
-export function jobFor({ definition, configured }: Stub, args: unknown[], inherited?: Settings): Job {
+export function jobFor({ definition, configured }: Stub, args: unknown[], fromCaller?: Settings): Job {
   const { name, answer, calls, check } = definition;
-  const overrides = merge(merge(currentScope(), inherited), configured);
-  const tagged =
-    definition.model && !overrides.model ? { ...definition.options, model: definition.model() } : definition.options;
-  const settings = merge(merge(currentDefaults(), tagged), overrides);
+  const { settings, inherited } = settle(configured, definition, fromCaller);
   const prompt = new Prompt({ ...NEUTRAL, maxDepth: resolveLimits(settings.limits).maxDepth });
   return {
     name,
@@ -74,11 +70,21 @@ export function jobFor({ definition, configured }: Stub, args: unknown[], inheri
     output: answer === "value" ? outputFor(definition, args) : undefined,
     allowsText: answer === "text",
     calls,
-    tools: combineTools(definition.tools?.() ?? [], settings.tools),
+    tools: toolsFor(definition, settings),
     check: check && ((value) => check(value, args)),
     settings,
-    inherited: inheritance(overrides, settings),
+    inherited,
   };
+}
+
+function toolsFor({ name, tools, hasTypedCalls }: StubDefinition, settings: Settings): readonly Tool[] {
+  const own = tools?.() ?? [];
+  const all = combineTools(own, settings.tools);
+  const extra = hasTypedCalls && all.find((tool) => !own.some(({ name }) => name === tool.name));
+  if (!extra) return all;
+  throw new SetupError(
+    `The option tools adds ${extra.name}, which the ToolCall type of ${name} lacks. Name it there and in @tools.`,
+  );
 }
 
 export function outputFor({ name, output, choices }: StubDefinition, args: unknown[]): BoundContract {
@@ -91,19 +97,14 @@ export function outputFor({ name, output, choices }: StubDefinition, args: unkno
   return withChoices(output, Object.fromEntries(lists));
 }
 
-/** Runs `fn` if it is a stub. */
-export function runAsTool(
-  fn: AnyFunction,
-  args: unknown[],
-  inherited: Settings,
-  total: Usage,
-): Promise<unknown> | undefined {
-  if (!stubs.has(fn)) return undefined;
-  return start(stubOf(fn), args, inherited).then(({ value, usage }) => {
-    total.inputTokens += usage.inputTokens;
-    total.outputTokens += usage.outputTokens;
-    return value;
-  });
+/** Far more than any design needs: it is there to stop a stub that calls itself for ever. */
+const MAX_NESTING = 16;
+
+export async function runAsTool(stub: AnyFunction, args: unknown[], inherited: Settings): Promise<unknown> {
+  if ((inherited.callerUsages?.length ?? 0) > MAX_NESTING) {
+    throw new SetupError(`Stubs have called each other as tools ${MAX_NESTING} levels deep, down to ${stub.name}.`);
+  }
+  return (await start(stubOf(stub), args, inherited)).value;
 }
 
 /** A copy of a stub with these options, which win over all others. */

@@ -21,17 +21,7 @@ export class Prompt {
   }
 
   user(...pieces: (Piece | Piece[])[]): Message {
-    const flat = pieces.flat();
-    if (flat.every((piece) => typeof piece === "string")) return { role: "user", content: flat.join("") };
-    const parts: Part[] = [];
-    for (const piece of flat) {
-      const last = parts.at(-1);
-      if (typeof piece !== "string") parts.push(piece);
-      else if (last?.type === "text") last.text += piece;
-      else parts.push({ type: "text", text: piece });
-    }
-    // Providers refuse a text part that is blank.
-    return { role: "user", content: parts.filter((part) => part.type !== "text" || part.text.trim() !== "") };
+    return userMessage(pieces.flat());
   }
 
   example(value: unknown): Example {
@@ -70,6 +60,19 @@ export class Prompt {
     const items = (encodeValue(encode, value, this.settings, name) ?? []) as unknown[];
     return items.map((item, index) => marker(index) + asText(item)).join("\n");
   }
+}
+
+export function userMessage(pieces: readonly Piece[]): Message {
+  if (pieces.every((piece) => typeof piece === "string")) return { role: "user", content: pieces.join("") };
+  const parts: Part[] = [];
+  for (const piece of pieces) {
+    const last = parts.at(-1);
+    if (typeof piece !== "string") parts.push(piece);
+    else if (last?.type === "text") last.text += piece;
+    else parts.push({ type: "text", text: piece });
+  }
+  // Providers refuse a text part that is blank.
+  return { role: "user", content: parts.filter((part) => part.type !== "text" || part.text.trim() !== "") };
 }
 
 function asText(json: unknown): string {

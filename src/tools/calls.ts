@@ -1,5 +1,5 @@
 import { throwIfAborted } from "../call/abort.js";
-import { runAsTool } from "../call/stub.js";
+import { isStub, runAsTool } from "../call/stub.js";
 import { encodeValue, NEUTRAL } from "../encode/encode.js";
 import { describeIssues, messageOf, ParseError, SetupError } from "../errors.js";
 import { parseSettings } from "../function-schema.js";
@@ -34,10 +34,13 @@ function toolFor(call: RequestedCall, { tools }: CallScope): Tool {
   throw new ParseError([{ path: "$", expected, received: `the unknown tool "${call.name}"` }], call.arguments);
 }
 
+/** A call runs once, however often it is bound. */
+const runs = new WeakMap<RequestedCall, Promise<unknown>>();
+
 /** Validates and decodes a call's arguments; throws `ParseError`. */
 export function bindCall(call: RequestedCall, scope: CallScope, signal?: AbortSignal): ToolCall {
-  const { input, toArguments, fn } = toolFor(call, scope)["declaim.tool"];
-  const { limits, context, signals = [] } = scope.settings;
+  const { input, toArguments, needsContext, fn } = toolFor(call, scope)["declaim.tool"];
+  const { limits, context, signals = [], callerUsages = [] } = scope.settings;
   const dialect = (call.dialect ?? "neutral") as DialectName;
   if (!Object.hasOwn(WIRE_FORMS, dialect))
     throw new SetupError(`The call ${call.id} is in an unknown dialect, "${dialect}".`);
@@ -46,13 +49,17 @@ export function bindCall(call: RequestedCall, scope: CallScope, signal?: AbortSi
   const args = toArguments(named as JsonObject, toolContext);
   while (args.length > 0 && args.at(-1) === undefined) args.pop();
   const invoke = async (): Promise<unknown> => {
-    throwIfAborted(toolContext.signal);
-    const inherited = { ...scope.inherited, signals: [toolContext.signal] };
-    return runAsTool(fn, args, inherited, scope.usage) ?? fn(...(args as never[]));
+    const inherited = { signals: [toolContext.signal], callerUsages: [...callerUsages, scope.usage] };
+    return isStub(fn) ? runAsTool(fn, args, { ...scope.inherited, ...inherited }) : fn(...(args as never[]));
   };
-  let result: Promise<unknown> | undefined;
-  const run = (): Promise<unknown> => {
-    result ??= traceTool(call, scope.settings, invoke, (value) => resultText(call, value, scope));
+  const run = async (): Promise<unknown> => {
+    if (runs.has(call)) return runs.get(call);
+    throwIfAborted(toolContext.signal);
+    if (needsContext && context === undefined) {
+      throw new SetupError(`The tool ${call.name} needs a context. Give the option context, as with withOptions.`);
+    }
+    const result = traceTool(call, scope.settings, invoke, (value) => resultText(call, value, scope));
+    runs.set(call, result);
     return result;
   };
   return { id: call.id, name: call.name, args, run };
@@ -71,11 +78,10 @@ export async function answerCall(
   call: RequestedCall,
   scope: CallScope,
   signal: AbortSignal | undefined,
-  bound?: ToolCall,
 ): Promise<ToolMessage> {
   let ready: ToolCall;
   try {
-    ready = bound ?? bindCall(call, scope, signal);
+    ready = bindCall(call, scope, signal);
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
     return toolMessage(call, `The call was not run, as it is not valid:\n${describeIssues(error.issues)}`, true);

@@ -10,6 +10,8 @@ export interface ToolDefinition {
   /** The arguments as one object; its name and description are the tool's. */
   input: Contract;
   toArguments(input: JsonObject, context: ToolContext): unknown[];
+  /** It has a `ToolContext` whose context cannot be `undefined`. */
+  needsContext?: boolean;
   /** Absent if the function returns nothing. */
   encodeResult?: Encoder;
 }

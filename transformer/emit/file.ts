@@ -98,6 +98,7 @@ class FileEmitter {
       ["output", `${this.contract(stub.output, name)}()`],
       ["answer", quote(answer)],
       ["calls", calls && quote(calls)],
+      ["hasTypedCalls", tools.some(({ isTyped }) => isTyped) && "true"],
       ["stream", stream && `${this.module.runtime}.${stream}`],
       ["messages", `(args, prompt) => ${list(turns.map((turn) => this.turn(turn)))}`],
       [
@@ -173,6 +174,7 @@ class FileEmitter {
     const definition = objectOf([
       ["input", `${this.contract(tool.shape, tool.name, toolSchema(tool))}()`],
       ["toArguments", `(input, context) => ${list(tool.slots.map((slot) => this.slot(slot)))}`],
+      ["needsContext", tool.slots.some((slot) => slot.kind === "context" && slot.isRequired) && "true"],
       ["encodeResult", tool.result && this.encoders.functionFor(tool.result, `${hint}Result`)],
     ]);
     return this.module.define(`tool${hint}`, "", [`return ${definition};`]);

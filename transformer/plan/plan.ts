@@ -65,6 +65,8 @@ export interface ToolUse extends Callable {
   name: string;
   /** Absent if the value is a `Tool` already. */
   tool?: ToolPlan;
+  /** The stub's `ToolCall` type names it. */
+  isTyped: boolean;
 }
 
 export interface ToolInput {
@@ -79,7 +81,10 @@ export interface ToolPlan extends ToolInput {
   result?: Shape;
 }
 
-export type Slot = { kind: "context" } | { kind: "one" | "rest"; key: string } | { kind: "pattern"; keys: string[] };
+export type Slot =
+  | { kind: "context"; isRequired: boolean }
+  | { kind: "one" | "rest"; key: string }
+  | { kind: "pattern"; keys: string[] };
 
 /** A call of `schemaOf` or `tool`, which gets one more argument. */
 export type CallPlan = {

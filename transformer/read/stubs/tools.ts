@@ -4,8 +4,18 @@ import { bare } from "../../plan/graph.js";
 import type { Slot, ToolInput, ToolPlan } from "../../plan/plan.js";
 import type { ObjectShape, Property, Shape } from "../../plan/shape.js";
 import { asDescription, type Doc, readDoc } from "../comments.js";
+import type { Compiler } from "../compiler.js";
 import { constantOf } from "../constant.js";
-import { callSignatures, firstDeclaration, isAbsence, markerOf, show, unionMembers } from "../queries.js";
+import {
+  callSignatures,
+  firstDeclaration,
+  isAbsence,
+  isType,
+  markerOf,
+  propertyType,
+  show,
+  unionMembers,
+} from "../queries.js";
 import { SAFE_NAME } from "../registrations/literals.js";
 import { is } from "../syntax.js";
 import { refine } from "../types/constraints.js";
@@ -58,7 +68,7 @@ export function readInput(context: FileContext, parameters: readonly ts.Symbol[]
   const slots = parameters.map((parameter, index): Slot => {
     const type = compiler.checker.getTypeOfSymbol(parameter);
     if (markerOf(compiler, compiler.checker.getNonNullableType(type), "declaim.toolContext"))
-      return { kind: "context" };
+      return { kind: "context", isRequired: needsContext(compiler, type) };
     const declaration = firstDeclaration(compiler, parameter) as ts.ParameterDeclaration | undefined;
     const isNamed = !declaration || is(compiler, declaration.name, "Identifier");
     const property = readParameter(context, isNamed ? parameter.name : `argument${index + 1}`, type, declaration);
@@ -67,9 +77,14 @@ export function readInput(context: FileContext, parameters: readonly ts.Symbol[]
     const isPattern =
       is(compiler, declaration?.name, "ObjectBindingPattern") && object.kind === "object" && !object.rest;
     if (isPattern && object.properties.every(({ name }) => !taken.has(name)) && !hasChecks(property.shape)) {
+      const defaults = patternDefaults(declaration.name);
       for (const inner of object.properties) {
         taken.add(inner.name);
-        shape.properties.push({ ...inner, description: inner.description ?? described.get(inner.name) });
+        shape.properties.push({
+          ...inner,
+          shape: withDefault(compiler, inner.shape, defaults.get(inner.name)),
+          description: inner.description ?? described.get(inner.name),
+        });
       }
       return { kind: "pattern", keys: object.properties.map(({ name }) => name) };
     }
@@ -77,6 +92,29 @@ export function readInput(context: FileContext, parameters: readonly ts.Symbol[]
     return { kind: declaration?.dotDotDotToken ? "rest" : "one", key: property.name };
   });
   return { shape, slots };
+}
+
+function needsContext(compiler: Compiler, toolContext: ts.Type): boolean {
+  const context = propertyType(compiler, toolContext, "context");
+  const mayLack = (member: ts.Type): boolean =>
+    isAbsence(compiler, member) || isType(compiler, member, "Any", "Unknown");
+  return context !== undefined && !unionMembers(compiler, context).some(mayLack);
+}
+
+/** The defaults in a pattern such as `{ limit = 10 }`, by the name of the property. */
+function patternDefaults(pattern: ts.ObjectBindingPattern): Map<string, ts.Expression | undefined> {
+  return new Map(
+    pattern.elements.map((element) => [
+      ((element.propertyName ?? element.name) as ts.Identifier).text,
+      element.initializer,
+    ]),
+  );
+}
+
+/** Only shows the default: the function fills it in itself. */
+function withDefault(compiler: Compiler, shape: Shape, initializer: ts.Expression | undefined): Shape {
+  const initial = initializer && constantOf(compiler, initializer);
+  return initial === undefined ? shape : refine(shape, { keywords: { default: initial }, checks: [] });
 }
 
 function hasChecks(shape: Shape): boolean {
@@ -94,12 +132,10 @@ function readParameter(
     readPresent(types, type, site),
   );
   const { shape, description } = documented(compiler, declaration, read);
-  const initial = declaration?.initializer && constantOf(compiler, declaration.initializer);
   const isRestList = declaration?.dotDotDotToken !== undefined && shape.kind === "array";
   return {
     name,
-    // The function fills in its own default.
-    shape: initial === undefined ? shape : refine(shape, { keywords: { default: initial }, checks: [] }),
+    shape: withDefault(compiler, shape, declaration?.initializer),
     optional: mayBeAbsent || isRestList || Boolean(declaration?.initializer ?? declaration?.questionToken),
     description,
   };

@@ -20,6 +20,7 @@ function callable(compiler: Compiler, { value, symbol }: Resolved): Callable {
 export function readTools(context: StubContext, sections: Section[], result: Result | undefined, at: Span): ToolUse[] {
   const { compiler, scope, report } = context;
   const tools: ToolUse[] = [];
+  const typedCalls = callsByName(compiler, result?.callTypes ?? []);
   const signatures = new Map<string, ts.Signature | undefined>();
   for (const section of sections) {
     const words = [...textOfSection(section).matchAll(/\{[^{}]*\}|[^\s,]+/g)];
@@ -35,43 +36,68 @@ export function readTools(context: StubContext, sections: Section[], result: Res
       signatures.set(name, callSignatures(compiler, found.type)[0]);
       const isReady = markerOf(compiler, found.type, "declaim.tool") !== undefined;
       const tool = isReady ? undefined : readTool(context, { ...found, declaration: found.declaration, name, span });
-      tools.push({ ...callable(compiler, found), name, tool });
+      tools.push({ ...callable(compiler, found), name, tool, isTyped: typedCalls !== undefined });
     }
   }
-  const mismatch = result && callMismatch(compiler, result.callTypes, signatures);
+  const mismatch = typedCalls && callMismatch(compiler, typedCalls, signatures);
   if (mismatch) report("tool-call-mismatch", at, mismatch);
   return tools;
 }
 
-/** Whether `name` really narrows `args` for every call that the stub can give. */
+/** Each kind of call in a `ToolCall<{ … }>`, unless the stub can give calls of any name. */
+function callsByName(compiler: Compiler, callTypes: readonly ts.Type[]): [string, ts.Type][] | undefined {
+  const named = callTypes.flatMap((type): [string, ts.Type][] => {
+    const name = compiler.literalValueOf(propertyType(compiler, type, "name") ?? type);
+    return typeof name === "string" ? [[name, type]] : [];
+  });
+  return named.length > 0 && named.length === callTypes.length ? named : undefined;
+}
+
+/** Whether `name` really narrows `args` and `run` for every call that the stub can give. */
 function callMismatch(
   compiler: Compiler,
-  callTypes: readonly ts.Type[],
+  calls: [string, ts.Type][],
   signatures: Map<string, ts.Signature | undefined>,
 ): string | undefined {
-  const { checker } = compiler;
-  const named = callTypes.map((type) => ({
-    type,
-    name: compiler.literalValueOf(propertyType(compiler, type, "name") ?? type),
-  }));
-  if (named.length === 0 || named.some(({ name }) => typeof name !== "string")) return undefined;
   const entries = [...signatures.keys()].map((name) => `${name}: typeof ${name}`).join("; ");
   const advice = entries ? `Write ToolCall<{ ${entries} }>.` : "Name it in @tools.";
-  for (const { type, name } of named) {
-    if (!signatures.has(String(name))) return `The ToolCall type has "${name}", which is not in @tools. ${advice}`;
-    const signature = signatures.get(String(name));
-    const typed = compiler.typeArgumentsOf(propertyType(compiler, type, "args") ?? type);
-    const real = signature ? compiler.signatureParts(signature).parameters : [];
-    const fits = (parameter: ts.Symbol, index: number): boolean =>
-      isRest(compiler, parameter) ||
-      checker.isTypeAssignableTo(checker.getTypeOfSymbol(parameter), typed[index] as ts.Type);
-    const isSameCount = typed.length === real.length || real.some((parameter) => isRest(compiler, parameter));
-    if (!isSameCount || !real.every((parameter, index) => index >= typed.length || fits(parameter, index))) {
-      return `The ToolCall type gives "${name}" other arguments than the tool has. ${advice}`;
-    }
+  for (const [name, signature] of signatures) {
+    if (!signature)
+      return `${name} is no function, so a ToolCall type cannot describe it. Name its function in @tools.`;
   }
-  const missing = [...signatures.keys()].find((tool) => !named.some(({ name }) => name === tool));
+  for (const [name, call] of calls) {
+    const signature = signatures.get(name);
+    if (!signature) return `The ToolCall type has "${name}", which is not in @tools. ${advice}`;
+    if (!argumentsFit(compiler, signature, call))
+      return `The ToolCall type gives "${name}" other arguments than the tool has. ${advice}`;
+    if (!resultFits(compiler, signature, call))
+      return `The ToolCall type gives "${name}" another result than the tool has. ${advice}`;
+  }
+  const missing = [...signatures.keys()].find((tool) => !calls.some(([name]) => name === tool));
   return missing && `The ToolCall type lacks the tool "${missing}". ${advice}`;
+}
+
+function argumentsFit(compiler: Compiler, signature: ts.Signature, call: ts.Type): boolean {
+  const { checker } = compiler;
+  const typed = compiler.typeArgumentsOf(propertyType(compiler, call, "args") ?? call);
+  const real = compiler.signatureParts(signature).parameters.flatMap((parameter) => {
+    const type = checker.getTypeOfSymbol(parameter);
+    return isRest(compiler, parameter) ? compiler.typeArgumentsOf(type) : [type];
+  });
+  return (
+    typed.length === real.length &&
+    real.every((type, index) => checker.isTypeAssignableTo(type, typed[index] as ts.Type))
+  );
+}
+
+function resultFits(compiler: Compiler, signature: ts.Signature, call: ts.Type): boolean {
+  const { checker } = compiler;
+  const resultOf = (of: ts.Signature): ts.Type => {
+    const returned = checker.getReturnTypeOfSignature(of);
+    return checker.getAwaitedType(returned) ?? returned;
+  };
+  const [run] = callSignatures(compiler, propertyType(compiler, call, "run") ?? call);
+  return run !== undefined && checker.isTypeAssignableTo(resultOf(signature), resultOf(run));
 }
 
 function isRest(compiler: Compiler, parameter: ts.Symbol): boolean {

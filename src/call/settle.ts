@@ -1,0 +1,16 @@
+import { currentDefaults, currentScope, merge, type Settings } from "../options.js";
+import type { StubDefinition } from "./definition.js";
+import type { Job } from "./job.js";
+
+/** A call's options as they are now, each from the source that wins, and those that its tools take over. */
+export function settle(
+  configured: Settings | undefined,
+  tags?: Pick<StubDefinition, "model" | "options">,
+  fromCaller?: Settings,
+): Pick<Job, "settings" | "inherited"> {
+  const overrides = merge(merge(currentScope(), fromCaller), configured);
+  const tagged = tags?.model && !overrides.model ? { ...tags.options, model: tags.model() } : tags?.options;
+  const settings = merge(merge(currentDefaults(), tagged), overrides);
+  const { context, intercept, traceContent } = settings;
+  return { settings, inherited: { model: overrides.model, context, intercept, traceContent } };
+}

@@ -1,0 +1,217 @@
+import { withSignal } from "../call/abort.js";
+import { converse } from "../call/converse.js";
+import type { HandedCalls, Job } from "../call/job.js";
+import { settle } from "../call/settle.js";
+import { SetupError } from "../errors.js";
+import { contractOf, type FunctionSchema } from "../function-schema.js";
+import type { Attachment, Message, RequestedCall } from "../messages.js";
+import type { Usage } from "../model.js";
+import { merge, type Options, type Settings, toSettings } from "../options.js";
+import { userMessage } from "../prompt/prompt.js";
+import { answerCall, bindCall, type CallScope, toolMessage } from "../tools/calls.js";
+import { combineTools } from "../tools/tool.js";
+import type { AnyFunction, CallOf, ToolCall } from "../types.js";
+import { append, EMPTY, type History, pendingCall, refusePending } from "./history.js";
+import { FORMAT, readSaved, type SavedChat, VERSION, type WrittenAnswer } from "./saved.js";
+
+export interface ChatOptions extends Options {
+  messages?: readonly Message[];
+}
+
+/** Pending calls, or their ids. */
+export type CallSelection = readonly (string | { readonly id: string })[];
+
+interface State {
+  history: History;
+  settings: Settings;
+  usage: Usage;
+  /** Of the last message, if it answers a request. A saved chat keeps only what was written. */
+  answer?: { value?: unknown; written?: WrittenAnswer };
+}
+
+/** A conversation. Every method gives a new chat and leaves this one as it was, so any chat can be branched. */
+export class Chat<T = unknown> {
+  // Truly private, as the settings can hold a model's key, and chats get logged.
+  #state: State;
+
+  constructor({ messages = [], ...options }: ChatOptions = {}) {
+    const usage = { inputTokens: 0, outputTokens: 0 };
+    this.#state = { history: append(EMPTY, messages), settings: toSettings(options), usage };
+  }
+
+  /** Resumes a chat from `JSON.stringify(chat)`, parsed or not. Options are never saved, so give them again. */
+  static fromJSON(saved: unknown, options: Options = {}): Chat {
+    const { messages, usage, answer } = readSaved(saved);
+    return new Chat({ ...options, messages }).#with({ usage, answer: answer && { written: answer } });
+  }
+
+  toJSON(): SavedChat {
+    const answer = this.#state.answer?.written;
+    const { messages, usage } = this;
+    return { format: FORMAT, version: VERSION, messages, usage, ...(answer && { answer: { ...answer } }) };
+  }
+
+  get messages(): readonly Message[] {
+    return this.#state.history.messages;
+  }
+
+  /** Summed over every request that led to this chat. */
+  get usage(): Usage {
+    return { ...this.#state.usage };
+  }
+
+  /** The text of the last assistant message, or `""`. */
+  get text(): string {
+    return this.messages.findLast((message) => message.role === "assistant")?.content ?? "";
+  }
+
+  /** The answer that `submit` or `complete` has just got. Throws if there is none, as when calls are pending. */
+  get value(): T {
+    const { answer, history } = this.#state;
+    refusePending(history.pending);
+    if (answer && "value" in answer) return answer.value as T;
+    if (answer) throw new SetupError("A resumed chat doesn't know its answer's type. Use valueAs(schemaOf<T>()).");
+    throw new SetupError("This chat has no new answer. Read value from the chat that submit() or complete() gives.");
+  }
+
+  /** The typed answer of a chat that was saved just after it. */
+  valueAs<Value>(schema: FunctionSchema<Value>): Value {
+    const written = this.#state.answer?.written;
+    if (!written) throw new SetupError("This chat doesn't end with a typed answer.");
+    return schema.parse(written.text, { dialect: written.dialect, limits: this.#scope().settings.limits });
+  }
+
+  /** The calls of the last reply that have been neither run nor declined. */
+  get pendingCalls(): ToolCall[] {
+    const scope = this.#scope();
+    return withTools(this.#state.history.pending, scope).map((call) => bindCall(call, scope));
+  }
+
+  /** The pending calls of one function, with its types. */
+  pendingCallsOf<F extends AnyFunction>(fn: F): CallOf<string, Parameters<F>, Awaited<ReturnType<F>>>[] {
+    const names = this.#scope().tools.flatMap((tool) => (tool["declaim.tool"].fn === fn ? [tool.name] : []));
+    if (names.length === 0) throw new SetupError(`${fn.name} is not one of this chat's tools.`);
+    return this.pendingCalls.filter(({ name }) => names.includes(name)) as never;
+  }
+
+  /** A chat with these options over its own. */
+  configure(options: Options): Chat<T> {
+    return this.#with({ settings: merge(this.#state.settings, toSettings(options)) });
+  }
+
+  addSystemMessage(content: string): Chat {
+    return this.addMessages({ role: "system", content });
+  }
+
+  /** Text, and attachments from `image` and `pdf`, in order. */
+  addUserMessage(...content: [string | Attachment, ...(string | Attachment)[]]): Chat {
+    return this.addMessages(userMessage(content));
+  }
+
+  addAssistantMessage(content: string): Chat {
+    return this.addMessages({ role: "assistant", content });
+  }
+
+  addMessages(...messages: readonly Message[]): Chat {
+    return this.#after({ messages, usage: { inputTokens: 0, outputTokens: 0 } });
+  }
+
+  /** Gets the model's next reply: an answer, or tool calls, which are left pending. */
+  submit(options?: Options): Promise<Chat<string>>;
+  submit<Value>(schema: FunctionSchema<Value>, options?: Options): Promise<Chat<Value>>;
+  submit(first?: FunctionSchema<unknown> | Options, second?: Options): Promise<Chat> {
+    return this.#ask("many", first, second);
+  }
+
+  /** Runs every tool that the model calls, until it answers. */
+  complete(options?: Options): Promise<Chat<string>>;
+  complete<Value>(schema: FunctionSchema<Value>, options?: Options): Promise<Chat<Value>>;
+  complete(first?: FunctionSchema<unknown> | Options, second?: Options): Promise<Chat> {
+    return this.#ask(undefined, first, second);
+  }
+
+  /** Runs pending calls at once, all unless some are given, and adds their results. */
+  async runCalls(calls?: CallSelection, options?: Options): Promise<Chat> {
+    const scope = this.#scope(options);
+    const chosen = withTools(this.#select(calls), scope);
+    const messages = await withSignal(scope.settings.signals ?? [], (signal) =>
+      Promise.all(chosen.map((call) => answerCall(call, scope, signal))),
+    );
+    return this.#after({ messages, usage: scope.usage });
+  }
+
+  /** Tells the model that pending calls, all unless some are given, will not be run. */
+  declineCalls(calls?: CallSelection, reason?: string): Chat {
+    const content = `The call was declined, and not run${reason ? `: ${reason}` : "."}`;
+    return this.addMessages(...this.#select(calls).map((call) => toolMessage(call, content, true)));
+  }
+
+  async #ask(
+    calls: HandedCalls | undefined,
+    first?: FunctionSchema<unknown> | Options,
+    second?: Options,
+  ): Promise<Chat> {
+    const [schema, options] = first && "parse" in first ? [first, second] : [undefined, first];
+    const output = schema && contractOf(schema);
+    let written: WrittenAnswer | undefined;
+    const onAnswer: Job["onAnswer"] = (text, dialect) => {
+      written = output && { text, dialect };
+    };
+    const { value, messages, usage } = await converse({
+      ...this.#job(options),
+      output,
+      allowsText: !output,
+      calls,
+      onAnswer,
+    });
+    const next = this.#after({ messages: messages.slice(this.messages.length), usage });
+    return next.#state.history.pending.length > 0 ? next : next.#with({ answer: { value, written } });
+  }
+
+  #job(options: Options | undefined): Job {
+    const { messages, pending } = this.#state.history;
+    refusePending(pending);
+    if (messages.length === 0) throw new SetupError("The chat is empty. Add a message first.");
+    const { tools, settings, inherited } = this.#scope(options);
+    return { name: "chat", turns: messages, allowsText: true, tools, settings, inherited };
+  }
+
+  #scope(options: Options = {}): CallScope {
+    const { settings, inherited } = settle(merge(this.#state.settings, toSettings(options)));
+    return { tools: combineTools([], settings.tools), settings, inherited, usage: { inputTokens: 0, outputTokens: 0 } };
+  }
+
+  #select(calls: CallSelection | undefined): readonly RequestedCall[] {
+    const { pending } = this.#state.history;
+    if (calls === undefined) return pending;
+    const chosen = new Set(calls.map((call) => pendingCall(pending, typeof call === "string" ? call : call.id)));
+    return pending.filter((call) => chosen.has(call));
+  }
+
+  #after(added: { messages: readonly Message[]; usage: Usage }): Chat {
+    const { history, usage, answer } = this.#state;
+    return this.#with({
+      history: append(history, added.messages),
+      usage: {
+        inputTokens: usage.inputTokens + added.usage.inputTokens,
+        outputTokens: usage.outputTokens + added.usage.outputTokens,
+      },
+      answer: added.messages.length > 0 ? undefined : answer,
+    });
+  }
+
+  #with<Value>(changes: Partial<State>): Chat<Value> {
+    const chat = new Chat<Value>();
+    chat.#state = { ...this.#state, ...changes };
+    return chat;
+  }
+}
+
+/** A tool that is missing here was left out by the program, which the model can do nothing about. */
+function withTools(calls: readonly RequestedCall[], { tools }: CallScope): readonly RequestedCall[] {
+  const orphan = calls.find((call) => !tools.some(({ name }) => name === call.name));
+  if (!orphan) return calls;
+  throw new SetupError(
+    `A call of ${orphan.name} is pending, but the chat has no such tool. Tools are not saved: give them in its options.`,
+  );
+}

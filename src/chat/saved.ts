@@ -1,0 +1,52 @@
+// Version 1 of a saved chat. Users keep these in databases, so every later release must read them.
+import { describe } from "../decode/walker.js";
+import { SetupError } from "../errors.js";
+import { isObject } from "../json.js";
+import type { Message } from "../messages.js";
+import type { Usage } from "../model.js";
+import { type DialectName, WIRE_FORMS } from "../schema/dialect.js";
+
+export const FORMAT = "declaim-chat";
+export const VERSION = 1;
+
+export interface SavedChat {
+  format: typeof FORMAT;
+  version: typeof VERSION;
+  messages: readonly Message[];
+  usage: Usage;
+  answer?: WrittenAnswer;
+}
+
+/** A typed answer, as the model wrote it. */
+export interface WrittenAnswer {
+  text: string;
+  dialect: DialectName;
+}
+
+/** Checks all but the messages, which a chat checks as it takes them. */
+export function readSaved(given: unknown): SavedChat {
+  const saved = typeof given === "string" ? parseJson(given) : given;
+  if (!isObject(saved)) return refuse(`it is ${describe(saved)}`);
+  const { format, version, messages, usage, answer } = saved;
+  if (format !== FORMAT) return refuse(`its "format" is not "${FORMAT}"`);
+  if (version !== VERSION) return refuse(`it has version ${version}, and this declaim reads version ${VERSION}`);
+  if (!Array.isArray(messages)) return refuse('it has no list of "messages"');
+  if (!isObject(usage) || !Number.isFinite(usage.inputTokens) || !Number.isFinite(usage.outputTokens))
+    return refuse('its "usage" is not valid');
+  const isAnswer =
+    isObject(answer) && typeof answer.text === "string" && Object.hasOwn(WIRE_FORMS, String(answer.dialect));
+  if (answer !== undefined && !isAnswer) return refuse('its "answer" is not valid');
+  return structuredClone(saved) as unknown as SavedChat;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return refuse("it is not JSON");
+  }
+}
+
+function refuse(why: string): never {
+  throw new SetupError(`The saved chat cannot be read: ${why}.`);
+}
