@@ -1,9 +1,13 @@
 #!/usr/bin/env node
-import { UsageError } from "../hosts/open-project.js";
+import { UsageError } from "../hosts/usage-error.js";
 import { didYouMean } from "../read/spelling.js";
 
 const USAGE = `Usage: declaim <command> [-p tsconfig.json]
 
+  init                 Set the project up, and add a first stub.
+  build [flags]        Compile as tsc does, with the stubs. It takes tsc's flags.
+    --watch            Build again after each change.
+    -b                 Build the referenced projects too.
   inspect [name...]    Print each stub's prompt, schema and registrations.
     --json             ...as an array of JSON objects.
     --code             ...or the generated code.
@@ -15,6 +19,7 @@ const USAGE = `Usage: declaim <command> [-p tsconfig.json]
 type Command = (args: string[]) => number | Promise<number>;
 
 const COMMANDS: Record<string, () => Promise<Command>> = {
+  build: async () => (await import("./build.js")).build,
   inspect: async () => (await import("./inspect.js")).inspect,
   check: async () => (await import("./check.js")).check,
 };

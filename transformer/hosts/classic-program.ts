@@ -8,9 +8,13 @@ import { classicCompiler, type TypeScript } from "./classic-compiler.js";
 import { insertGenerated } from "./classic-transform.js";
 
 const VERSION_MARK = "+declaim.";
+const extended = new WeakSet<ts.Program>();
 
 /** Makes a program of TypeScript 5.9 or 6 report declaim's errors with its own, and emit the generated code. */
 export function extendProgram(typescript: TypeScript, program: ts.Program): ts.Program {
+  // After `ts-patch install`, the plugin has already seen the program that `declaim build` makes.
+  if (extended.has(program)) return program;
+  extended.add(program);
   const reader = new ProjectReader(classicCompiler(typescript, program));
   const outputs = new Map<string, GeneratedFile | undefined>();
   const generatedFor = ({ fileName }: ts.SourceFile): GeneratedFile | undefined => {

@@ -47,7 +47,12 @@ export function editText(compiler: Compiler, fileName: string, generated: Genera
   const accessors = generated.accessors.map(({ alias, name }) => `function ${alias}() {\n  return ${name};\n}`);
   edited.append(`\n${[...accessors, generated.tail].join("\n")}\n`);
 
-  return { code: edited.toString(), map: edited.generateMap({ source: fileName, hires: true, includeContent: true }) };
+  return {
+    code: edited.toString(),
+    get map() {
+      return edited.generateMap({ source: fileName, hires: true, includeContent: true });
+    },
+  };
 }
 
 /** A shebang, `/// <reference>` and pragmas such as `@jsxImportSource` count only before the first statement. */

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ProjectReader } from "../read/project.js";
 import { classicLoader } from "./classic-loader.js";
-import { type Installed, installedCompiler, isNative } from "./installed.js";
+import { installedCompiler, isNative } from "./installed.js";
 import type { Config, Loader } from "./loader.js";
 import { NativeLoader } from "./native-loader.js";
 import { stampOf } from "./stamp.js";
@@ -13,6 +13,8 @@ export { UsageError };
 export interface OpenOptions {
   /** For a bundler, which imports sources and not their output: `(extension) => extension`. */
   importExtension?(sourceExtension: string): string;
+  /** For a caller that leaves them to `tsc` to report. */
+  ignoresConfigErrors?: boolean;
 }
 
 /** "No inputs were found" and "The files list is empty": such a project just has no stubs yet. */
@@ -20,7 +22,10 @@ const EMPTY_PROJECT = [18002, 18003];
 
 /** Reads a project, given its folder or its `tsconfig.json`, with the compiler that the project has installed. */
 export function openProject(path: string, options: OpenOptions = {}): OpenProject {
-  return new OpenProject(configPathOf(path), options);
+  const configPath = configPathOf(path);
+  const compiler = installedCompiler(dirname(configPath));
+  const loader = isNative(compiler) ? new NativeLoader(compiler) : classicLoader(compiler.require("typescript"));
+  return new OpenProject(configPath, loader, options);
 }
 
 export function configPathOf(path: string): string {
@@ -29,20 +34,15 @@ export function configPathOf(path: string): string {
 }
 
 export class OpenProject {
-  readonly compiler: Installed;
-  private readonly loader: Loader;
   private readonly added = new Set<string>();
   private parsed: Config;
   private loaded: { reader: ProjectReader; stamps: [string, string][] } | undefined;
 
   constructor(
     readonly configPath: string,
+    private readonly loader: Loader,
     private readonly options: OpenOptions,
   ) {
-    this.compiler = installedCompiler(dirname(configPath));
-    this.loader = isNative(this.compiler)
-      ? new NativeLoader(this.compiler)
-      : classicLoader(this.compiler.require("typescript"));
     try {
       this.parsed = this.readConfig();
     } catch (error) {
@@ -80,7 +80,7 @@ export class OpenProject {
 
   /**
    * Catches up with files that were edited, added or removed, and tells whether any was. It costs a `stat` for each
-   * file. Give `force` if a file was made that `tsconfig.json` leaves out, or a package was installed.
+   * file. Give `force` if a file was made that `tsconfig.json` leaves out.
    */
   update(force = false): boolean {
     const [before, now] = [this.parsed, this.readConfig()];
@@ -102,7 +102,7 @@ export class OpenProject {
     if (!stampOf(this.configPath)) throw new UsageError(`There is no ${this.configPath}. Run: npx declaim init`);
     const config = this.loader.readConfig(this.configPath);
     const error = config.errors.find(({ code }) => !EMPTY_PROJECT.includes(code));
-    if (error) throw new UsageError(`${this.configPath}: ${error.message}`);
+    if (error && !this.options.ignoresConfigErrors) throw new UsageError(`${this.configPath}: ${error.message}`);
     return config;
   }
 
@@ -112,7 +112,8 @@ export class OpenProject {
     const early = new Map(rootNames.map((name) => [name, stampOf(name)]));
     const compiler = this.loader.load({ ...this.parsed, rootNames });
     compiler.importExtension = this.options.importExtension ?? compiler.importExtension;
-    const names = new Set([...compiler.fileNames().filter((name) => compiler.originOf(name) !== "lib"), ...this.added]);
+    const read = compiler.fileNames().filter((name) => compiler.originOf(name) !== "lib");
+    const names = new Set([...read, ...this.added, join(dirname(this.configPath), "package.json")]);
     return {
       reader: new ProjectReader(compiler),
       stamps: [...names].map((name) => [name, early.get(name) ?? stampOf(name)]),

@@ -1,0 +1,94 @@
+// TypeScript 7 has no transformers. Its own `tsc` builds the project, and the files that have stubs are then replaced.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
+import { stripVTControlCharacters } from "node:util";
+import type * as native from "typescript-7/sync";
+import { isError } from "../../plan/diagnostics.js";
+import { NativeLoader } from "../native-loader.js";
+import { OpenProject } from "../open-project.js";
+import { formatErrors } from "./native-errors.js";
+import { declarationOutputs, javaScriptOutputs, type Outputs } from "./native-output.js";
+import { type BuildRequest, EXIT, isPretty } from "./request.js";
+
+export interface Outcome {
+  status: number;
+  errorCount: number;
+}
+
+/** From the blank line before "Found 2 errors" to the end. */
+const SUMMARY = /\r?\nFound \d+ errors?\b[\s\S]*$/;
+
+export class NativeProject {
+  readonly project: OpenProject;
+  private readonly loader: NativeLoader;
+
+  constructor(
+    configPath: string,
+    private readonly request: BuildRequest,
+    /** Where a project that is not incremental keeps its state between builds. */
+    private readonly stateFile?: string,
+  ) {
+    this.loader = new NativeLoader(request.compiler, request.flags);
+    this.project = new OpenProject(configPath, this.loader, { ignoresConfigErrors: true });
+  }
+
+  get options(): native.CompilerOptions & { pretty?: boolean; listFilesOnly?: boolean; showConfig?: boolean } {
+    return this.project.config.options;
+  }
+
+  async build(): Promise<Outcome> {
+    const { options, project, loader } = this;
+    // tsc runs beside the reader, unless the reader may forbid output or a running program may be loading it.
+    const early = options.noEmitOnError || this.request.isWatching ? undefined : this.runTsc([]);
+    const { compiler } = project.reader;
+    const plans = project.reader.allPlans();
+    const found = plans.flatMap(({ diagnostics }) => diagnostics.filter(isError));
+    // As with the compiler's own, these errors wait until the syntax is right.
+    const errors = found[0] && loader.withTexts({}, (program) => program.getSyntacticDiagnostics())[0] ? [] : found;
+    const isHeldBack = Boolean(options.noEmitOnError && !options.noEmit && errors[0]);
+    const emits = !(options.noEmit || options.listFilesOnly || options.showConfig || isHeldBack);
+    const outputs = [
+      ...(emits && !options.emitDeclarationOnly ? javaScriptOutputs(loader, compiler, plans) : []),
+      ...(emits && (options.declaration || options.composite) ? declarationOutputs(loader, plans) : []),
+    ];
+    const tsc = await (early ?? this.runTsc(isHeldBack ? ["--noEmit"] : []));
+    if (tsc.status === EXIT.success || !options.noEmitOnError) write(outputs);
+
+    const pretty = isPretty(options);
+    const theirCount = stripVTControlCharacters(tsc.output).match(/^(\S.*(: | - ))?error TS\d+: /gm)?.length ?? 0;
+    const errorCount = errors.length + theirCount;
+    if (errors.length === 0) {
+      process.stdout.write(tsc.output);
+      return { status: tsc.status, errorCount };
+    }
+    const summary = pretty ? `\nFound ${errorCount} error${errorCount === 1 ? "" : "s"}.\n\n` : "";
+    process.stdout.write(formatErrors(loader, compiler, errors, pretty) + tsc.output.replace(SUMMARY, "") + summary);
+    return { status: isHeldBack ? EXIT.outputSkipped : tsc.status || EXIT.outputWritten, errorCount };
+  }
+
+  private async runTsc(more: string[]): Promise<{ status: number; output: string }> {
+    const { options, request, stateFile } = this;
+    const args = [
+      join(request.compiler.folder, "bin/tsc"),
+      ...["--project", this.project.configPath, ...request.flags, "--pretty", String(isPretty(options)), ...more],
+      ...(stateFile && !options.incremental && !options.composite
+        ? ["--incremental", "--tsBuildInfoFile", stateFile]
+        : []),
+    ];
+    const child = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
+    const [output, [status]] = await Promise.all([text(child.stdout), once(child, "close")]);
+    return { status: status ?? EXIT.outputSkipped, output };
+  }
+}
+
+/** A file that would not change keeps its time, as other tools watch it. */
+function write(outputs: Outputs): void {
+  for (const [path, content] of outputs) {
+    if (existsSync(path) && readFileSync(path, "utf8") === content) continue;
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+  }
+}

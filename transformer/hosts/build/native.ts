@@ -1,0 +1,110 @@
+// `declaim build` on TypeScript 7: which projects are built, and when.
+import { mkdtempSync, rmSync } from "node:fs";
+import { constants, tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { UsageError } from "../usage-error.js";
+import { NativeProject } from "./native-project.js";
+import { type BuildRequest, EXIT } from "./request.js";
+
+export async function buildNative(request: BuildRequest): Promise<number> {
+  if (request.isWatching) return watch(request);
+  const solution = new Solution(request);
+  try {
+    let worst: number = EXIT.success;
+    for (const one of solution.inOrder()) worst = Math.max(worst, (await one.build()).status);
+    return worst;
+  } finally {
+    solution.close();
+  }
+}
+
+class Solution {
+  private readonly opened = new Map<string, NativeProject>();
+
+  constructor(
+    private readonly request: BuildRequest,
+    private readonly stateFolder?: string,
+  ) {}
+
+  /** Each project after those that it refers to. */
+  inOrder(): NativeProject[] {
+    const { configPath, withReferences } = this.request;
+    const ordered = new Set<NativeProject>();
+    const visit = (path: string, trail: string[]): void => {
+      if (trail.includes(path)) throw new UsageError(`References form a cycle: ${[...trail, path].join(" → ")}`);
+      const one = this.open(path);
+      if (ordered.has(one)) return;
+      for (const reference of withReferences ? one.project.references : []) visit(reference, [...trail, path]);
+      ordered.add(one);
+    };
+    visit(configPath, []);
+    return [...ordered];
+  }
+
+  close(): void {
+    for (const { project } of this.opened.values()) project.close();
+  }
+
+  private open(path: string): NativeProject {
+    const stateFile = this.stateFolder && join(this.stateFolder, `${this.opened.size}.tsbuildinfo`);
+    const one = this.opened.get(path) ?? new NativeProject(path, this.request, stateFile);
+    this.opened.set(path, one);
+    return one;
+  }
+}
+
+const SHORTEST_PAUSE_MS = 150;
+/** Looking for changes takes at most one part in this many of a core. */
+const PAUSE_PER_LOOK = 20;
+
+/** It polls, which also works where file events don't: in containers and on network drives. */
+async function watch(request: BuildRequest): Promise<never> {
+  const stateFolder = mkdtempSync(join(tmpdir(), "declaim-"));
+  process.on("exit", () => rmSync(stateFolder, { recursive: true, force: true }));
+  for (const signal of ["SIGINT", "SIGTERM"] as const) {
+    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+  }
+  const solution = new Solution(request, stateFolder);
+  const errorCounts = new Map<NativeProject, number>();
+  const clears = process.stdout.isTTY && !solution.inOrder().at(-1)?.options.preserveWatchOutput;
+  const announce = (message: string): void => console.log(`${new Date().toLocaleTimeString()} - ${message}\n`);
+  let lastFault = "";
+
+  async function buildWhatChanged(): Promise<boolean> {
+    const projects = solution.inOrder();
+    const first = projects.findIndex(({ project }) => project.update());
+    if (first < 0) return false;
+    if (clears) console.clear();
+    announce(
+      errorCounts.size === 0
+        ? "Starting compilation in watch mode..."
+        : "File change detected. Starting incremental compilation...",
+    );
+    for (const [index, one] of projects.entries()) {
+      // A project with errors is built again to show them, and in case a missing file has come.
+      const isDue = index === first || one.project.update(Boolean(errorCounts.get(one)));
+      if (isDue) errorCounts.set(one, (await one.build()).errorCount);
+    }
+    const total = projects.reduce((sum, one) => sum + (errorCounts.get(one) ?? 0), 0);
+    announce(`Found ${total} error${total === 1 ? "" : "s"}. Watching for file changes.`);
+    return true;
+  }
+
+  for (;;) {
+    const started = performance.now();
+    let isIdle = true;
+    try {
+      isIdle = !(await buildWhatChanged());
+      lastFault = "";
+    } catch (error) {
+      // Files come and go under a watcher, as when a branch is checked out.
+      const { message, code } = error as NodeJS.ErrnoException;
+      if (!(error instanceof UsageError) && code !== "ENOENT") throw error;
+      if (message !== lastFault) announce(message);
+      lastFault = message;
+    }
+    const look = isIdle && !lastFault ? performance.now() - started : 0;
+    await setTimeout(Math.max(SHORTEST_PAUSE_MS, look * PAUSE_PER_LOOK));
+  }
+}
