@@ -4,12 +4,11 @@ import { createRequire } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll } from "vitest";
+import { diagnosticsOfBuild, OTHER_COMPILER } from "./compilers.js";
 
 export const ROOT = join(import.meta.dirname, "../..");
 
 const require = createRequire(import.meta.url);
-const ts: typeof import("typescript") = require("typescript");
-const { extendProgram } = require(join(ROOT, "dist/transformer/hosts/classic-program.js"));
 
 /** The source of `main.ts`, or each file's text by its path. */
 export type Files = string | Record<string, string>;
@@ -54,6 +53,7 @@ export function project(files: Files, { type = "module", compilerOptions }: Proj
   write(folder, files);
   mkdirSync(join(folder, "node_modules"), { recursive: true });
   symlinkSync(ROOT, join(folder, "node_modules/declaim"), "junction");
+  if (OTHER_COMPILER) symlinkSync(OTHER_COMPILER, join(folder, "node_modules/typescript"), "junction");
   return folder;
 }
 
@@ -67,32 +67,16 @@ export interface BuildError {
   at: string;
 }
 
-const sharedFiles = new Map<string, import("typescript").SourceFile | undefined>();
-
-/** Builds a project with the real transformer, in this process, parsing the libraries only once. */
+/** Builds a project with the real transformer, in this process. */
 export function buildProject(folder: string): BuildError[] {
-  const { config } = ts.readConfigFile(join(folder, "tsconfig.json"), ts.sys.readFile);
-  const { options, fileNames } = ts.parseJsonConfigFileContent(config, ts.sys, folder);
-  const host = ts.createCompilerHost(options);
-  const { getSourceFile } = host;
-  host.getCurrentDirectory = () => folder;
-  host.getSourceFile = (name, ...rest) => {
-    if (name.includes("/.scratch/")) return getSourceFile(name, ...rest);
-    if (!sharedFiles.has(name)) sharedFiles.set(name, getSourceFile(name, ...rest));
-    return sharedFiles.get(name);
-  };
-  const program = extendProgram(ts, ts.createProgram(fileNames, options, host));
-  const diagnostics = [...ts.getPreEmitDiagnostics(program), ...program.emit().diagnostics];
-  return diagnostics.map(({ code, file, start = 0, length = 0, messageText }) => {
-    const text = ts.flattenDiagnosticMessageText(messageText, "\n");
+  return diagnosticsOfBuild(folder).map(({ code, text, fileName, source = "", start, end }) => {
     const [, name = `TS${code}`, message = text] = /^declaim\(([\w-]+)\): (.*)/s.exec(text) ?? [];
-    const line = file ? file.getLineAndCharacterOfPosition(start).line + 1 : 0;
     return {
       name,
       message,
-      file: file ? relative(folder, file.fileName) : "",
-      line,
-      at: file?.text.slice(start, start + length) ?? "",
+      file: fileName ? relative(folder, fileName) : "",
+      line: fileName ? source.slice(0, start).split(/\r\n?|\n/).length : 0,
+      at: source.slice(start, end),
     };
   });
 }

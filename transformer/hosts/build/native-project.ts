@@ -18,6 +18,8 @@ export interface Outcome {
   errorCount: number;
 }
 
+type CommandLineSwitch = "pretty" | "listFilesOnly" | "showConfig" | "preserveWatchOutput";
+
 /** From the blank line before "Found 2 errors" to the end. */
 const SUMMARY = /\r?\nFound \d+ errors?\b[\s\S]*$/;
 
@@ -35,7 +37,7 @@ export class NativeProject {
     this.project = new OpenProject(configPath, this.loader, { ignoresConfigErrors: true });
   }
 
-  get options(): native.CompilerOptions & { pretty?: boolean; listFilesOnly?: boolean; showConfig?: boolean } {
+  get options(): native.CompilerOptions & Partial<Record<CommandLineSwitch, boolean>> {
     return this.project.config.options;
   }
 
@@ -55,7 +57,7 @@ export class NativeProject {
       ...(emits && (options.declaration || options.composite) ? declarationOutputs(loader, plans) : []),
     ];
     const tsc = await (early ?? this.runTsc(isHeldBack ? ["--noEmit"] : []));
-    if (tsc.status === EXIT.success || !options.noEmitOnError) write(outputs);
+    if (tsc.status === EXIT.success || !options.noEmitOnError) writeOutputs(outputs);
 
     const pretty = isPretty(options);
     const theirCount = stripVTControlCharacters(tsc.output).match(/^(\S.*(: | - ))?error TS\d+: /gm)?.length ?? 0;
@@ -85,7 +87,7 @@ export class NativeProject {
 }
 
 /** A file that would not change keeps its time, as other tools watch it. */
-function write(outputs: Outputs): void {
+export function writeOutputs(outputs: Outputs): void {
   for (const [path, content] of outputs) {
     if (existsSync(path) && readFileSync(path, "utf8") === content) continue;
     mkdirSync(dirname(path), { recursive: true });
