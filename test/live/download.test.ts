@@ -1,4 +1,5 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { ProviderError } from "declaim";
 import { local } from "declaim/local";
 import { describe, expect, test, vi } from "vitest";
@@ -35,11 +36,15 @@ describe.runIf(hasLlamaCpp())("from a mirror that asks for a token", () => {
     const model = local(name.replace("HUB", hub.url), { directory });
     await expect(model.generate(ask("Hi"))).rejects.toThrow(`Could not load ${directory}`);
     expect(hub.paths).toContain(path);
-    expect(readdirSync(directory)).toHaveLength(1);
+    const writtenAt = () => readdirSync(directory).map((file) => statSync(join(directory, file)).mtimeMs);
+    const first = writtenAt();
+    expect(first).toHaveLength(1);
 
     hub.paths.length = 0;
     await expect(model.generate(ask("Hi"))).rejects.toThrow(`Could not load ${directory}`);
-    expect(hub.paths).toEqual([]);
+    expect(writtenAt()).toEqual(first);
+    // Only a plain address is asked about again.
+    expect(hub.paths.length > 0).toBe(name.startsWith("HUB"));
   });
 
   test.each(["owner/other", "hf:owner/name/other.gguf"])("a refusal of %s is a ProviderError", async (name) => {
