@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { BuildRequest } from "../hosts/build/request.js";
 import { installedCompiler, isNative } from "../hosts/installed.js";
+import { nearestFolderWith } from "../hosts/nearest.js";
 import { configPathOf } from "../hosts/open-project.js";
 import { UsageError } from "../hosts/usage-error.js";
 
@@ -18,16 +19,11 @@ export async function build(args: string[]): Promise<number> {
   const project = take(/^(-p|--project)$/, 2) ?? take(/^--project=/)?.[0]?.split(/=(.*)/s);
   if (project && !project[1]) throw new UsageError("-p needs the path of a tsconfig.json, or of its folder.");
   const given = project?.[1] ?? solution?.[1];
-  const configPath = configPathOf(given ?? nearestProject(process.cwd()) ?? ".");
+  const configPath = configPathOf(given ?? nearestFolderWith("tsconfig.json", process.cwd()) ?? ".");
   if (!existsSync(configPath)) throw new UsageError(`There is no ${configPath}. Run: npx declaim init`);
 
   const compiler = installedCompiler(dirname(configPath));
   const request: BuildRequest = { compiler, configPath, withReferences: solution !== undefined, isWatching, flags };
   if (isNative(compiler)) return (await import("../hosts/build/native.js")).buildNative(request);
   return (await import("../hosts/build/classic.js")).buildClassic(request);
-}
-
-function nearestProject(folder: string): string | undefined {
-  if (existsSync(join(folder, "tsconfig.json"))) return folder;
-  return folder === dirname(folder) ? undefined : nearestProject(dirname(folder));
 }

@@ -1,12 +1,13 @@
 import { parseArgs } from "node:util";
 import type { Dialect } from "../../src/schema/dialect.js";
-import { openProject } from "../hosts/open-project.js";
+import { configPathOf, openProjects } from "../hosts/open-project.js";
 import { CATALOGUE } from "../plan/diagnostics.js";
+import type { ProjectReader } from "../read/project.js";
 import { diagnosticsOf } from "../read/registrations/find.js";
 import { type DiagnosticReport, describeDiagnostic, describeStub, type StubReport } from "./describe.js";
 import { asSent, dialectNamed } from "./dialects.js";
 import { count, formatDiagnostic } from "./print.js";
-import { checkSetUp } from "./set-up.js";
+import { checkCompiler, checkSetUp } from "./set-up.js";
 
 export function check(args: string[]): number {
   const { values } = parseArgs({
@@ -14,22 +15,14 @@ export function check(args: string[]): number {
     options: { project: { type: "string", short: "p", default: "." }, dialect: { type: "string" } },
   });
   const dialect = values.dialect === undefined ? undefined : dialectNamed(values.dialect);
-  const project = openProject(values.project);
-  const { reader } = project;
-  const plans = reader.allPlans();
-  const setUp = checkSetUp(project);
-  const inPackages = reader.registrations.filter(({ isOwn }) => !isOwn).flatMap(diagnosticsOf);
-  const inSources = plans
-    .flatMap(({ diagnostics }) => diagnostics)
-    .filter(({ name }) => !setUp.some((one) => one.name === name));
-  const stubs = dialect ? plans.flatMap((plan) => plan.stubs.map((stub) => describeStub(reader, plan, stub))) : [];
-  const reports = [
-    ...setUp,
-    ...[...inSources, ...inPackages.filter(({ name }) => name === "registration-without-literals")].map((one) =>
-      describeDiagnostic(reader, one),
-    ),
-    ...stubs.flatMap((stub) => lossesOfStrictMode(stub, dialect as Dialect)),
-  ];
+  const configPath = configPathOf(values.project);
+  const unusable = checkCompiler(configPath);
+  const projects = unusable ? [] : openProjects(configPath);
+  const setUp = unusable ? [unusable] : checkSetUp({ configPath, projects });
+  const readers = projects.map(({ reader }) => reader);
+  const plans = readers.flatMap((reader) => reader.allPlans());
+  const inStubs = readers.flatMap((reader) => checkStubs(reader, dialect));
+  const reports = [...setUp, ...inStubs.filter(({ name }) => !setUp.some((one) => one.name === name))];
   for (const report of reports) console.log(formatDiagnostic(report));
   const errors = reports.filter(({ severity }) => severity === "error").length;
   const total = plans.reduce((sum, plan) => sum + plan.stubs.length + plan.brokenStubs.length, 0);
@@ -37,6 +30,20 @@ export function check(args: string[]): number {
     `Checked ${count(total, "stub")}: ${count(errors, "error")}, ${count(reports.length - errors, "warning")}.`,
   );
   return errors > 0 ? 1 : 0;
+}
+
+function checkStubs(reader: ProjectReader, dialect: Dialect | undefined): DiagnosticReport[] {
+  const plans = reader.allPlans();
+  const inSources = plans.flatMap(({ diagnostics }) => diagnostics);
+  const inPackages = reader.registrations
+    .filter(({ isOwn }) => !isOwn)
+    .flatMap(diagnosticsOf)
+    .filter(({ name }) => name === "registration-without-literals");
+  const stubs = dialect ? plans.flatMap((plan) => plan.stubs.map((stub) => describeStub(reader, plan, stub))) : [];
+  return [
+    ...[...inSources, ...inPackages].map((one) => describeDiagnostic(reader, one)),
+    ...stubs.flatMap((stub) => lossesOfStrictMode(stub, dialect as Dialect)),
+  ];
 }
 
 function lossesOfStrictMode(stub: StubReport, dialect: Dialect): DiagnosticReport[] {

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { indent, literal } from "../emit/code.js";
-import { openProject, UsageError } from "../hosts/open-project.js";
+import { openProjects, UsageError } from "../hosts/open-project.js";
 import { isError } from "../plan/diagnostics.js";
 import { didYouMean } from "../read/spelling.js";
 import { describeDiagnostic, describeStub, generatedCode, type SchemaReport, type StubReport } from "./describe.js";
@@ -22,15 +22,18 @@ export function inspect(args: string[]): number {
     },
   });
   const dialect = values.dialect === undefined ? undefined : dialectNamed(values.dialect);
-  const { reader } = openProject(values.project);
-  const plans = reader.allPlans();
-  const errors = plans.flatMap(({ diagnostics }) => diagnostics.filter(isError));
-  for (const error of errors) console.error(formatDiagnostic(describeDiagnostic(reader, error)));
+  const plans = openProjects(values.project).flatMap(({ reader }) =>
+    reader.allPlans().map((plan) => ({ reader, plan })),
+  );
+  const errors = plans.flatMap(({ reader, plan }) =>
+    plan.diagnostics.filter(isError).map((error) => describeDiagnostic(reader, error)),
+  );
+  for (const error of errors) console.error(formatDiagnostic(error));
 
-  const known = plans.flatMap((plan) => [...plan.stubs, ...plan.brokenStubs].map(({ name }) => name));
+  const known = plans.flatMap(({ plan }) => [...plan.stubs, ...plan.brokenStubs].map(({ name }) => name));
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) throw new UsageError(`No stub is named "${unknown}".${didYouMean(unknown, known)}`);
-  const reports = plans.flatMap((plan) =>
+  const reports = plans.flatMap(({ reader, plan }) =>
     plan.stubs
       .filter(({ name }) => names.length === 0 || names.includes(name))
       .map((stub): Report => {

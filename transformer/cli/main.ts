@@ -19,6 +19,7 @@ const USAGE = `Usage: declaim <command> [-p tsconfig.json]
 type Command = (args: string[]) => number | Promise<number>;
 
 const COMMANDS: Record<string, () => Promise<Command>> = {
+  init: async () => (await import("./init.js")).init,
   build: async () => (await import("./build.js")).build,
   inspect: async () => (await import("./inspect.js")).inspect,
   check: async () => (await import("./check.js")).check,

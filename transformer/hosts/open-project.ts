@@ -28,6 +28,17 @@ export function openProject(path: string, options: OpenOptions = {}): OpenProjec
   return new OpenProject(configPath, loader, options);
 }
 
+/** The project or, if its `tsconfig.json` has only references, as Vite's template does, the projects behind those. */
+export function openProjects(path: string, seen = new Set<string>()): OpenProject[] {
+  if (seen.has(configPathOf(path))) return [];
+  const project = openProject(path);
+  const { configPath, config, references } = project;
+  seen.add(configPath);
+  if (config.rootNames[0] || !references[0]) return [project];
+  project.close();
+  return references.flatMap((reference) => openProjects(reference, seen));
+}
+
 export function configPathOf(path: string): string {
   const given = resolve(path);
   return statSync(given, { throwIfNoEntry: false })?.isDirectory() ? join(given, "tsconfig.json") : given;
