@@ -1,0 +1,41 @@
+import { ok } from "node:assert/strict";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { interleave, timeProcess } from "../measure.mjs";
+import { DECLAIM_PLUGIN, resolve, TSPC, tsconfig, writeFolder } from "../prepare.mjs";
+import { atMost, figures, ratio } from "../report.mjs";
+import { declaimSource } from "../sources.mjs";
+
+const STUBS_IN_A_FILE = 10;
+
+function project(count) {
+  const files = { "tsconfig.json": tsconfig(DECLAIM_PLUGIN) };
+  for (let first = 0; first < count; first += STUBS_IN_A_FILE)
+    files[`from${first}.ts`] = declaimSource(STUBS_IN_A_FILE, first);
+  const folder = writeFolder(`build-${count}`, files);
+  return (makesStubs, ...command) =>
+    async () => {
+      rmSync(join(folder, "out"), { recursive: true, force: true });
+      const sample = await timeProcess(command, folder);
+      ok(readFileSync(join(folder, "out/from0.js"), "utf8").includes("declaim/runtime") === makesStubs);
+      return sample;
+    };
+}
+
+export async function build() {
+  const lines = {};
+  for (const count of [200, 2000]) {
+    const building = project(count);
+    const samplers = { tsc: building(false, resolve("typescript/lib/tsc.js")), tspc: building(true, TSPC) };
+    lines[`${count.toLocaleString("en")} stubs`] = await interleave(samplers, count > 200 ? 3 : 7);
+  }
+  const [few, many] = Object.values(lines);
+  const added = ({ tsc, tspc }) => tspc.figure - tsc.figure;
+  return {
+    text: figures("Wall ms (CPU ms)", lines),
+    targets: [
+      atMost("`tspc` on 200 stubs: time over `tsc`'s", ratio(few, "tspc", "tsc"), 1.25),
+      atMost("`tspc` on 2,000 stubs: added time over that for 200", added(many) / added(few), 11),
+    ],
+  };
+}

@@ -1,0 +1,55 @@
+// npm run bench -- [row...] [--no-peers] [--write]
+import { readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus, loadavg, type } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { chart } from "./chart.mjs";
+import { ROOT, reset, versionOf } from "./prepare.mjs";
+import { verdicts } from "./report.mjs";
+import { build } from "./rows/builds.mjs";
+import { call, load, parse } from "./rows/calls.mjs";
+import { bundle, start } from "./rows/programs.mjs";
+import { burst, paced, scale } from "./rows/streaming.mjs";
+import { startServer } from "./server.mjs";
+
+const ROWS = { burst, scale, paced, parse, call, load, start, bundle, build };
+const PACKAGES = ["ai", "openai", "zod", "typia", "@boundaryml/baml", "typescript"];
+
+const { values: flags, positionals } = parseArgs({
+  options: { "no-peers": { type: "boolean" }, write: { type: "boolean" } },
+  allowPositionals: true,
+});
+const isPartial = positionals.length > 0 || flags["no-peers"];
+if (positionals.some((name) => !Object.hasOwn(ROWS, name)) || (flags.write && isPartial)) {
+  console.error(`The rows are ${Object.keys(ROWS).join(", ")}. --write takes a full run.`);
+  process.exit(2);
+}
+
+reset();
+const server = await startServer();
+const [sections, targets, loads] = [{}, [], []];
+let picture;
+for (const name of positionals.length > 0 ? positionals : Object.keys(ROWS)) {
+  const row = await ROWS[name]({ server, peers: (libraries) => (flags["no-peers"] ? [] : libraries) });
+  sections[name] = row.text;
+  targets.push(...row.targets);
+  picture ??= row.chart;
+  loads.push(loadavg()[0]);
+  console.log(`${row.text}\n`);
+}
+server.close();
+
+sections.targets = verdicts(targets);
+sections.machine = [
+  `${cpus()[0].model.trim()}, ${availableParallelism()} cores, ${type()}, Node ${process.versions.node}.`,
+  `The load average after each row was between ${Math.min(...loads).toFixed(1)} and ${Math.max(...loads).toFixed(1)}, the benchmark's own work included.`,
+  `${PACKAGES.map((name) => `\`${name}\` ${versionOf(name)}`).join(", ")}.`,
+].join("\n");
+console.log(`${sections.targets}\n\n${sections.machine}`);
+
+if (flags.write) {
+  const page = join(ROOT, "docs/performance.md");
+  const fill = (_, name) => `<!-- ${name} -->\n${sections[name]}\n<!-- end -->`;
+  writeFileSync(page, readFileSync(page, "utf8").replace(/<!-- (\w+) -->\n.*?<!-- end -->/gs, fill));
+  writeFileSync(join(ROOT, "docs/performance.svg"), chart(...picture));
+}
