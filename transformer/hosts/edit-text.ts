@@ -3,6 +3,7 @@ import MagicString, { type SourceMap } from "magic-string";
 import type ts from "typescript";
 import type { GeneratedFile } from "../emit/file.js";
 import type { Import } from "../emit/module.js";
+import type { StubSite } from "../plan/plan.js";
 import type { Compiler } from "../read/compiler.js";
 import { is } from "../read/syntax.js";
 
@@ -12,8 +13,16 @@ export interface EditedText {
   map: SourceMap;
 }
 
+/** Gives a host the last word on each piece of generated code. `stub` is given with a stub's function. */
+export type Adapt = (code: string, stub?: StubSite) => string;
+
 /** It edits the text that the compiler read, to which the positions in `generated` belong. */
-export function editText(compiler: Compiler, fileName: string, generated: GeneratedFile): EditedText {
+export function editText(
+  compiler: Compiler,
+  fileName: string,
+  generated: GeneratedFile,
+  adapt: Adapt = (code) => code,
+): EditedText {
   const { text, statements } = compiler.sourceFile(fileName);
   const edited = new MagicString(text);
   const isDirective = (node: ts.Statement): boolean =>
@@ -28,24 +37,25 @@ export function editText(compiler: Compiler, fileName: string, generated: Genera
     return end;
   };
 
-  for (const { name, span, isExported, result } of generated.stubs) {
+  for (const stub of generated.stubs) {
+    const { name, span, isExported, result } = stub;
     const code = `function ${name}(...${generated.argumentsName}) {\n  return ${result};\n}`;
-    edited.update(span.start, span.end, isExported ? `export ${code}` : code);
+    edited.update(span.start, span.end, adapt(isExported ? `export ${code}` : code, stub));
   }
   for (const { insertAt, needsComma, argument } of generated.calls) {
-    edited.appendLeft(insertAt, needsComma ? `, ${argument}` : argument);
+    edited.appendLeft(insertAt, adapt(needsComma ? `, ${argument}` : argument));
   }
 
   const top = endOfLeading(isDirective) ?? endOfHeader(text.slice(0, statements[0]?.getStart()));
   const afterImports = endOfLeading((node) => isDirective(node) || is(compiler, node, "ImportDeclaration")) ?? top;
   const insert = (position: number, lines: string[]): void => {
     const code = lines.filter((line) => line !== "").join("\n");
-    if (code !== "") edited.appendLeft(position, `${position === 0 ? "" : "\n"}${code}\n`);
+    if (code !== "") edited.appendLeft(position, `${position === 0 ? "" : "\n"}${adapt(code)}\n`);
   };
   insert(top, [generated.runtime ? importText(generated.runtime) : "", generated.head]);
   insert(afterImports, generated.imports.map(importText));
   const accessors = generated.accessors.map(({ alias, name }) => `function ${alias}() {\n  return ${name};\n}`);
-  edited.append(`\n${[...accessors, generated.tail].join("\n")}\n`);
+  edited.append(`\n${adapt([...accessors, generated.tail].join("\n"))}\n`);
 
   return {
     code: edited.toString(),

@@ -89,6 +89,11 @@ export class OpenProject {
     this.loaded = undefined;
   }
 
+  /** Undoes `include`. */
+  exclude(fileName: string): void {
+    if (this.added.delete(fileName)) this.loaded = undefined;
+  }
+
   /**
    * Catches up with files that were edited, added or removed, and tells whether any was. It costs a `stat` for each
    * file. Give `force` if a file was made that `tsconfig.json` leaves out.

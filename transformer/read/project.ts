@@ -14,9 +14,12 @@ import { spanOf } from "./syntax.js";
 import { verify } from "./types/invalid.js";
 import { TypeReader } from "./types/reader.js";
 
+export const WORK_PATTERN =
+  /@prompt|\bdeclare\s+function\b|\b(schemaOf|registerType|TypeCodec)\b|\btool(\s*\(|\s+as\s)/;
+
 /** A file whose text fails this test has nothing for declaim, and needs no compiler to say so. */
 export function mayHaveWork(text: string): boolean {
-  return /@prompt|\bdeclare\s+function\b|\b(schemaOf|registerType|TypeCodec)\b|\btool(\s*\(|\s+as\s)/.test(text);
+  return WORK_PATTERN.test(text);
 }
 
 /** Reads the files of one program. It keeps what it learns, so a changed program needs a new one. */

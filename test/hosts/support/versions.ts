@@ -12,3 +12,28 @@ export const TYPESCRIPT_5 = "typescript@5.9.3";
 export const TYPESCRIPT_6 = "typescript@6.0.3";
 export const TYPESCRIPT_7 = "typescript@7.1.2";
 export const NODE_TYPES = "@types/node@20.19.43";
+
+/** They look at the package from outside. */
+export const PACKAGE_TOOLS = ["pnpm@10.34.10", "publint@0.3.25", "@arethetypeswrong/cli@0.18.5"];
+
+/** One install for every bundler and both compilers, since an install costs more than a build. */
+export const TOOLS = [
+  TYPESCRIPT_6,
+  `typescript-7@npm:${TYPESCRIPT_7}`,
+  NODE_TYPES,
+  "vite@8.4.6",
+  VITEST,
+  "esbuild@0.28.2",
+  ROLLUP,
+  "@rollup/plugin-typescript@12.4.0",
+  "@rollup/plugin-node-resolve@16.1.0",
+  "tslib@2.9.1",
+  "webpack@5.114.2",
+  "webpack-cli@7.3.3",
+  "ts-loader@9.6.2",
+  "esbuild-loader@4.5.0",
+  "next@16.5.3",
+  "react@19.3.1",
+  "react-dom@19.3.1",
+  "@types/react@19.3.4",
+];

@@ -1,0 +1,120 @@
+// One file's text in, the same with its generated code out: what every bundler's plugin is made of.
+import { dirname, resolve } from "node:path";
+import { describeDiagnostic, type Place, shownPath } from "../../cli/describe.js";
+import { formatDiagnostic } from "../../cli/print.js";
+import { emitFile } from "../../emit/file.js";
+import { isError } from "../../plan/diagnostics.js";
+import { mayHaveWork } from "../../read/project.js";
+import { type EditedText, editText } from "../edit-text.js";
+import { type OpenProject, UsageError } from "../open-project.js";
+import { adaptation } from "./adapt.js";
+import type { Options } from "./options.js";
+import { Projects } from "./projects.js";
+
+export const TYPESCRIPT_FILE = /\.[cm]?tsx?$/;
+
+export interface Failure extends Omit<Place, "file"> {
+  /** Every error of the file, each with its place. `line` and `column` are those of the first. */
+  message: string;
+}
+
+export interface Compiled {
+  /** Absent if the file stays as it is. */
+  edited?: EditedText;
+  failure?: Failure;
+  /** An edit to one of these files may change the outcome. */
+  files: readonly string[];
+  /** So may a new source file in or below one of these folders. */
+  folders: readonly string[];
+}
+
+/** The cheap test that keeps a compiler away from most files. */
+export function isCandidate(path: string, text: string): boolean {
+  return TYPESCRIPT_FILE.test(path) && !/[\\/]node_modules[\\/]/.test(path) && mayHaveWork(text);
+}
+
+const compilers = new Map<string | undefined, FileCompiler>();
+
+/** One for the process, as a framework runs several builds over the same files. */
+export function fileCompiler({ tsconfig }: Options = {}): FileCompiler {
+  const key = tsconfig && resolve(tsconfig);
+  const compiler = compilers.get(key) ?? new FileCompiler(new Projects(key));
+  compilers.set(key, compiler);
+  return compiler;
+}
+
+export class FileCompiler {
+  private readonly dependencies = new WeakMap<object, Pick<Compiled, "files" | "folders">>();
+
+  constructor(readonly projects: Projects) {}
+
+  /** `isChecked` says that a type checker may see the result. */
+  compile(path: string, text: string, isChecked = false): Compiled {
+    const fileName = path.replaceAll("\\", "/");
+    try {
+      return this.read(fileName, text.replace(/^\uFEFF/, ""), isChecked);
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      const configPath = this.projects.nearestConfig(fileName);
+      // `tool(` or `declare function` alone, in a package that doesn't use declaim, is no reason to fail a build.
+      const isOurs = /@prompt|["']declaim["']/.test(text);
+      return {
+        failure: isOurs ? failureOf(fileName, error.message) : undefined,
+        files: configPath ? [configPath] : [],
+        folders: [],
+      };
+    }
+  }
+
+  private read(fileName: string, text: string, isChecked: boolean): Compiled {
+    const isSeenBy = ({ reader }: OpenProject): boolean => reader.compiler.textOf(fileName) === text;
+    let project = this.projects.containing(fileName);
+    if (!isSeenBy(project)) {
+      // The bundler may have read an edit that its watcher has yet to report.
+      this.projects.expire();
+      project = this.projects.containing(fileName);
+    }
+    const { reader } = project;
+    const plan = reader.planOf(fileName);
+    const dependencies = this.dependenciesOf(project);
+    const errors = plan?.diagnostics.filter(isError).map((error) => describeDiagnostic(reader, error)) ?? [];
+    if (errors[0]) {
+      this.projects.doubt(project);
+      const { line, column } = errors[0];
+      return { failure: { message: errors.map(formatDiagnostic).join("\n"), line, column }, ...dependencies };
+    }
+    if (!plan?.stubs[0] && !plan?.calls[0]) return dependencies;
+    if (!isSeenBy(project)) {
+      const message = "Another plugin changed this file before declaim saw it. Put declaim first.";
+      return { failure: failureOf(fileName, message), ...dependencies };
+    }
+    const adapt = adaptation(reader.compiler, plan, isChecked);
+    return { edited: editText(reader.compiler, fileName, emitFile(plan), adapt), ...dependencies };
+  }
+
+  /** All of the project's files, since any of them can gain a registration or add to a global type. */
+  private dependenciesOf({ reader, configPath }: OpenProject): Pick<Compiled, "files" | "folders"> {
+    const known = this.dependencies.get(reader);
+    if (known) return known;
+    const { compiler } = reader;
+    const sources = compiler
+      .fileNames()
+      .filter((name) => compiler.originOf(name) !== "lib" && !/\/(node_modules|\.next)\//.test(name));
+    const files = [configPath, ...sources].map((name) => resolve(name));
+    const all = new Set(files.map((name) => dirname(name)));
+    const isInner = (folder: string): boolean =>
+      dirname(folder) !== folder && (all.has(dirname(folder)) || isInner(dirname(folder)));
+    const found = { files, folders: [...all].filter((folder) => !isInner(folder)) };
+    this.dependencies.set(reader, found);
+    return found;
+  }
+}
+
+function failureOf(fileName: string, message: string): Failure {
+  return { message: `${shownPath(fileName)}(1,1): error: declaim: ${message}`, line: 1, column: 1 };
+}
+
+/** With no stack, which would point into declaim and bury the places in the user's files. */
+export function errorOf({ message }: Pick<Failure, "message">): Error {
+  return Object.assign(new Error(message), { stack: message });
+}

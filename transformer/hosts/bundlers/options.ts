@@ -1,0 +1,4 @@
+export interface Options {
+  /** The `tsconfig.json` to read every file with. Default: for each file, the nearest one that includes it. */
+  tsconfig?: string;
+}

@@ -1,0 +1,98 @@
+// TypeScript to JavaScript, one file at a time, for the hosts that have nothing after them to do it.
+import { SourceMap } from "node:module";
+import { basename, dirname } from "node:path";
+// Its CommonJS declarations don't parse.
+import type Remapping from "@jridgewell/remapping" with { "resolution-mode": "import" };
+import type ts from "typescript";
+import { shownPath } from "../../cli/describe.js";
+import type { TypeScript } from "../classic-compiler.js";
+import type { EditedText } from "../edit-text.js";
+import { type Installed, installedCompiler, isNative } from "../installed.js";
+import { NativeLoader } from "../native-loader.js";
+import type { OpenProject } from "../open-project.js";
+import { errorOf } from "./compile.js";
+
+const remapping: typeof Remapping = require("@jridgewell/remapping");
+
+// These numbers are the same in every version of the compiler.
+const [COMMONJS, ESNEXT, NODE_NEXT] = [1, 99, 199];
+const ES2022 = 9;
+
+const KEPT_OPTIONS = /^(jsx|(experimental|emit)Decorator|useDefineForClassFields$|verbatimModuleSyntax$)/;
+
+export type Format = "module" | "commonjs";
+
+interface Transpiled {
+  outputText: string;
+  sourceMapText?: string;
+  errors: { position: number; code: number; message: string }[];
+}
+
+export function transpile(
+  path: string,
+  source: { code: string; map?: EditedText["map"] },
+  format: Format,
+  project: OpenProject | undefined,
+): { code: string; map: string } {
+  const given = project?.config.options ?? {};
+  const isJsx = path.endsWith("x");
+  const compilerOptions = {
+    ...Object.fromEntries(Object.entries(given).filter(([name]) => KEPT_OPTIONS.test(name))),
+    // Node 20 has no decorators and no `using`.
+    target: Math.min(Number(given.target ?? ES2022), ES2022),
+    // Unlike "commonjs", "nodenext" leaves `import()` as it is. It takes the format from the extension.
+    module: format === "module" ? ESNEXT : isJsx ? COMMONJS : NODE_NEXT,
+    esModuleInterop: true,
+    sourceMap: true,
+  };
+  const fileName = basename(path).replace(/\.[cm]?ts$/, format === "module" ? ".ts" : ".cts");
+  const compiler = installedCompiler(dirname(project?.configPath ?? path));
+  const run = isNative(compiler) ? transpileNatively : transpileClassically;
+  const {
+    outputText,
+    sourceMapText = "",
+    errors,
+  } = run(compiler, source.code, { fileName, compilerOptions, reportDiagnostics: true });
+  const own = { ...JSON.parse(sourceMapText), sourcesContent: [source.code] };
+  if (errors[0]) {
+    const lines = errors.map(({ position, code, message }) => {
+      const [line, column] = placeIn(source, position);
+      return `${shownPath(path)}(${line},${column}): error TS${code}: ${message}`;
+    });
+    throw errorOf({ message: lines.join("\n") });
+  }
+  const map = source.map ? remapping([own, source.map.toString()], () => null) : own;
+  return {
+    code: outputText.replace(/\/\/# sourceMappingURL=.*\s*$/, ""),
+    map: JSON.stringify({ ...map, sources: [basename(path)] }),
+  };
+}
+
+/** The line and column in the user's file. */
+function placeIn({ code, map }: Parameters<typeof transpile>[1], position: number): [number, number] {
+  const lines = code.slice(0, position).split("\n");
+  const [line, column] = [lines.length - 1, lines.at(-1)?.length ?? 0];
+  const entry = map && new SourceMap(JSON.parse(map.toString())).findEntry(line, column);
+  return entry && "originalLine" in entry ? [entry.originalLine + 1, entry.originalColumn + 1] : [line + 1, column + 1];
+}
+
+function transpileClassically(compiler: Installed, code: string, options: ts.TranspileOptions): Transpiled {
+  const typescript: TypeScript = compiler.require("typescript");
+  const { diagnostics = [], ...output } = typescript.transpileModule(code, options);
+  const errors = diagnostics.flatMap(({ start, code, messageText }) =>
+    start === undefined
+      ? []
+      : { position: start, code, message: typescript.flattenDiagnosticMessageText(messageText, "\n") },
+  );
+  return { ...output, errors };
+}
+
+const processes = new Map<string, NativeLoader>();
+
+function transpileNatively(compiler: Installed, code: string, options: ts.TranspileOptions): Transpiled {
+  const loader = processes.get(compiler.folder) ?? new NativeLoader(compiler);
+  processes.set(compiler.folder, loader);
+  const { diagnostics = [], ...output } = loader.api.transpileModule(code, options as object);
+  const errors = diagnostics.flatMap(({ pos, code, text }) => (pos < 0 ? [] : { position: pos, code, message: text }));
+  return { ...output, errors };
+}
