@@ -27,11 +27,16 @@ export class NativeLoader implements Loader {
 
   readConfig(configPath: string): Config {
     const { fileNames, projectReferences = [], options, errors } = this.api.parseConfigFile(configPath);
+    // Those errors leave out a fault in the JSON itself.
+    const { error: syntax } = this.api.readConfigFile(configPath);
     return {
       rootNames: fileNames,
       references: projectReferences.map(({ path }) => path),
       options: { ...options, ...this.overrides },
-      errors: errors.map((error) => ({ code: error.code, message: this.sync.flattenDiagnosticMessage(error, "\n") })),
+      errors: (syntax ? [syntax] : errors).map((error) => ({
+        code: error.code,
+        message: this.sync.flattenDiagnosticMessage(error, "\n"),
+      })),
     };
   }
 

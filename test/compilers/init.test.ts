@@ -1,0 +1,101 @@
+import { readdirSync } from "node:fs";
+import { parse } from "jsonc-parser";
+import { expect, test } from "vitest";
+import { CLI, node } from "../support/compile.js";
+import { ENTRY, LIGHT, STUB, workspace } from "./workspace.js";
+
+/** Runs it twice: the second run must change nothing. */
+function init(version, files) {
+  const project = workspace(version, { "package.json": {}, ...files });
+  const { output } = project.command("init");
+  const configs = () => ["package.json", "tsconfig.json"].map(project.read);
+  const before = configs();
+  expect(project.command("init").output).toContain("Nothing to change.");
+  expect(configs()).toEqual(before);
+  return { ...project, output, json: (path: string) => parse(project.read(path).trim()) };
+}
+
+test("in an empty folder, the commands that it prints build and call the first stub", () => {
+  const { folder, output, json } = init(7, {});
+  expect(json("package.json").scripts).toEqual({ build: "declaim build" });
+  expect(output).toContain("npm run build");
+  expect(node(folder, CLI, "build")).toMatchObject({ status: 0, output: "" });
+  const [, call] = /node -e '(.*)'/.exec(output) ?? [];
+  expect(node(folder, "-e", call).stderr).toContain("No model is configured");
+});
+
+test("comments, tabs, CRLF, a byte order mark and inherited plugins stay", () => {
+  const lines = [
+    "\ufeff{",
+    '\t"extends": "./base.json", // shared',
+    '\t"compilerOptions": {',
+    '\t\t"strict": false, // for now',
+    "\t},",
+    "}",
+    "",
+  ];
+  const { read, json, command } = init(6, {
+    "base.json": { compilerOptions: { ...LIGHT, plugins: [{ name: "other" }] } },
+    "tsconfig.json": lines.join("\r\n"),
+    "package.json": {
+      scripts: { build: "tsc --noEmit && tsc", watch: "tsc -w" },
+      devDependencies: { "ts-patch": "3" },
+    },
+    "node_modules/ts-patch/package.json": { version: "3.3.0" },
+    "lib/old.ts": "",
+  });
+  const after = read("tsconfig.json").split("\r\n");
+  expect(after).toEqual(expect.arrayContaining(lines));
+  expect(after.filter((line) => /^ |\n/.test(line))).toEqual([]);
+  expect(json("tsconfig.json").compilerOptions).toMatchObject({
+    strictNullChecks: true,
+    plugins: [{ name: "other" }, ENTRY],
+  });
+  expect(json("package.json").scripts).toEqual({ build: "tsc --noEmit && tspc", watch: "tspc -w" });
+  expect(read("lib/first-stub.ts")).toContain("@prompt");
+  expect(command("check")).toEqual({ status: 0, output: "Checked 1 stub: 0 errors, 0 warnings." });
+});
+
+test("it completes an entry, and adds no stub beside another", () => {
+  const plugins = [{ transform: "declaim/transformer" }];
+  const { json, folder } = init(6, { "tsconfig.json": { compilerOptions: { ...LIGHT, plugins } }, "main.ts": STUB });
+  expect(json("tsconfig.json").compilerOptions.plugins).toEqual([ENTRY]);
+  expect(readdirSync(folder)).not.toContain("first-stub.ts");
+});
+
+test.each([
+  ["a list of files", { files: ["app/main.ts"] }],
+  ["an include of one file", { include: ["app/main.ts"] }],
+  ["an inherited list", { extends: "./base.json" }],
+  ["a pattern with no match yet", { include: ["code/**/*.ts"] }],
+])("the first stub joins %s", (_name, config) => {
+  const files = { "base.json": { files: ["app/main.ts"] }, "app/main.ts": "" };
+  const { command } = init(7, { "tsconfig.json": { compilerOptions: LIGHT, ...config }, ...files });
+  expect(command("check").output).toBe("Checked 1 stub: 0 errors, 0 warnings.");
+});
+
+test("in Vite's template, it names the line to add and leaves the scripts alone", () => {
+  const scripts = { dev: "vite", build: "tsc -b && vite build" };
+  const { output, json, read } = init(7, {
+    "package.json": { scripts },
+    "pnpm-lock.yaml": "",
+    "tsconfig.json": { files: [], references: [{ path: "./tsconfig.app.json" }] },
+    "tsconfig.app.json": { compilerOptions: { ...LIGHT, noEmit: true }, include: ["src"] },
+    "vite.config.ts": "export default {};",
+    "src/main.ts": "",
+  });
+  expect(output).toMatch(/TypeScript 7.*, Vite\..*vite\.config\.ts: .*"declaim\/vite".*pnpm run dev$/s);
+  expect(json("package.json")).toEqual({ scripts });
+  expect(read("src/first-stub.ts")).toContain("@prompt");
+});
+
+test("with no compiler, the next command installs one", () => {
+  expect(workspace(undefined, {}).command("init").output).toMatch(/created.*Next:.*install --save-dev typescript/s);
+});
+
+test("a broken tsconfig.json is left as it is", () => {
+  const text = '{ "compilerOptions": { "strict": true "lib": [] } }';
+  const { command, read } = workspace(7, { "tsconfig.json": text });
+  expect(() => command("init")).toThrow(/tsconfig\.json.*',' expected/);
+  expect(read("tsconfig.json")).toBe(text);
+});
