@@ -123,5 +123,7 @@ export class AbortError extends DeclaimError {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  // Some libraries throw plain objects, and an error from another realm is no instance of this `Error`.
+  const { message } = Object(error);
+  return typeof message === "string" ? message : String(error);
 }

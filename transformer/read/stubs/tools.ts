@@ -7,6 +7,8 @@ import { asDescription, type Doc, readDoc } from "../comments.js";
 import type { Compiler } from "../compiler.js";
 import { constantOf } from "../constant.js";
 import {
+  ancestorsOf,
+  builtInName,
   callSignatures,
   firstDeclaration,
   isAbsence,
@@ -52,11 +54,28 @@ export function readTool(context: FileContext, { name, type, declaration, span }
   if (unionMembers(compiler, awaited).every((member) => isAbsence(compiler, member))) {
     return { ...input, name, description: doc.description };
   }
+  const unusable = unionMembers(compiler, awaited)
+    .map((member) => whyNoResult(compiler, member))
+    .find(Boolean);
+  if (unusable) return refuse(unusable);
   const result = types.complete(parts.declaration?.type, parts.declaration?.type, (site) =>
     types.read(awaited, awaited === returned ? site : innerSite(compiler, site, 0)),
   );
   verify(result, { direction: "write", root: `${name}()`, span }, report);
   return { ...input, name, description: doc.description, result };
+}
+
+/** What a stub may return, and a tool may not. */
+function whyNoResult(compiler: Compiler, type: ts.Type): string | undefined {
+  const isStream = [type, ...ancestorsOf(compiler, type)].some((one) =>
+    /^Async(Iterable|Generator)/.test(builtInName(compiler, one) ?? ""),
+  );
+  if (isStream) return "returns a stream, but the model takes a result whole. Return a promise of the whole value.";
+  const items = compiler.checker.isArrayType(type) ? compiler.typeArgumentsOf(type) : [type];
+  const hasCalls = items
+    .flatMap((item) => unionMembers(compiler, item))
+    .some((item) => markerOf(compiler, item, "declaim.toolCall"));
+  return hasCalls ? "returns tool calls, which nothing would run. Give it a return type without ToolCall." : undefined;
 }
 
 /** A function's parameters as the properties of one object. */
@@ -95,7 +114,7 @@ export function readInput(context: FileContext, parameters: readonly ts.Symbol[]
 }
 
 function needsContext(compiler: Compiler, toolContext: ts.Type): boolean {
-  const context = propertyType(compiler, toolContext, "context");
+  const context = propertyType(compiler, compiler.checker.getNonNullableType(toolContext), "context");
   const mayLack = (member: ts.Type): boolean =>
     isAbsence(compiler, member) || isType(compiler, member, "Any", "Unknown");
   return context !== undefined && !unionMembers(compiler, context).some(mayLack);
