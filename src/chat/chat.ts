@@ -8,9 +8,11 @@ import type { Attachment, Message, RequestedCall } from "../messages.js";
 import type { Usage } from "../model.js";
 import { merge, type Options, type Settings, toSettings } from "../options.js";
 import { userMessage } from "../prompt/prompt.js";
+import { optional } from "../stream/feed.js";
+import { textStream } from "../stream/text.js";
 import { answerCall, bindCall, type CallScope, toolMessage } from "../tools/calls.js";
 import { combineTools } from "../tools/tool.js";
-import type { AnyFunction, CallOf, ToolCall } from "../types.js";
+import type { AnyFunction, CallOf, TextStream, ToolCall, Transcript } from "../types.js";
 import { append, EMPTY, type History, pendingCall, refusePending } from "./history.js";
 import { FORMAT, readSaved, type SavedChat, VERSION, type WrittenAnswer } from "./saved.js";
 
@@ -130,6 +132,16 @@ export class Chat<T = unknown> {
     return this.#ask(undefined, first, second);
   }
 
+  /** As `complete`, but gives the text as it arrives. `chat` is the conversation once the stream has ended. */
+  stream(options?: Options): TextStream & { readonly chat: Promise<Chat<string>> } {
+    const stream = textStream(() => this.#job(options));
+    const chat = stream.done.then((transcript) => {
+      const next = this.#continued(transcript);
+      return next.#with<string>({ answer: { value: next.text } });
+    });
+    return { ...stream, chat: optional(chat) };
+  }
+
   /** Runs pending calls at once, all unless some are given, and adds their results. */
   async runCalls(calls?: CallSelection, options?: Options): Promise<Chat> {
     const scope = this.#scope(options);
@@ -157,14 +169,14 @@ export class Chat<T = unknown> {
     const onAnswer: Job["onAnswer"] = (text, dialect) => {
       written = output && { text, dialect };
     };
-    const { value, messages, usage } = await converse({
+    const { value, ...transcript } = await converse({
       ...this.#job(options),
       output,
       allowsText: !output,
       calls,
       onAnswer,
     });
-    const next = this.#after({ messages: messages.slice(this.messages.length), usage });
+    const next = this.#continued(transcript);
     return next.#state.history.pending.length > 0 ? next : next.#with({ answer: { value, written } });
   }
 
@@ -186,6 +198,10 @@ export class Chat<T = unknown> {
     if (calls === undefined) return pending;
     const chosen = new Set(calls.map((call) => pendingCall(pending, typeof call === "string" ? call : call.id)));
     return pending.filter((call) => chosen.has(call));
+  }
+
+  #continued({ messages, usage }: Transcript): Chat {
+    return this.#after({ messages: messages.slice(this.messages.length), usage });
   }
 
   #after(added: { messages: readonly Message[]; usage: Usage }): Chat {

@@ -75,7 +75,9 @@ export function findExchange(
   model: RecordedModel,
   request: RecordedRequest,
 ): Exchange | undefined {
-  return exchanges.find((one) => isDeepStrictEqual(one.request, request) && isDeepStrictEqual(one.model, model));
+  // A model's other traits show in the request, if they matter to it.
+  const identity = ({ provider, name, dialect }: RecordedModel): string => `${provider}:${name}:${dialect}`;
+  return exchanges.find((one) => identity(one.model) === identity(model) && isDeepStrictEqual(one.request, request));
 }
 
 export function printRecording(exchanges: readonly Exchange[]): string {

@@ -33,7 +33,6 @@ export function mismatch(
 
 /** A prompt keeps its own lines, where JSON would make it one. */
 function linesOf({ model, request: { messages, ...settings } }: Miss): string[] {
-  const { provider, name, ...capabilities } = model;
   const shown = messages.flatMap(({ role, content, ...rest }) => [
     `${role}:`,
     ...[content].flat().flatMap((part) => indented(typeof part === "string" ? part : JSON.stringify(part))),
@@ -42,7 +41,7 @@ function linesOf({ model, request: { messages, ...settings } }: Miss): string[] 
   const others = Object.entries(settings).flatMap(([key, value]) =>
     `${key}: ${JSON.stringify(value, null, 2)}`.split("\n"),
   );
-  return [`model: ${provider}:${name} ${JSON.stringify(capabilities)}`, ...shown, ...others];
+  return [`model: ${model.provider}:${model.name} (${model.dialect} dialect)`, ...shown, ...others];
 }
 
 function indented(text: string): string[] {

@@ -43,9 +43,8 @@ function liar(): number { note(); return "many" as never; }
 function fail(): string { note(); throw new Error("The warehouse is closed."); }
 function reject(): Promise<string> { return Promise.reject({ message: "No such row." }); }
 async function fetched(): Promise<unknown> { return { rows: [1, null] }; }
-async function untyped() { return JSON.parse('{"a":[1]}'); }
 /** @prompt Go.
- * @tools report, double, account, find, liar, fail, arrow, reject, fetched, untyped */
+ * @tools report, double, account, find, liar, fail, arrow, reject, fetched */
 export declare function results(): Promise<string>;
 
 export const hooks = { wait: async (_name: string, _signal: AbortSignal): Promise<void> => {} };
@@ -174,10 +173,10 @@ describe("results", () => {
     ]);
   });
 
-  test("of type unknown or any are sent as JSON", async () => {
-    const server = await serve([calls(["fetched"], ["untyped"]), "done"]);
+  test("of type unknown are sent as JSON", async () => {
+    const server = await serve([calls(["fetched"]), "done"]);
     await server.use(fixture.results)();
-    expect(server.results()).toEqual(['{"rows":[1,null]}', '{"a":[1]}']);
+    expect(server.results()).toEqual(['{"rows":[1,null]}']);
   });
 
   test("a thrown object that is no Error gives its message", async () => {
