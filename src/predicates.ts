@@ -42,6 +42,15 @@ export function isUniqueItems(items: unknown): boolean {
   return !Array.isArray(items) || new Set(items.map((item) => fingerprint(item))).size === items.length;
 }
 
+/** A custom validator that throws has refused the value. */
+export function holds(test: () => unknown): boolean {
+  try {
+    return Boolean(test());
+  } catch {
+    return false;
+  }
+}
+
 export function countKeys(value: object): number {
   return Object.keys(value).length;
 }

@@ -4,12 +4,18 @@ import { WIRE_FORMS } from "../schema/dialect.js";
 import { containerFrom, isOneItem, misspeltKeys, respell } from "./coerce.js";
 import { fingerprint, sameValue } from "./equality.js";
 import { ScalarReader } from "./scalar-reader.js";
-import { stepAt, type TupleSteps, wrongLength } from "./tuples.js";
+import { stepAt, type TupleSteps, travelsAsObject, wrongLength } from "./tuples.js";
 import { type At, formatPath, type Step } from "./walker.js";
 
 export type Decoder = Step<Reader>;
 
 export type Fields = (input: JsonObject, reader: Reader) => JsonObject;
+
+/**
+ * What an object has beside required keys. With an optional key, success alone doesn't show that nothing was misspelt;
+ * with free keys, nothing is.
+ */
+export type OtherKeys = "optional" | "free";
 
 export interface Parser {
   parse(wire: unknown): unknown;
@@ -31,11 +37,12 @@ export class Reader extends ScalarReader {
     return value !== undefined;
   }
 
-  object(json: unknown, at: At, keys: readonly string[], fields: Fields, hasOptional = false): unknown {
+  object(json: unknown, at: At, keys: readonly string[], fields: Fields, others?: OtherKeys): unknown {
     let input = isObject(json) ? json : this.decodeString(json, at);
     if (!isObject(input)) return this.mismatch(json, at, "object");
-    // With an optional key, success alone doesn't show that nothing was misspelt.
-    if (this.lenient || this.trials > 0 || (hasOptional && hasUnknownKey(input, keys))) {
+    if (others === "free") {
+      this.kept += keys.filter((key) => Object.hasOwn(input as JsonObject, key)).length;
+    } else if (this.lenient || this.trials > 0 || (others === "optional" && hasUnknownKey(input, keys))) {
       input = this.vetKeys(input, at, keys);
       if (input === undefined) return undefined;
     }
@@ -101,8 +108,8 @@ export class Reader extends ScalarReader {
   array(json: unknown, at: At, item: Decoder): unknown[] | undefined {
     const items = Array.isArray(json) ? json : this.decodeString(json, at);
     if (Array.isArray(items)) return this.each(items, at, item);
-    // Not within a list: `[1, 2]` could be one row or two.
-    if (this.lenient && typeof at === "string" && isOneItem(json)) {
+    // Not within a list, where `[1, 2]` could be one row or two; nor in a union, where another member may be meant.
+    if (this.lenient && typeof at === "string" && !this.isMemberOnTrial && isOneItem(json)) {
       const outer = this.loneItem;
       this.loneItem = json;
       const { value, kept } = this.attempt(() => this.each([json], at, item));
@@ -121,10 +128,10 @@ export class Reader extends ScalarReader {
   }
 
   tuple(json: unknown, at: At, steps: TupleSteps<Reader>): unknown[] | undefined {
-    const input = this.inForm(json, at, this.form.tupleObjects ? isObject : Array.isArray);
+    const asObject = travelsAsObject(this.form, steps);
+    const input = this.inForm(json, at, asObject ? isObject : Array.isArray);
     const items = Array.isArray(input) ? [...input] : input && this.tupleItems(input, steps);
-    if (!items)
-      return this.mismatch(json, at, this.form.tupleObjects ? 'an object with the keys "0", "1", …' : "array");
+    if (!items) return this.mismatch(json, at, asObject ? 'an object with the keys "0", "1", …' : "array");
     const isOptional = (index: number): boolean => index >= steps.required && index < steps.items.length;
     const isAbsent = (index: number): boolean =>
       isOptional(index) && !this[steps.nullable?.includes(index) ? "hasNullable" : "has"](items[index]);

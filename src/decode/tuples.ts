@@ -1,3 +1,4 @@
+import type { WireForm } from "../schema/dialect.js";
 import type { Step } from "./walker.js";
 
 export interface TupleSteps<W> {
@@ -9,6 +10,11 @@ export interface TupleSteps<W> {
   rest?: Step<W>;
   /** The elements after the rest element. */
   last?: Step<W>[];
+}
+
+/** A tuple with no leading elements is a list in every dialect. */
+export function travelsAsObject<W>(form: WireForm, { items }: TupleSteps<W>): boolean {
+  return form.tupleObjects && items.length > 0;
 }
 
 export function stepAt<W>(

@@ -87,7 +87,9 @@ export abstract class Walker {
   union(input: unknown, at: At, union: Step<this>, expected: string, members: Step<this>[]): unknown {
     const choose = (): Outcome => {
       const tried = members.map((member) => this.attempt(() => member(input, this, at)));
-      return best(tried, (received) => this.attempt(() => this.mismatchOrTie(input, at, expected, received)));
+      const [outcome, isTie] = best(tried);
+      if (outcome && !(isTie && this.mindsTie(outcome.converted))) return outcome;
+      return this.attempt(() => this.mismatchOrTie(input, at, expected, isTie));
     };
     const outcome = this.trials > 0 && typeof input === "object" ? this.remembered(input, union, choose) : choose();
     this.failures += outcome.failures;
@@ -97,6 +99,16 @@ export abstract class Walker {
     this.converted += outcome.converted;
     if (outcome.ruledOut && this.depth === this.trialDepth) this.ruledOut = true;
     return outcome.value;
+  }
+
+  /** Whether it is an issue that two members make different values of one input. */
+  protected mindsTie(_converted: number): boolean {
+    return true;
+  }
+
+  /** Whether the value at hand is the one that a union is trying its members on. */
+  protected get isMemberOnTrial(): boolean {
+    return this.depth === this.trialDepth;
   }
 
   private mismatchOrTie(input: unknown, at: At, expected: string, isTie: boolean): undefined {
@@ -142,7 +154,7 @@ export abstract class Walker {
   }
 }
 
-function best(outcomes: Outcome[], refuse: (isTie: boolean) => Outcome): Outcome {
+function best(outcomes: Outcome[]): [best: Outcome | undefined, isTie: boolean] {
   const rank = (a: Outcome, b: Outcome): number =>
     b.kept - a.kept || a.coerced - b.coerced || b.converted - a.converted;
   const [winner, ...others] = outcomes.filter(({ failures }) => failures === 0).sort(rank);
@@ -150,10 +162,10 @@ function best(outcomes: Outcome[], refuse: (isTie: boolean) => Outcome): Outcome
     .filter(({ failures, ruledOut }) => failures > 0 && !ruledOut)
     .sort((a, b) => b.kept - a.kept || a.failures - b.failures);
   // A member that knows more of the keys was meant, and another must not succeed by dropping them.
-  if (nearest && (!winner || nearest.kept > winner.kept)) return nearest;
-  if (!winner) return refuse(false);
+  if (nearest && (!winner || nearest.kept > winner.kept)) return [nearest, false];
+  if (!winner) return [undefined, false];
   const isTie = others.some((other) => rank(winner, other) === 0 && !sameValue(winner.value, other.value));
-  return isTie ? refuse(true) : winner;
+  return [winner, isTie];
 }
 
 export function formatPath(path: readonly At[]): string {

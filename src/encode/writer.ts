@@ -1,6 +1,6 @@
 import { isBytes, toBase64 } from "../base64.js";
 import { isPlain } from "../decode/equality.js";
-import { stepAt, type TupleSteps, wrongLength } from "../decode/tuples.js";
+import { stepAt, type TupleSteps, travelsAsObject, wrongLength } from "../decode/tuples.js";
 import { type At, type Step, Walker } from "../decode/walker.js";
 import { messageOf } from "../errors.js";
 import { isObject, type JsonObject, setOwn } from "../json.js";
@@ -25,6 +25,11 @@ const tagOf = (value: unknown): string => Object.prototype.toString.call(value).
 
 /** What generated encoders call. Its public methods are used by code that users have built, so they never change. */
 export class Writer extends Walker {
+  /** Plain data is read back the same by whichever member wrote it. */
+  protected override mindsTie(converted: number): boolean {
+    return converted > 0;
+  }
+
   string(value: unknown, at: At): unknown {
     return typeof value === "string" ? value : this.mismatch(value, at, "string");
   }
@@ -134,7 +139,7 @@ export class Writer extends Walker {
     const encoded = this.each(items, at, (item, _, index) =>
       stepAt(steps, Number(index), items.length)?.(item, this, index),
     );
-    if (!encoded || !this.form.tupleObjects) return encoded;
+    if (!encoded || !travelsAsObject(this.form, steps)) return encoded;
     const json: JsonObject = {};
     for (const index of steps.items.keys()) {
       if (index < encoded.length) json[index] = this.present(encoded[index], steps.nullable?.includes(index));

@@ -1,5 +1,6 @@
 import { type Decoder, Reader } from "../decode/reader.js";
 import type { ReadSettings } from "../decode/scalar-reader.js";
+import { type TupleSteps, travelsAsObject } from "../decode/tuples.js";
 import type { At, Step } from "../decode/walker.js";
 
 /** The kinds of container that a decoder takes in this dialect. */
@@ -25,8 +26,8 @@ class KindProbe extends Reader {
     this.kinds.add("array");
   }
 
-  override tuple(): undefined {
-    this.kinds.add(this.form.tupleObjects ? "object" : "array");
+  override tuple(_json: unknown, _at: At, steps: TupleSteps<Reader>): undefined {
+    this.kinds.add(travelsAsObject(this.form, steps) ? "object" : "array");
   }
 
   override record(): undefined {

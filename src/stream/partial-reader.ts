@@ -1,5 +1,5 @@
 import { sameValue } from "../decode/equality.js";
-import { type Decoder, type Fields, type Parser, Reader } from "../decode/reader.js";
+import { type Decoder, type Fields, type OtherKeys, type Parser, Reader } from "../decode/reader.js";
 import type { ReadSettings } from "../decode/scalar-reader.js";
 import { stepAt, type TupleSteps } from "../decode/tuples.js";
 import type { At, Step } from "../decode/walker.js";
@@ -65,8 +65,8 @@ export class PartialReader extends Reader {
       : super.unwrap(json);
   }
 
-  override object(json: unknown, at: At, keys: readonly string[], fields: Fields, hasOptional?: boolean): unknown {
-    if (!this.grows(json)) return super.object(json, at, keys, fields, hasOptional);
+  override object(json: unknown, at: At, keys: readonly string[], fields: Fields, others?: OtherKeys): unknown {
+    if (!this.grows(json)) return super.object(json, at, keys, fields, others);
     if (!isObject(json)) return undefined;
     const growing = this.growingObject(json);
     const isOpen = this.tree.isOpen(json);
@@ -76,7 +76,7 @@ export class PartialReader extends Reader {
         if (!Object.hasOwn(view, key) && (isOpen || Object.hasOwn(input, key))) setOwn(view, key, SKIP);
       return growing.merge(fields(view, this));
     };
-    if (!isOpen) return super.object(json, at, keys, readNew, hasOptional);
+    if (!isOpen) return super.object(json, at, keys, readNew, others);
     const mark = this.enter(at);
     return this.leave(mark, readNew(json, this));
   }

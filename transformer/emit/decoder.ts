@@ -62,10 +62,8 @@ export class Decoders extends Steps {
   }
 
   protected override objectArguments(shape: ObjectShape, hint: string): string[] {
-    return [
-      ...super.objectArguments(shape, hint),
-      ...(shape.properties.some(({ optional }) => optional) ? ["true"] : []),
-    ];
+    const others = shape.rest ? "free" : shape.properties.some(({ optional }) => optional) && "optional";
+    return [...super.objectArguments(shape, hint), ...(others ? [quote(others)] : [])];
   }
 
   protected laterProperty({ name, shape, optional }: Property, hint: string): string {

@@ -201,7 +201,10 @@ class SchemaWriter {
     const more = rest ? { items: anyOf([write(rest), ...lastItems]) } : { items: false, maxItems: items.length };
     // JSON Schema cannot say what a list ends in.
     const ending = last.length > 0 ? `Its last items, and only they, are: ${JSON.stringify(lastItems)}` : undefined;
-    return described({ type: "array", prefixItems: items.map(write), minItems, ...more }, ending);
+    // `prefixItems` may not be empty, and providers refuse a list with no `items`.
+    const start = items.length > 0 ? { prefixItems: items.map(write) } : undefined;
+    const none = !start && !rest && { items: { type: "null" as const } };
+    return described({ type: "array", ...start, minItems, ...more, ...none }, ending);
   }
 
   /** A copy whose definitions join the document's, and whose keywords are the ones that dialects know. */

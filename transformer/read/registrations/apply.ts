@@ -8,6 +8,7 @@ import { ancestorsOf, callSignatures, isSymbol, isType, show, unionMembers } fro
 import { invalid, registrationToWrite } from "../types/invalid.js";
 import type { TypeReader } from "../types/reader.js";
 import { type Scope, type Site, siteAt } from "../types/site.js";
+import { argumentSite } from "../types/written-arguments.js";
 import { duplicateProblem, type Registration } from "./find.js";
 import { fitParameters } from "./hand-written.js";
 import { type Bindings, matchParts } from "./match.js";
@@ -15,6 +16,7 @@ import { type Bindings, matchParts } from "./match.js";
 interface Match {
   registration: Registration;
   bindings: Bindings;
+  instance: ts.Type;
 }
 
 /** The shape of a type that a registration covers, or that of the error if it only nearly does. */
@@ -54,7 +56,7 @@ function rank({ registration }: Match): number {
 function matchesOf({ compiler, registrations }: TypeReader, parts: readonly ts.Type[], site: Site): Match[] {
   const found = registrations().flatMap((registration) => {
     const bindings = registration !== site.scope.inside && matchParts(compiler, registration.parts, parts);
-    return bindings ? [{ registration, bindings }] : [];
+    return bindings ? [{ registration, bindings, instance: parts[0] as ts.Type }] : [];
   });
   const inside = site.scope.inside && matchParts(compiler, site.scope.inside.parts, parts);
   // Inside a wire type, a registration that this one replaces must not apply in its place.
@@ -73,7 +75,7 @@ function narrower(reader: TypeReader, type: ts.Type, match: Match, site: Site): 
   return invalid("unregistered-subclass", message, readCustom(reader, match, site));
 }
 
-function readCustom(reader: TypeReader, { registration, bindings }: Match, site: Site): Shape {
+function readCustom(reader: TypeReader, { registration, bindings, instance }: Match, site: Site): Shape {
   const { info, symbol, problems } = registration;
   const error = problems.find(isError);
   if (error) return problemAt(error);
@@ -86,7 +88,7 @@ function readCustom(reader: TypeReader, { registration, bindings }: Match, site:
   }
   const read = (): Shape => {
     const bound = [...bindings].map(
-      ([parameter, type]) => [parameter, { type, site: siteAt(site, undefined) }] as const,
+      ([parameter, type]) => [parameter, { type, site: argumentSite(reader.compiler, site, instance, type) }] as const,
     );
     const scope: Scope = { known: new Map(), inside: registration, bindings: new Map(bound) };
     return readWire(reader, registration, { ...site, scope }, reference);

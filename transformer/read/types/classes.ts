@@ -77,17 +77,26 @@ function constructorParameters(compiler: Compiler, symbol: ts.Symbol, data: ts.S
     enums.SignatureKind.Construct,
   );
   if (!signature || overload) return "its constructor is overloaded";
-  const { declaration } = compiler.signatureParts(signature);
-  if (!is(compiler, declaration, "Constructor")) return [];
-  if (hasModifier(compiler, declaration, "PrivateKeyword", "ProtectedKeyword")) return "its constructor is not public";
-  const plain = declaration.parameters.find((one) => !hasModifier(compiler, one, "PublicKeyword", "ReadonlyKeyword"));
+  const written = compiler.signatureParts(signature).declaration;
+  const declaration = is(compiler, written, "Constructor") ? written : undefined;
+  const parameters = [...(declaration?.parameters ?? [])];
+  if (declaration && hasModifier(compiler, declaration, "PrivateKeyword", "ProtectedKeyword"))
+    return "its constructor is not public";
+  const plain = parameters.find((one) => !hasModifier(compiler, one, "PublicKeyword", "ReadonlyKeyword"));
   if (plain) return `its constructor's parameter ${textOf(plain.name)} is not a parameter property`;
-  const names = declaration.parameters.map(({ name }) => textOf(name));
-  const body = declaration.body ? textOf(declaration.body) : "";
+  const names = parameters.map(({ name }) => textOf(name));
+  const body = declaration?.body ? textOf(declaration.body) : "";
+  const changed = names.find((name) =>
+    new RegExp(`\\bthis\\.${name.replaceAll("$", "\\$")}\\s*(\\+\\+|--|[-+*/%]?=(?!=))`).test(body),
+  );
+  // Each trip through JSON would change it again.
+  if (changed) return `its constructor changes ${changed}`;
+  // With no parameters, an assignment is only a default.
+  const logic = names.length > 0 ? body : body.replace(/\bthis\.[\w$]+\s*=(?!=)|\bsuper\(/g, "");
   const isComputed = (field: ts.Symbol): boolean => {
     const own = firstDeclaration(compiler, field);
     const initializer = is(compiler, own, "PropertyDeclaration") && own.initializer ? textOf(own.initializer) : "";
-    return /\bthis\b/.test(initializer) || (names.length > 0 && /\b(this\b|super\([^)])/.test(body));
+    return /\bthis\b/.test(initializer) || /\b(this\b|super\([^)])/.test(logic);
   };
   // The model's value would replace what the class worked out, and the two need not agree.
   const computed = data.find((field) => !names.includes(field.name) && isComputed(field));

@@ -75,7 +75,7 @@ export function constraintOf(keyword: string, value: Json | undefined, target: T
   if (keyword === "pattern") {
     const pattern = typeof value === "string" ? compilePattern(value) : undefined;
     return pattern
-      ? checked(`${pattern}.test($input)`, `a string that matches ${value}`)
+      ? checked(`${asText(String(pattern))}.test($input)`, `a string that matches ${value}`)
       : "takes a regular expression";
   }
   const isDigits = target === "bigint" && /^-?\d+$/.test(String(value));
@@ -114,18 +114,33 @@ export function numericType(name: string, target: Target): Constraint | undefine
   const predicate = `isType${name.charAt(0).toUpperCase()}${name.slice(1)}${target === "bigint" ? "Bigint" : ""}`;
   if (!(predicate in predicates)) return undefined;
   const size = 2n ** BigInt(bits ?? 0);
-  const [least, most] = unsigned ? [0n, size - 1n] : [-size / 2n, size / 2n - 1n];
+  // JSON.parse has rounded a number that is past the safe ones.
+  const isUnsafe = bits === "64" && target === "number";
+  const safe = BigInt(Number.MAX_SAFE_INTEGER);
+  const [least, most] = isUnsafe
+    ? [unsigned ? 0n : -safe, safe]
+    : unsigned
+      ? [0n, size - 1n]
+      : [-size / 2n, size / 2n - 1n];
   const expected = bits ? `an integer from ${least} to ${most}` : `a number in the range of ${name}`;
-  const checks = [{ test: `$predicates.${predicate}($input)`, expected }];
+  const test = isUnsafe
+    ? `$input % 1 === 0 && $input >= ${least} && $input <= ${most}`
+    : `$predicates.${predicate}($input)`;
+  const checks = [{ test, expected }];
   if (!bits || target === "bigint") return { keywords: {}, checks };
   // Wider bounds would only be noise to a model.
   const bounds = Number(bits) <= 16 ? { minimum: Number(least), maximum: Number(most) } : unsigned && { minimum: 0 };
   return { keywords: { type: "integer", ...bounds }, checks };
 }
 
+/** Spells a user's strings and patterns so that the emitter finds no call of a predicate in them. */
+export function asText(code: string): string {
+  return code.replaceAll("$predicates.", () => "$\\x70redicates.");
+}
+
 export function isAmong(values: Json[], target: Target | undefined): string {
   const literals = values.map((value) => (target === "bigint" ? `${BigInt(String(value))}n` : JSON.stringify(value)));
-  return `[${literals.join(", ")}].includes($input)`;
+  return `[${asText(literals.join(", "))}].includes($input)`;
 }
 
 export function refine(base: Shape, { keywords, checks }: Constraint, fallback?: Json): Shape {

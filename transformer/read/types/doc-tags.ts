@@ -20,13 +20,23 @@ import {
 } from "./constraints.js";
 import { invalid } from "./invalid.js";
 
-const TAGS = [...CONSTRAINT_KEYWORDS, "type", "integer", "default", "defaultValue", "example", "title", "description"];
+export const TAGS = [
+  ...CONSTRAINT_KEYWORDS,
+  "type",
+  "integer",
+  "default",
+  "defaultValue",
+  "example",
+  "title",
+  "description",
+];
 
-/** A shape with what its declaration's doc comment adds. */
+/** A shape with what its declaration's doc comment adds. `isMapped` says that the comment was written for another type. */
 export function documented(
   compiler: Compiler,
   declaration: ts.Node | undefined,
   base: Shape,
+  isMapped = false,
 ): { shape: Shape; description?: string } {
   const origin = originOfNode(compiler, declaration);
   if (origin === "lib") return { shape: base };
@@ -36,7 +46,8 @@ export function documented(
     const result = applyDocTag(shape, name, text);
     if (typeof result === "object") shape = result;
     // A package's comments are not the user's to mend.
-    else if (result === undefined || origin === "package") description = joinLines(description, `${name}: ${text}`);
+    else if (result === undefined || origin === "package" || isMapped)
+      description = joinLines(description, `${name}: ${text}`);
     else return { shape: invalid("bad-constraint", (path) => `The doc tag @${name}, at ${path}, ${result}`) };
   }
   return { shape, description };

@@ -1,6 +1,7 @@
 import type ts from "typescript";
 import { joinLines } from "../../plan/keywords.js";
 import type { ObjectShape, Property, Shape, TupleShape } from "../../plan/shape.js";
+import { readDoc } from "../comments.js";
 import type { Compiler } from "../compiler.js";
 import {
   ancestorsOf,
@@ -13,9 +14,9 @@ import {
   originOfNode,
   show,
 } from "../queries.js";
-import { annotationOf } from "../syntax.js";
+import { annotationOf, childrenOf, hasKind } from "../syntax.js";
 import { readClass } from "./classes.js";
-import { documented } from "./doc-tags.js";
+import { documented, TAGS } from "./doc-tags.js";
 import { noJsonForm, registrationToWrite } from "./invalid.js";
 import { orderProperties } from "./order.js";
 import type { TypeReader } from "./reader.js";
@@ -130,29 +131,44 @@ export function readFields(reader: TypeReader, type: ts.Type, given: readonly ts
   reader.later(() => {
     const own = firstDeclaration(compiler, compiler.symbolOf(type));
     const starts = own && originOfNode(compiler, own) !== "lib" ? [own, ...site.around] : site.around;
+    const template = hasKind(compiler, own, "MappedType") ? annotationOf(own) : undefined;
     object.properties = orderProperties(compiler, properties, starts).flatMap((property) =>
-      readProperty(reader, property, site),
+      readProperty(reader, property, site, template),
     );
   });
   return object;
 }
 
-function readProperty(reader: TypeReader, property: ts.Symbol, site: Site): Property[] {
+/** `template` is the type that a mapped type gives its properties. */
+function readProperty(reader: TypeReader, property: ts.Symbol, site: Site, template?: ts.TypeNode): Property[] {
   const { compiler } = reader;
   const declarations = compiler.declarationsOf(property);
   const [first] = declarations;
   const type = compiler.checker.getTypeOfSymbol(property);
-  let { shape, mayBeAbsent } = readPresent(reader, type, siteAt(site, annotationOf(first), first));
+  // `{ [K in keyof T]: number }` takes the names of T's properties, and not their constraints.
+  const isReplaced = template !== undefined && !hasIndexedAccess(compiler, template);
+  const node = isReplaced ? template : first ? annotationOf(first) : innerSite(compiler, site, 1).node;
+  let { shape, mayBeAbsent } = readPresent(reader, type, siteAt(site, node, first ?? node));
   if (!shape) return [];
   let description: string | undefined;
   // An intersection's property has a declaration in each part, and the constraints of all of them hold.
   for (const declaration of declarations) {
-    const result = documented(compiler, declaration, shape);
-    [shape, description] = [result.shape, joinLines(description, result.description)];
+    const result = documented(compiler, declaration, shape, template !== undefined);
+    shape = isReplaced ? shape : result.shape;
+    description = joinLines(
+      description,
+      isReplaced ? readDoc(compiler, declaration, TAGS).description : result.description,
+    );
   }
   return [
     { name: property.name, shape, optional: mayBeAbsent || isSymbol(compiler, property, "Optional"), description },
   ];
+}
+
+function hasIndexedAccess(compiler: Compiler, node: ts.Node): boolean {
+  return (
+    hasKind(compiler, node, "IndexedAccessType") || childrenOf(node).some((one) => hasIndexedAccess(compiler, one))
+  );
 }
 
 function readIndexSignature(reader: TypeReader, type: ts.Type, site: Site): ObjectShape["rest"] | Shape {

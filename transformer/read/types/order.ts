@@ -51,7 +51,7 @@ function* mentions(compiler: Compiler, starts: readonly ts.Node[]): Generator<Me
   for (const node of later) yield* visit(node);
 }
 
-function indexedProperty(compiler: Compiler, node: ts.IndexedAccessTypeNode): ts.Symbol | undefined {
+export function indexedProperty(compiler: Compiler, node: ts.IndexedAccessTypeNode): ts.Symbol | undefined {
   const { checker } = compiler;
   const key = compiler.literalValueOf(checker.getTypeFromTypeNode(node.indexType));
   if (typeof key !== "string") return undefined;

@@ -15,7 +15,8 @@ import { readObject } from "./objects.js";
 import { aliasNamedBy, type Scope, type Site, siteAt, withoutParentheses } from "./site.js";
 import { readTemplate } from "./strings.js";
 import { applyTags, isTag } from "./typia-tags.js";
-import { readMembers } from "./unions.js";
+import { readMembers, writtenMembers } from "./unions.js";
+import { followSyntax, withArguments } from "./written-arguments.js";
 
 /** How often one generic declaration may nest inside itself, each time with new type arguments. */
 const MOST_NESTING = 24;
@@ -50,7 +51,10 @@ export class TypeReader {
     for (let task = this.pending.pop(); task; task = this.pending.pop()) task();
     for (const task of this.finishing.splice(0)) task();
     // What was cut short must not be taken for the truth about a harmless type.
-    if (this.endless) this.rootScope.known.clear();
+    if (this.endless) {
+      this.rootScope.known.clear();
+      this.rootScope.variants?.clear();
+    }
     this.endless = undefined;
     return result;
   }
@@ -64,29 +68,36 @@ export class TypeReader {
     this.finishing.push(task);
   }
 
-  read(type: ts.Type, site: Site): Shape {
+  read(type: ts.Type, given: Site): Shape {
     const { compiler } = this;
-    const bound = site.scope.bindings?.get(type);
-    if (bound) return this.read(bound.type, { ...bound.site, lineage: site.lineage });
+    const bound = given.scope.bindings?.get(type);
+    if (bound) return this.read(bound.type, { ...bound.site, lineage: given.lineage });
+    const site = { ...given, node: followSyntax(compiler, given) };
     const own = ownDeclaration(compiler, type);
     const alias = aliasNamedBy(compiler, site.node);
     if (alias && alias !== own && compiler.checker.getTypeFromTypeNode(alias.type) === type) {
-      const inner = { ...siteAt(site, alias.type), lineage: [] };
-      return this.named(alias, site.scope, alias.name.text, alias, () => this.read(type, inner));
+      const scope = site.scope.outer ?? site.scope;
+      const inner = { ...siteAt(site, alias.type), scope, written: undefined, lineage: [] };
+      return this.named(alias, scope, alias.name.text, alias, () => this.read(type, inner));
     }
+    // What is left of `Percent | null` without its null.
+    const isNarrowed = is(compiler, alias?.type ?? site.node, "UnionType") && !isType(compiler, type, "Union");
+    const member = isNarrowed && writtenMembers(compiler, [type], site, undefined)?.[0]?.node;
+    if (member && member !== site.node) return this.read(type, { ...site, node: member });
     if (!isType(compiler, type, "Object", "Union", "Intersection")) return this.leaf(type);
     const isPlain = own !== undefined && !(own as ts.InterfaceDeclaration).typeParameters;
     const generic = own ?? compiler.symbolOf(type) ?? compiler.targetOf(type);
     const lineage = isPlain ? [] : [...site.lineage, generic];
-    const known = site.scope.known.has(type);
+    const { scope, written } = withArguments(compiler, site, isPlain ? own : undefined);
+    const known = scope.known.has(type);
     if (!known && (++this.count > MOST_TYPES || lineage.filter((one) => one === generic).length > MOST_NESTING)) {
       const name = nameOf(compiler, type, 0) ?? "The type";
       const advice = "Make it refer to itself with the same type arguments, or limit its depth.";
       this.endless ??= invalid("endless-type", (path) => `${name} expands without end, at ${path}. ${advice}`);
     }
     if (!known && this.endless) return this.endless;
-    const inner = { ...(own ? siteAt(site, annotationOf(own), own) : site), lineage };
-    return this.named(type, site.scope, nameOf(compiler, type), own, () => this.composite(type, inner));
+    const inner = { ...(own ? siteAt(site, annotationOf(own), own) : site), scope, written, lineage };
+    return this.named(type, scope, nameOf(compiler, type), own, () => this.composite(type, inner));
   }
 
   /** Reads once what `key` stands for, and lets it refer to itself meanwhile. */

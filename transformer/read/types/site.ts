@@ -14,12 +14,17 @@ export interface Scope {
   inside?: Registration;
   /** The type arguments of a generic registration. */
   bindings?: Map<ts.Type, { type: ts.Type; site: Site }>;
+  /** Scopes for generic types whose arguments are written with aliases. Each has this one as its `outer`. */
+  variants?: Map<string, Scope>;
+  outer?: Scope;
 }
 
 export interface Site {
   scope: Scope;
   /** The syntax of the type, perhaps of a generic form of it. */
   node?: ts.TypeNode;
+  /** The syntax given for each type parameter, where that says more than the checker does. */
+  written?: ReadonlyMap<ts.Node, ts.TypeNode>;
   /** Syntax that tells the order of members, nearest first. */
   around: readonly ts.Node[];
   /** The generic declarations passed since the last one that is not generic. */
@@ -62,6 +67,6 @@ function innerNode(compiler: Compiler, given: ts.TypeNode | undefined, index: nu
   }
   if (!is(compiler, node, "TypeReference")) return undefined;
   const name = is(compiler, node.typeName, "Identifier") ? node.typeName.text : "";
-  if (name === "Readonly" || name === "Partial") return innerNode(compiler, node.typeArguments?.[0], index);
+  if (/^(Readonly|Partial|Required)$/.test(name)) return innerNode(compiler, node.typeArguments?.[0], index);
   return CONTAINERS.test(name) ? node.typeArguments?.[index] : undefined;
 }

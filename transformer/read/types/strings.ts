@@ -24,7 +24,7 @@ export const NUMERIC_KEY: Shape = {
   kind: "refined",
   base: { kind: "string" },
   keywords: { pattern: "^-?(?:0|[1-9][0-9]*)(?:\\.[0-9]+)?(?:e[+-][0-9]+)?$" },
-  checks: [{ test: '`${+$input}` === $input && $input !== "NaN"', expected: "a number as the key" }],
+  checks: [{ test: "`${+$input}` === $input && $input - $input === 0", expected: "a number as the key" }],
 };
 
 function holeOf(compiler: Compiler, given: ts.Type): Hole | undefined {

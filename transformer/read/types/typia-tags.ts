@@ -9,6 +9,7 @@ import { constantOfType } from "../constant.js";
 import { markerOf, propertyType, show, unionMembers } from "../queries.js";
 import {
   appliesTo,
+  asText,
   type Constraint,
   constraintOf,
   isAmong,
@@ -66,7 +67,9 @@ function applyTag(compiler: Compiler, shape: Shape, properties: ts.Type): Shape 
     const examples = kind === "example" ? [value] : Object.values(value ?? {});
     return refine(shape, { keywords: { examples: examples.filter((json) => json !== undefined) }, checks: [] });
   }
-  const isTypias = keywords[kind] !== undefined && appliesTo(kind, target) && isUsual(kind, value, validate);
+  // A bigint past 2^53 has no number to put in typia's schema.
+  const isStated = keywords[kind] !== undefined || target === "bigint";
+  const isTypias = isStated && appliesTo(kind, target) && isUsual(kind, value, validate);
   const constraint = isTypias
     ? constraintOf(kind, value, target)
     : ((kind === "type" ? numericType(String(value), target) : undefined) ??
@@ -94,17 +97,18 @@ function customConstraint(
 ): Constraint | string {
   if (typeof validate !== "string") return impliedBy(keywords, target);
   let unknown: string | undefined;
-  const test = validate.replace(/\$importInternal\(\s*["']_?(\w+)["']\s*\)/g, (_, name: string) => {
+  const code = asText(validate).replace(/\$importInternal\(\s*["']_?(\w+)["']\s*\)/g, (_, name: string) => {
     if (!(name in predicates)) unknown = name;
     return `$predicates.${name}`;
   });
   if (unknown) return `imports "${unknown}", which is not one of the predicates in "declaim/predicates"`;
   try {
-    new Script(`[${test}]`);
-    new Script(`(${test})`);
+    new Script(`[${code}]`);
+    new Script(`(${code})`);
   } catch {
     return "has a validate that is not a JavaScript expression";
   }
+  const test = `$predicates.holds(() => (${code}))`;
   const rule = value === undefined ? kind : `${kind}: ${JSON.stringify(value)}`;
   // With no schema of its own, the model would not know of the rule.
   const stated = Object.keys(keywords).length > 0 ? keywords : { description: rule };

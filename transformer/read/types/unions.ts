@@ -1,15 +1,17 @@
 import type ts from "typescript";
 import type { Literal, Shape, ShapeOf } from "../../plan/shape.js";
+import type { Compiler } from "../compiler.js";
 import { isAbsence, isType, unionMembers } from "../queries.js";
 import { is } from "../syntax.js";
 import { noJsonForm } from "./invalid.js";
 import { orderMembers } from "./order.js";
 import type { TypeReader } from "./reader.js";
-import { aliasNamedBy, type Site, withoutParentheses } from "./site.js";
+import { aliasNamedBy, type Site } from "./site.js";
+import { followSyntax } from "./written-arguments.js";
 
 /** Reads some or all of the members of a union. */
 export function readMembers(reader: TypeReader, members: readonly ts.Type[], site: Site, whole?: ts.Type): Shape {
-  const written = writtenMembers(reader, members, site, whole);
+  const written = writtenMembers(reader.compiler, members, site, whole);
   const parts =
     written ?? orderMembers(reader.compiler, members, site.around).map((type) => ({ type, node: undefined }));
   return unionOf(parts.map(({ type, node }) => reader.read(type, { ...site, node })));
@@ -25,17 +27,20 @@ export function readPresent(reader: TypeReader, type: ts.Type, site: Site): { sh
 }
 
 /** The members as the source groups and names them, if it spells exactly these. */
-function writtenMembers(
-  { compiler }: TypeReader,
+export function writtenMembers(
+  compiler: Compiler,
   members: readonly ts.Type[],
   site: Site,
   whole: ts.Type | undefined,
-): { type: ts.Type; node: ts.TypeNode }[] | undefined {
+): { type: ts.Type; node?: ts.TypeNode }[] | undefined {
   const missing = new Set(members);
   const found: { type: ts.Type; node: ts.TypeNode }[] = [];
+  const generic: ts.TypeNode[] = [];
+  const seen = new Set<ts.Node>();
   const visit = (given: ts.TypeNode | undefined): void => {
-    const node = withoutParentheses(compiler, given);
-    if (!node) return;
+    const node = given && followSyntax(compiler, site, given);
+    if (!node || seen.has(node)) return;
+    seen.add(node);
     if (is(compiler, node, "UnionType")) return void node.types.forEach(visit);
     const type = compiler.checker.getTypeFromTypeNode(node);
     const parts = unionMembers(compiler, type);
@@ -44,9 +49,16 @@ function writtenMembers(
       for (const part of parts) missing.delete(part);
     } else if (isType(compiler, type, "Union")) {
       visit(aliasNamedBy(compiler, node)?.type);
+    } else if (site.written && isType(compiler, type, "Object")) {
+      generic.push(node);
     }
   };
   visit(site.node);
+  // `T[]` is not the type that it spells here, but nothing else is left for it to be.
+  const [[type], [node]] = [missing, generic];
+  if (type && node && missing.size === 1 && generic.length === 1) return [{ type, node }, ...found];
+  // A mapped type may have added null to what was written.
+  if (type && missing.size === 1 && isType(compiler, type, "Null")) return [...found, { type }];
   return missing.size === 0 ? found : undefined;
 }
 
