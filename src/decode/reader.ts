@@ -100,8 +100,12 @@ export class Reader extends ScalarReader {
     for (const name of Object.keys(input)) {
       if (named.includes(name)) continue;
       this.kept++;
-      key(name, this, name);
-      setOwn(value, name, item(input[name], this, name));
+      // A registered key may be spelt another way once it is parsed.
+      const parsed = String(key(name, this, name) ?? name);
+      if (Object.hasOwn(value, parsed)) {
+        this.fail(name, name, "each key once", `a second spelling of ${JSON.stringify(parsed)}`);
+      }
+      setOwn(value, parsed, item(input[name], this, name));
     }
   }
 

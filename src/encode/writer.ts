@@ -98,8 +98,7 @@ export class Writer extends Walker {
     for (const [name, entry] of Object.entries(value)) {
       if (named.includes(name) || entry === undefined) continue;
       this.kept++;
-      key(name, this, name);
-      setOwn(json, name, item(entry, this, name));
+      setOwn(json, String(key(name, this, name) ?? name), item(entry, this, name));
     }
   }
 

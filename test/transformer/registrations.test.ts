@@ -76,6 +76,8 @@ export const nested = schemaOf<{ a: Record<string, (Money | null)[]>; b?: Map<st
 export const union = schemaOf<(Money | ColumnTable | string | { note: string })[]>();
 export const brands = schemaOf<{ a: Email; b: Email & tags.MaxLength<5>; c: string & { readonly __brand: "Email" }; plain: string; other: string & { __brand: "Name" } }>();
 export const invoice = schemaOf<Invoice>();
+export const keys = schemaOf<Record<Email, number>>();
+export const readonly = schemaOf<{ money: Readonly<Money>; date: Readonly<Date> }>();
 export const byDeclaration = schemaOf<{ range: Range; span: Span; point: Point; literal: { x: number; y: number } }>();
 export const byArguments = schemaOf<{ words: Page<string>; numbers: Page<number> }>();
 export const boxes = schemaOf<{ a: Box<Date>; b: Box<Box<Money>> }>();
@@ -136,6 +138,16 @@ describe.each(["module", "commonjs"] as const)("a registration in a %s project",
     for (const spoiled of [{ a: "none" }, { b: "long@address" }, { c: "none" }]) {
       expect(() => main.brands.parse(JSON.stringify({ ...json, ...spoiled }))).toThrow(declaim.ParseError);
     }
+  });
+
+  test("parses the keys of a record, and refuses two that become one", () => {
+    expect(main.keys.parse('{"value":{"A@B":1}}')).toEqual({ "a@b": 1 });
+    expect(() => main.keys.parse('{"value":{"A@B":1,"a@b":2}}')).toThrow(/each key once/);
+  });
+
+  test("applies under Readonly", () => {
+    const { money, date } = roundTrip(main.readonly, { money: { cents: 1 }, date: "2026-01-01T00:00:00.000Z" });
+    expect([money.constructor, date.constructor]).toEqual([Money, Date]);
   });
 
   test("may hold other registered types in its wire type", () => {
@@ -218,6 +230,11 @@ const MISTAKES = {
     `${CLASS} export const a = ${register("A", 'name: "a"', "{ f: () => 1 }")};`,
     "no-json-form",
     /\$\.f/,
+  ],
+  "a class inside its own wire type": [
+    `${CLASS} export const a = ${register("A", 'name: "a"', "A[]")};`,
+    "no-json-form",
+    /own wire type/,
   ],
   "wire types in a circle": [
     `${CLASS} export class B { #b = 1; } export const a = ${register("A", 'name: "a"', "B")}, b = ${register("B", 'name: "b"', "A | null")};`,

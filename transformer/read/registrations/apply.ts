@@ -5,7 +5,7 @@ import { bare } from "../../plan/graph.js";
 import type { CustomShape, Shape } from "../../plan/shape.js";
 import type { Compiler } from "../compiler.js";
 import { ancestorsOf, callSignatures, isSymbol, isType, show, unionMembers } from "../queries.js";
-import { invalid, registrationToWrite } from "../types/invalid.js";
+import { invalid, noJsonForm, registrationToWrite } from "../types/invalid.js";
 import type { TypeReader } from "../types/reader.js";
 import { type Scope, type Site, siteAt } from "../types/site.js";
 import { argumentSite } from "../types/written-arguments.js";
@@ -19,21 +19,30 @@ interface Match {
   instance: ts.Type;
 }
 
-/** The shape of a type that a registration covers, or that of the error if it only nearly does. */
+/** The shape of a type by its registration, if it has one. One that only nearly covers it is an error. */
 export function readRegistered(
   reader: TypeReader,
   type: ts.Type,
   parts: readonly ts.Type[],
   site: Site,
-): Shape | undefined {
+  readUnregistered: () => Shape,
+): Shape {
   const { compiler } = reader;
+  const { inside } = site.scope;
+  // Nor does a registration that this one replaces apply in its place.
+  if (inside?.parts.length === parts.length && matchParts(compiler, inside.parts, parts)) {
+    const shape = readUnregistered();
+    const advice =
+      "A registration doesn't apply inside its own wire type: give that an interface, which may be recursive.";
+    return shape.kind === "invalid" ? noJsonForm(show(compiler, type), advice) : shape;
+  }
   const [best, ...others] = matchesOf(reader, parts, site);
   if (!best) {
     const inherited = parts
       .flatMap((part) => ancestorsOf(compiler, part))
       .filter((ancestor) => isSymbol(compiler, compiler.symbolOf(ancestor), "Class"))
       .flatMap((ancestor) => matchesOf(reader, [ancestor], site));
-    return inherited[0] && narrower(reader, type, inherited[0], site);
+    return inherited[0] ? narrower(reader, type, inherited[0], site) : readUnregistered();
   }
   const { registration } = best;
   const rival = others.find(
@@ -58,9 +67,7 @@ function matchesOf({ compiler, registrations }: TypeReader, parts: readonly ts.T
     const bindings = registration !== site.scope.inside && matchParts(compiler, registration.parts, parts);
     return bindings ? [{ registration, bindings, instance: parts[0] as ts.Type }] : [];
   });
-  const inside = site.scope.inside && matchParts(compiler, site.scope.inside.parts, parts);
-  // Inside a wire type, a registration that this one replaces must not apply in its place.
-  return inside && site.scope.inside?.parts.length === parts.length ? [] : found.sort((a, b) => rank(b) - rank(a));
+  return found.sort((a, b) => rank(b) - rank(a));
 }
 
 function problemAt({ name, message }: Problem): Shape {

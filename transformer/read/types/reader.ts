@@ -168,12 +168,14 @@ export class TypeReader {
     const all = intersectionParts(compiler, type);
     const tags = all.length > 1 ? all.filter((part) => isTag(compiler, part)) : [];
     const parts = all.filter((part) => !tags.includes(part));
-    const base = readRegistered(this, type, parts, site) ?? this.unregistered(type, parts, site);
+    const base = readRegistered(this, type, parts, site, () => this.unregistered(type, parts, site));
     return applyTags(compiler, base, tags);
   }
 
   private unregistered(type: ts.Type, parts: readonly ts.Type[], site: Site): Shape {
     const { compiler } = this;
+    const instance = instanceBehindReadonly(compiler, type);
+    if (instance) return this.read(instance, siteAt(site, undefined));
     if (!isType(compiler, type, "Intersection")) return readObject(this, type, site);
     const [core, ...others] = coreParts(compiler, parts);
     if (!core) return readObject(this, type, site);
@@ -185,6 +187,14 @@ export class TypeReader {
       node: written.find((one) => compiler.checker.getTypeFromTypeNode(one) === core),
     });
   }
+}
+
+/** `Readonly<Date>` is a `Date`, though to the checker it is a new object with a function in each property. */
+function instanceBehindReadonly(compiler: Compiler, type: ts.Type): ts.Type | undefined {
+  const { symbol, typeArguments: [inner] = [] } = compiler.aliasOf(type) ?? {};
+  const isReadonly =
+    symbol?.name === "Readonly" && symbol === compiler.resolveName("Readonly", compiler.enums.SymbolFlags.Type);
+  return isReadonly && inner && isSymbol(compiler, compiler.symbolOf(inner), "Class", "Interface") ? inner : undefined;
 }
 
 /** The parts of an intersection that its values really are, the others being brands. None if all are plain objects. */
