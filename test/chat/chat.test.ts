@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { inspect, promisify } from "node:util";
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { calls, deferred, failure, MONEY, PNG, serve } from "../calls/support.js";
+import { CHAT, MESSAGES, RESPONSES, sendTurn, type Turn } from "../providers/support/simulated.js";
+import { refusing, serve as serveWire } from "../providers/support/wire.js";
 import { compile, declaim } from "../support/compile.js";
 
 const { Chat } = declaim;
@@ -14,6 +16,8 @@ const files = {
     import { Chat, schemaOf, type ToolContext, tool } from "declaim";
     import { Money } from "./money.js";
     export { Money };
+    export { anthropic } from "declaim/anthropic";
+    export { compatible, openai } from "declaim/openai";
     export const ran: unknown[] = [];
     export function refund(order: string, amount: Money, note?: string): { refunded: Money } {
       ran.push([order, amount.cents, note]);
@@ -225,6 +229,31 @@ describe("a saved chat", () => {
       usage: { inputTokens: 20, outputTokens: 10 },
     });
     expect([server.results(), fixture.ran]).toEqual([['{"refunded":{"usd":"2.00"}}'], []]);
+  });
+
+  test.each([
+    ["openai", "gpt-5", RESPONSES],
+    ["anthropic", "claude-opus-4-6", MESSAGES],
+    ["compatible", "gpt-4.1", CHAT],
+  ])("is accepted by %s at every turn, with its reasoning", async (provider, name, protocol) => {
+    const call = (order: string) => ({ name: "refund", arguments: JSON.stringify(refund(order)[1]) });
+    const bill = { name: fixture.bill.name, arguments: '{"total":{"usd":"2.00"},"tips":[],"note":null}' };
+    const turns: Turn[] = [{ calls: [call("A"), call("B")] }, { calls: [bill] }, { text: "Bye." }];
+    const { baseURL, requests } = await serveWire(
+      ...turns.map((turn, number) =>
+        refusing(
+          protocol.faults,
+          sendTurn(protocol, number, () => turn),
+        ),
+      ),
+    );
+    const model = fixture[provider](name, { baseURL, apiKey: "dummy", mode: "tool" });
+    const resumed = (chat: object, tools = fixture.tools) => Chat.fromJSON(JSON.stringify(chat), { model, tools });
+    const asked = resumed(await resumed(new Chat().addUserMessage("Help.")).submit());
+    const decided = await asked.declineCalls(asked.pendingCalls.slice(1)).runCalls();
+    const billed = await resumed(decided).submit(fixture.bill);
+    expect((await resumed(billed, []).addUserMessage("Thanks.").submit()).value).toBe("Bye.");
+    expect(JSON.stringify(requests[2]?.body)).toMatch(/state0.*state1/);
   });
 
   test("keeps a typed answer", async () => {
