@@ -1,10 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { indent, literal } from "../emit/code.js";
 import { openProjects, UsageError } from "../hosts/open-project.js";
 import { isError } from "../plan/diagnostics.js";
 import { didYouMean } from "../read/spelling.js";
+import { readCatalog } from "../studio/catalog.js";
+import { renderPage } from "../studio/html.js";
 import { describeDiagnostic, describeStub, generatedCode, type SchemaReport, type StubReport } from "./describe.js";
 import { asSent, dialectNamed, type Sent } from "./dialects.js";
 import { count, formatDiagnostic, printable } from "./print.js";
@@ -19,12 +21,12 @@ export function inspect(args: string[]): number {
       json: { type: "boolean" },
       code: { type: "boolean" },
       out: { type: "string" },
+      html: { type: "string" },
     },
   });
   const dialect = values.dialect === undefined ? undefined : dialectNamed(values.dialect);
-  const plans = openProjects(values.project).flatMap(({ reader }) =>
-    reader.allPlans().map((plan) => ({ reader, plan })),
-  );
+  const projects = openProjects(values.project);
+  const plans = projects.flatMap(({ reader }) => reader.allPlans().map((plan) => ({ reader, plan })));
   const errors = plans.flatMap(({ reader, plan }) =>
     plan.diagnostics.filter(isError).map((error) => describeDiagnostic(reader, error)),
   );
@@ -46,9 +48,14 @@ export function inspect(args: string[]): number {
   );
 
   if (values.out !== undefined) writeSchemas(values.out, reports, known);
+  if (values.html !== undefined) {
+    mkdirSync(dirname(values.html), { recursive: true });
+    writeFileSync(values.html, renderPage({ catalog: readCatalog(projects, names) }).html);
+  }
   if (values.json) console.log(JSON.stringify(reports, undefined, 2));
   else if (values.code) console.log(reports.map(({ file, line, code }) => `// ${file}:${line}\n${code}`).join("\n\n"));
   else if (values.out !== undefined) console.log(`Wrote ${count(reports.length, "schema")} to ${values.out}.`);
+  else if (values.html !== undefined) console.log(`Wrote ${values.html}.`);
   else console.log(printable(reports.map(forPerson).join("\n\n")) || "No stubs found.");
   return errors.length > 0 ? 1 : 0;
 }

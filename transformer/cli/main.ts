@@ -12,9 +12,14 @@ const USAGE = `Usage: declaim <command> [-p tsconfig.json]
     --json             ...as an array of JSON objects.
     --code             ...or the generated code.
     --out DIR          Write each schema to a file, to commit and diff.
+    --html FILE        Write the studio's read-only views as one file, to share.
     --dialect NAME     As it is sent to openai, anthropic or llamacpp.
   check                Report mistakes in stubs and in the set-up.
-    --dialect NAME     Also name each stub that loses strict mode, and why.`;
+    --dialect NAME     Also name each stub that loses strict mode, and why.
+  studio               See and try every stub in a browser.
+    --port N           Default: a free one.
+    --env FILE         Load variables, such as keys, from a file.
+    --setup FILE       Run this module first, for its setDefaults.`;
 
 type Command = (args: string[]) => number | Promise<number>;
 
@@ -22,6 +27,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   init: async () => (await import("./init.js")).init,
   build: async () => (await import("./build.js")).build,
   inspect: async () => (await import("./inspect.js")).inspect,
+  studio: async () => (await import("./studio.js")).studio,
   check: async () => (await import("./check.js")).check,
 };
 

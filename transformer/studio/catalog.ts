@@ -1,0 +1,133 @@
+// All that the page shows of a project without running any of it.
+import { basename, dirname } from "node:path";
+import { describeDiagnostic, describeStub, generatedCode, placeOf, type StubReport } from "../cli/describe.js";
+import { asSent, DIALECTS } from "../cli/dialects.js";
+import { rootSchema } from "../emit/schema.js";
+import type { OpenProject } from "../hosts/open-project.js";
+import type { Diagnostic } from "../plan/diagnostics.js";
+import type { FilePlan, StubPlan, StubSite } from "../plan/plan.js";
+import type { ProjectReader } from "../read/project.js";
+import { diagnosticsOf, type Registration } from "../read/registrations/find.js";
+import { formOf } from "./form.js";
+import type {
+  Catalog,
+  DialectView,
+  Entry,
+  Problem,
+  SchemaView,
+  StubDetails,
+  StubEntry,
+  TypeEntry,
+} from "./protocol.js";
+
+export function stubId(reader: ProjectReader, { fileName }: FilePlan, { name }: StubSite): string {
+  return `${placeOf(reader, fileName, 0).file}:${name}`;
+}
+
+function typeId(file: string, name: string, type: string): string {
+  return `${file}:${name}<${type}>`;
+}
+
+/** With `names`, it has only those stubs, and the types that they use. */
+export function readCatalog(projects: readonly OpenProject[], names: readonly string[] = []): Catalog {
+  const isWhole = names.length === 0;
+  const claimed = new Set<Diagnostic>();
+  const plans = projects.flatMap(({ reader }) => reader.allPlans().map((plan) => ({ reader, plan })));
+  const all = plans.flatMap(({ reader, plan }) => stubEntries(reader, plan, claimed));
+  const stubs = distinct(all).filter(({ name }) => isWhole || names.includes(name));
+  const used = new Set(stubs.flatMap(({ details }) => details?.types ?? []));
+  const types = projects.flatMap(({ reader }) => reader.registrations.map((one) => typeEntry(reader, one)));
+  const problems = plans.flatMap(({ reader, plan }) =>
+    plan.diagnostics.filter((one) => isWhole && !claimed.has(one)).map((one) => describeDiagnostic(reader, one)),
+  );
+  return {
+    project: basename(dirname(projects[0]?.configPath ?? "")),
+    stubs,
+    types: distinct(types).filter(({ id }) => isWhole || used.has(id)),
+    problems,
+  };
+}
+
+/** Two projects can share a file. */
+function distinct<T extends Entry>(entries: T[]): T[] {
+  const seen = new Set<string>();
+  return entries.filter(({ id }) => !seen.has(id) && seen.add(id));
+}
+
+function stubEntries(reader: ProjectReader, plan: FilePlan, claimed: Set<Diagnostic>): StubEntry[] {
+  const text = reader.compiler.textOf(plan.fileName);
+  const entries = new Map<string, StubEntry>();
+  for (const site of [...plan.stubs, ...plan.brokenStubs].sort((a, b) => a.span.start - b.span.start)) {
+    const start = commentStart(text, site.span.start);
+    const own = plan.diagnostics.filter(({ span }) => span.start >= start && span.start < site.span.end);
+    for (const diagnostic of own) claimed.add(diagnostic);
+    const problems: Problem[] = own.map((one) => describeDiagnostic(reader, one));
+    const id = stubId(reader, plan, site);
+    const overloaded = entries.get(id);
+    if (overloaded) {
+      overloaded.problems.push(...problems);
+      continue;
+    }
+    const { file, line } = placeOf(reader, plan.fileName, site.span.start);
+    const entry: StubEntry = { id, name: site.name, file, line, signature: site.signature, problems };
+    if ("turns" in site) {
+      const stub = site as StubPlan;
+      Object.assign(entry, { description: stub.description, details: detailsOf(reader, plan, stub) });
+    }
+    entries.set(id, entry);
+  }
+  return [...entries.values()];
+}
+
+/** Where the doc comment before a declaration opens. A prompt may itself hold an opening mark. */
+function commentStart(text: string, declaration: number): number {
+  const end = text.lastIndexOf("*/", declaration);
+  const start = text.indexOf("/**", text.lastIndexOf("*/", end - 1) + 1);
+  return start >= 0 && start < end ? start : declaration;
+}
+
+function detailsOf(reader: ProjectReader, plan: FilePlan, stub: StubPlan): StubDetails {
+  const report = describeStub(reader, plan, stub);
+  const { input, notes } = formOf(stub);
+  const tags = {
+    model: report.model,
+    ...report.options,
+    tools: stub.tools.map(({ name }) => name).join(", ") || undefined,
+    check: stub.check?.value.written,
+  };
+  const settings = Object.entries(tags).flatMap(([tag, value]) => (value === undefined ? [] : [[tag, String(value)]]));
+  return {
+    answer: report.answer,
+    settings: Object.fromEntries(settings),
+    templates: report.messages,
+    dialects: dialectViews(report),
+    code: generatedCode(plan, stub),
+    types: report.registrations.map(({ file, name, type }) => typeId(file, name, type)),
+    form: rootSchema(input.shape, input.name).parameters,
+    formNotes: notes,
+  };
+}
+
+function dialectViews(report: StubReport): DialectView[] {
+  return DIALECTS.map((dialect) => {
+    const { tools, schemaName, parameters, strict, reasons, changes } = asSent(report, dialect);
+    const answer: SchemaView = { role: "answer", name: schemaName, parameters, strict, reasons, changes };
+    const others = tools.map((tool): SchemaView => ({ role: "tool", ...tool }));
+    return { name: dialect.name, schemas: report.answer === "value" ? [answer, ...others] : others };
+  });
+}
+
+function typeEntry(reader: ProjectReader, registration: Registration): TypeEntry {
+  const { info, node } = registration;
+  const { name, description, typeName } = info;
+  const { file, line } = placeOf(reader, info.file, node.getStart());
+  const shape = reader.shapeOf(registration);
+  const neutral = info.parameters ?? (shape && rootSchema(shape, name).parameters);
+  const dialects = DIALECTS.flatMap((dialect): DialectView[] => {
+    if (!neutral) return [];
+    const { schema, ...outcome } = dialect.lower(neutral);
+    return [{ name: dialect.name, schemas: [{ role: "type", name, parameters: schema, ...outcome }] }];
+  });
+  const problems = diagnosticsOf(registration).map((one) => describeDiagnostic(reader, one));
+  return { id: typeId(file, name, typeName), name, file, line, signature: typeName, description, problems, dialects };
+}

@@ -1,0 +1,35 @@
+import { reachable } from "../plan/graph.js";
+import type { StubPlan, ToolPlan } from "../plan/plan.js";
+import type { Shape } from "../plan/shape.js";
+
+export interface Form {
+  /** A stub's arguments are decoded as a tool's are. */
+  input: ToolPlan;
+  notes: string[];
+}
+
+/** A stub's parameters need only be written as JSON, but a form must read them. What cannot be read is noted. */
+export function formOf(stub: StubPlan): Form {
+  const { shape, slots } = stub.input();
+  const notes = [...reachable(shape, "")].flatMap(([inner, path]) => {
+    if (inner.kind !== "invalid" || inner.whenWritten?.kind === "json") return [];
+    const outcome = inner.whenWritten ? "is passed as plain data" : "is left undefined";
+    return [`${path.replace(/^\./, "")} cannot be made from JSON, so it ${outcome}.`];
+  });
+  return { input: { name: `${stub.name}Arguments`, shape: readable(shape, new Map()), slots }, notes };
+}
+
+/** A copy of any part of a shape's graph, with a stand-in for each shape that has no decoder. */
+function readable<Part>(part: Part, copies: Map<unknown, unknown>): Part {
+  if (typeof part !== "object" || part === null) return part;
+  if (copies.has(part)) return copies.get(part) as Part;
+  const shape = part as unknown as Shape;
+  if (shape.kind === "oneOf") return { kind: "string" } as Part;
+  if (shape.kind === "invalid") return readable(shape.whenWritten ?? { kind: "undefined" }, copies) as Part;
+  const copy = (Array.isArray(part) ? [] : { ...part }) as Record<string, unknown>;
+  copies.set(part, copy);
+  for (const [key, inner] of Object.entries(part)) copy[key] = HOLDS_SHAPES.test(key) ? readable(inner, copies) : inner;
+  return copy as Part;
+}
+
+const HOLDS_SHAPES = /^(\d+|item|items|key|members|rest|last|properties|shape|fields|base|target)$/;

@@ -1,0 +1,45 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Catalog } from "../protocol.js";
+
+/** Posts to the server, and gives each line of its answer as it comes. */
+export async function post<Line>(
+  path: string,
+  body: object,
+  signal: AbortSignal,
+  onLine: (line: Line) => void,
+): Promise<void> {
+  const headers = { authorization: `Bearer ${new URLSearchParams(location.search).get("token")}` };
+  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+  if (!response.ok || !response.body) throw new Error(await response.text());
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    const lines = read.value.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() as string;
+    for (const line of lines) onLine(JSON.parse(line));
+  }
+}
+
+/** The catalog as it changes. `isLost` once the server has gone: a new one would have another token. */
+export function useCatalog(shared: Catalog | undefined): { catalog?: Catalog; isLost: boolean } {
+  const [catalog, setCatalog] = useState(shared);
+  const [isLost, setLost] = useState(false);
+  useEffect(() => {
+    if (shared) return;
+    // A browser allows six connections to a server, so a tab in the background gives up its own.
+    let following: AbortController | undefined;
+    const follow = (): void => {
+      following?.abort();
+      if (document.hidden && following) return;
+      following = new AbortController();
+      const { signal } = following;
+      const end = (): void => void (signal.aborted || setLost(true));
+      setLost(false);
+      post<Catalog>("/catalog", {}, signal, setCatalog).then(end, end);
+    };
+    follow();
+    document.addEventListener("visibilitychange", follow);
+  }, [shared]);
+  return { catalog, isLost };
+}

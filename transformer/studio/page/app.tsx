@@ -1,0 +1,59 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Catalog } from "../protocol.js";
+import { useCatalog } from "./api.js";
+import { Problems, StubView, TypeView } from "./entry.js";
+import { Sidebar } from "./sidebar.js";
+import { linkTo } from "./widgets.js";
+
+export function App({ shared }: { shared: Catalog | undefined }): JSX.Element {
+  const { catalog, isLost } = useCatalog(shared);
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
+  const entries = catalog ? [...catalog.stubs, ...catalog.types] : [];
+  const entry = hash.length > 1 ? entries.find(({ id }) => linkTo(id) === hash) : entries[0];
+  useEffect(() => {
+    document.title = [entry?.name, catalog?.project, "declaim studio"].filter(Boolean).join(" · ");
+  }, [entry?.name, catalog?.project]);
+
+  const lost = isLost && (
+    <p class="box error" role="alert">
+      The studio has stopped. Start it again, and open the URL that it prints.
+    </p>
+  );
+  if (!catalog) return <main>{lost || <p class="muted">Reading the project…</p>}</main>;
+  const stub = catalog.stubs.find((one) => one === entry);
+  const type = catalog.types.find((one) => one === entry);
+  return (
+    <>
+      <Sidebar catalog={catalog} current={entry?.id} status={shared ? "read-only" : isLost ? "stopped" : "live"} />
+      <main>
+        {lost}
+        {catalog.failure && (
+          <p class="box error" role="alert">
+            The project cannot be read, so this is how it last was: {catalog.failure}
+          </p>
+        )}
+        {catalog.problems.length > 0 && (
+          <details class="project-problems" open={!entry || (stub && !stub.details && stub.problems.length === 0)}>
+            <summary>Problems elsewhere in the project: {catalog.problems.length}</summary>
+            <Problems problems={catalog.problems} />
+          </details>
+        )}
+        {stub && <StubView key={stub.id} stub={stub} catalog={catalog} isLive={!shared} />}
+        {type && <TypeView type={type} catalog={catalog} />}
+        {!entry && entries.length > 0 && <p class="muted">This is no longer in the project. Pick another.</p>}
+        {entries.length === 0 && (
+          <>
+            <h1>No stubs yet</h1>
+            <p>Write one in any file of the project:</p>
+            <pre class="code">{FIRST_STUB}</pre>
+          </>
+        )}
+      </main>
+    </>
+  );
+}
+
+const FIRST_STUB = `/** @prompt Name three rivers of {country}. */
+export declare function rivers(country: string): Promise<string[]>;`;

@@ -1,0 +1,22 @@
+import { outputFor, stubOf } from "../../../src/call/stub.js";
+import { encodeValue, NEUTRAL } from "../../../src/encode/encode.js";
+import { SetupError } from "../../../src/errors.js";
+import { parseSettings } from "../../../src/function-schema.js";
+import type { Json } from "../../../src/json.js";
+import { currentDefaults } from "../../../src/options.js";
+import { parseReply } from "../../../src/reply/parse.js";
+import { dialectNamed } from "../../cli/dialects.js";
+import type { Emit, Order } from "./orders.js";
+import { argumentsOf, type LoadedStub, printed } from "./stub.js";
+
+/** Reads a pasted reply as a call would. */
+export function decode(stub: LoadedStub, { trial, name }: Order, emit: Emit): void {
+  const { definition } = stubOf(stub.fn);
+  if (definition.answer !== "value") throw new SetupError(`The answer of ${name} has no schema.`);
+  const output = outputFor(definition, definition.choices ? argumentsOf(stub, trial.input) : []);
+  const wanted = dialectNamed(trial.dialect);
+  const { strict, schema } = wanted.lower(output.parameters);
+  const dialect = strict && !wanted.overBudget?.([schema]) ? wanted.name : "neutral";
+  const value = parseReply(output, trial.reply, parseSettings(output, { dialect, limits: currentDefaults().limits }));
+  emit({ type: "result", value: encodeValue(output.encode, value, NEUTRAL) as Json, printed: printed(value), at: 0 });
+}

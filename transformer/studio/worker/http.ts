@@ -1,0 +1,46 @@
+// Sees the requests that models make. Only their address and body are ever passed on.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { isObject, type Json } from "../../../src/json.js";
+import type { SentRequest } from "../protocol.js";
+import type { Secrets } from "./secrets.js";
+
+type Address = string | URL | Request;
+
+const listeners = new AsyncLocalStorage<(request: SentRequest) => void>();
+
+export function whileFetching<T>(onRequest: (request: SentRequest) => void, work: () => T): T {
+  return listeners.run(onRequest, work);
+}
+
+export function watchFetch(secrets: Secrets): void {
+  const real = fetch;
+  globalThis.fetch = async (address, init) => {
+    secrets.learn(new Headers(init?.headers ?? (address instanceof Request ? address.headers : undefined)));
+    const listener = listeners.getStore();
+    const request = listener && describeRequest(address, init);
+    if (request) listener(request);
+    return real(address, init);
+  };
+}
+
+/** Absent unless it holds a conversation: a model may also fetch a token. */
+export function describeRequest(address: Address, init: RequestInit | undefined): SentRequest | undefined {
+  if (typeof init?.body !== "string") return undefined;
+  let body: Json;
+  try {
+    body = JSON.parse(init.body, (_, value) => (typeof value === "string" ? shortenFile(value) : value));
+  } catch {
+    return undefined;
+  }
+  if (!isObject(body) || !(body.messages ?? body.input ?? body.contents)) return undefined;
+  // A query, or a user name, may be a key.
+  const { origin, pathname } = new URL(address instanceof Request ? address.url : address);
+  return { url: origin + pathname, body };
+}
+
+const LONG_FILE = 4096;
+
+function shortenFile(text: string): string {
+  const isFile = text.length > LONG_FILE && /^(data:[^,]*,)?[A-Za-z\d+/]+$/.test(text.slice(0, LONG_FILE));
+  return isFile ? `${text.slice(0, 64)}… (${text.length} characters)` : text;
+}
