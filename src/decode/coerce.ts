@@ -8,7 +8,7 @@ export const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const DOTTED_THOUSANDS = /^-?[1-9]\d{0,2}\.\d{3}$/;
 
 export function numberFrom(json: unknown): number | undefined {
-  const text = typeof json === "string" ? json.trim() : "";
+  const text = typeof json === "string" ? json.trim().replace(/^\+(?=\d)/, "") : "";
   if (!JSON_NUMBER.test(text) || DOTTED_THOUSANDS.test(text)) return undefined;
   const value = Number(text);
   return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : undefined;
@@ -19,13 +19,25 @@ export function booleanFrom(json: unknown): boolean | undefined {
   return text === "true" ? true : text === "false" ? false : undefined;
 }
 
+/** `In Progress` for `in_progress`. */
+function foldWords(text: string): string {
+  return text.toLowerCase().replace(/(?<=\p{L})[ -](?=\p{L})/gu, "_");
+}
+
 export function literalFrom(json: unknown, values: readonly unknown[]): unknown {
   if (typeof json !== "string") return undefined;
-  const [text, number, boolean] = [json.trim().toLowerCase(), numberFrom(json), booleanFrom(json)];
+  const [text, number, boolean] = [foldWords(json.trim()), numberFrom(json), booleanFrom(json)];
   const matches = values.filter((value) =>
-    typeof value === "string" ? value.toLowerCase() === text : value === number || value === boolean,
+    typeof value === "string" ? foldWords(value) === text : value === number || value === boolean,
   );
   return matches.length === 1 ? matches[0] : undefined;
+}
+
+/** RFC 3339 for other forms of ISO 8601: a space before the time, no seconds, a zone with no colon. */
+export function dateTimeFrom(text: string): string {
+  const [, day, time, seconds = ":00", zone = ""] =
+    /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:[\d.]+)? ?(Z|UTC|[+-]\d\d:?\d\d)$/.exec(text) ?? [];
+  return day ? `${day}T${time}${seconds}${zone.replace("UTC", "Z").replace(/(\d\d)(\d\d)/, "$1:$2")}` : text;
 }
 
 /** An object or array that was written as JSON inside a string. */
@@ -39,10 +51,12 @@ export function containerFrom(text: string): unknown {
 }
 
 /** Text that may stand for no item or for several. */
-const NOT_ONE_ITEM = /[,;|\n]|^\s*[[{]|^\W*(none|null|nil|n\/a|nothing|empty|undefined|unknown)?\W*$/i;
+const NOT_ONE_ITEM =
+  /[,;|\n，、；]| (and|or|[&/+]) |^\s*[[{]|^\W*((none|null|nil|n\/a|nothing|empty|undefined|unknown)\W*)?$|^(no|none|not) /i;
 
 export function isOneItem(json: unknown): boolean {
-  if (typeof json === "string") return json.length < 1000 && !NOT_ONE_ITEM.test(json.replace(/[^\0-\x7f]/g, "x"));
+  if (typeof json === "string")
+    return json.length < 1000 && !NOT_ONE_ITEM.test(json.replace(/[\p{L}\p{So}](?<![\0-\x7f])/gu, "x"));
   return isObject(json) ? Object.keys(json).length > 0 : typeof json === "number";
 }
 

@@ -2,7 +2,7 @@ import { _isFormatDateTime } from "typia/lib/internal/_isFormatDateTime";
 import { fromBase64 } from "../base64.js";
 import { SetupError } from "../errors.js";
 import type { WireForm } from "../schema/dialect.js";
-import { booleanFrom, literalFrom, numberFrom } from "./coerce.js";
+import { booleanFrom, dateTimeFrom, literalFrom, numberFrom } from "./coerce.js";
 import { type At, Walker } from "./walker.js";
 
 /** The values of each `OneOf` parameter in one call. */
@@ -72,7 +72,7 @@ export class ScalarReader extends Walker {
   }
 
   date(json: unknown, at: At): Date | undefined {
-    const text = typeof json !== "string" ? "" : this.lenient ? json.replace(" ", "T") : json;
+    const text = typeof json !== "string" ? "" : this.lenient ? dateTimeFrom(json) : json;
     const date = _isFormatDateTime(text) ? new Date(text.toUpperCase()) : undefined;
     if (!date || Number.isNaN(date.getTime())) return this.mismatch(json, at, DATE_TIME);
     return text === json ? this.convert(date) : this.coerce(date);

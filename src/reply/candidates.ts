@@ -1,21 +1,34 @@
+import { endOfReasoning, REASONING_END, REASONING_START } from "./reasoning.js";
 import { type Repaired, repair } from "./repair.js";
-import { scanContainer } from "./tokens.js";
+import { scanContainer, type Token } from "./tokens.js";
 
 /** A piece of a reply that may be its answer. */
 export type Candidate = Repaired & {
   source: string;
-  /** It is on lines of its own, or ends one after a colon: not a citation such as `[1]`. */
+  /** What it has as keys, even if it is not valid JSON. */
+  keys: string[];
+  /** It is on lines of its own, or ends one after a colon. */
   standsAlone: boolean;
+  /** The prose offers it as an illustration. */
+  isExample: boolean;
+  /** It has types or blanks where the values would be, as in `{"name": string, "age": <age>}`. */
+  isTemplate: boolean;
 };
 
 export type Found = { candidates: Candidate[]; prose: string } | { problem: string };
 
-export const REASONING_TAG = "think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis";
-
-const LANDMARK = new RegExp(`[{}[\\]]|<(/?)(${REASONING_TAG})(?:\\s[^<>]{0,200})?>`, "gi");
+const LANDMARK = new RegExp(`(${REASONING_START})|(${REASONING_END})|[{}[\\]]`, "gi");
 
 /** Brackets around a few words, as in `{name, age}` or a link's text. */
 const BRACKETED_PROSE = /\{[^{}[\]:"\n]{1,200}\}|\[(?![\s\d"'“‘-]|true|false|null|None)[^{}[\]\n]{1,200}\]/iy;
+
+/** An interval such as `[0, 1)`, or a bracket that is only named: `"{"`. */
+const LONE_BRACKET = /\[-?[\d.]{1,20}, ?-?[\d.]{1,20}\)|(?<=(["'`]))[{}[\]]\1(?=[\s.,])/y;
+
+const CITING = /[\w)\]]$|\b(?:sources?|references?|citations?|footnotes?|see)\W{0,6}$/i;
+const ILLUSTRATING =
+  /\b(?:for (?:example|instance)|e\.g\.|(?:would|might|could) look|placeholder|hypothetical)[^.!?]*$/i;
+const BLANK = /^(?:string|str|number|integer|int|float|bool|boolean|null|\||\.\.\.|…|<.*|.*>)$/i;
 
 /** Finds the JSON in a reply's prose and fences, leaving out its reasoning. */
 export function findCandidates(text: string, maxDepth: number): Found {
@@ -23,26 +36,26 @@ export function findCandidates(text: string, maxDepth: number): Found {
   let [proseStart, answerStart] = [0, 0];
   let problem: string | undefined;
   const landmarks = new RegExp(LANDMARK);
-  const lastReasoningEnd = [...text.matchAll(new RegExp(`</(?:${REASONING_TAG})>\\r?\\n`, "gi"))].at(-1);
+  const lastReasoningEnd = [...text.matchAll(new RegExp(`(?:${REASONING_END})\\r?\\n`, "gi"))].at(-1);
   for (let mark = landmarks.exec(text); mark; mark = landmarks.exec(text)) {
-    const [written, isClosing, tag] = mark;
-    if (tag && isClosing) {
+    const [written, opensReasoning, closesReasoning] = mark;
+    const proseEnd = opensReasoning || closesReasoning ? undefined : endOfProse(text, mark.index);
+    if (closesReasoning) {
       // Some chat templates open the reasoning themselves, so all before this was a draft.
       [candidates, problem] = [[], undefined];
       proseStart = answerStart = landmarks.lastIndex;
-    } else if (tag) {
-      const closing = new RegExp(`</${tag}>`, "gi");
-      closing.lastIndex = landmarks.lastIndex;
-      if (!closing.test(text)) return { problem: "reasoning that never ends" };
-      proseStart = answerStart = landmarks.lastIndex = closing.lastIndex;
+    } else if (opensReasoning) {
+      const end = endOfReasoning(text, written, landmarks.lastIndex);
+      if (end === undefined) return { problem: "reasoning that never ends" };
+      proseStart = answerStart = landmarks.lastIndex = end;
+    } else if (proseEnd) {
+      landmarks.lastIndex = proseEnd;
     } else if (written === "}" || written === "]") {
       // The JSON before this closed too early, so part of the answer is outside it.
       const last = candidates.at(-1);
       const isExtra = text.slice(proseStart, mark.index).trim() === "";
       if (last && (!isExtra || !last.standsAlone)) problem ??= "a closing bracket with no opening one";
       proseStart = landmarks.lastIndex;
-    } else if (isProse(text, mark.index)) {
-      landmarks.lastIndex = BRACKETED_PROSE.lastIndex;
     } else {
       const scanned = scanContainer(text, mark.index, maxDepth);
       const source = text.slice(mark.index, scanned.end);
@@ -52,26 +65,51 @@ export function findCandidates(text: string, maxDepth: number): Found {
         landmarks.lastIndex = lastReasoningEnd.index;
         continue;
       }
-      const standsAlone = isAlone(text.slice(proseStart, mark.index), text, scanned.end);
-      const repaired = parsed(source) ?? (scanned.problem ? { problem: scanned.problem } : repair(scanned.tokens));
-      candidates.push({ ...repaired, source, standsAlone });
-      if (/^\s*,\s*["'“]/.test(text.slice(scanned.end, scanned.end + 100)))
-        problem ??= "JSON that goes on after its last bracket";
+      const before = text.slice(Math.max(proseStart, mark.index - 200), mark.index);
+      const after = text.slice(scanned.end, scanned.end + 100);
       proseStart = landmarks.lastIndex = scanned.end;
+      // A citation such as `Sources: [1]`, or code such as `row["name"]`.
+      if (/^\[[^{[]{0,40}\]$/.test(source) && CITING.test(before) && !/`\w+$/.test(before)) continue;
+      const repaired = parsed(source) ?? (scanned.problem ? { problem: scanned.problem } : repair(scanned.tokens));
+      const standsAlone = isAlone(before, after);
+      candidates.push({
+        ...repaired,
+        ...outline(scanned.tokens),
+        source,
+        standsAlone,
+        isExample: ILLUSTRATING.test(before),
+      });
+      if (/^\s*,\s*["'“]/.test(after)) problem ??= "JSON that goes on after its last bracket";
+      if (/["'”]\s*:\s*$/.test(before) && /^\s*[,}]/.test(after)) problem ??= "JSON whose start is missing";
     }
   }
   return problem ? { problem } : { candidates, prose: text.slice(answerStart) };
 }
 
-function isProse(text: string, index: number): boolean {
-  BRACKETED_PROSE.lastIndex = index;
-  return BRACKETED_PROSE.test(text) && !/^.\s*.$/.test(text.slice(index, BRACKETED_PROSE.lastIndex));
+function endOfProse(text: string, index: number): number | undefined {
+  const pattern = [BRACKETED_PROSE, LONE_BRACKET].find((pattern) => {
+    pattern.lastIndex = index;
+    return pattern.test(text) && !/^[{[]\s*[}\]]$/.test(text.slice(index, pattern.lastIndex));
+  });
+  return pattern?.lastIndex;
 }
 
-function isAlone(before: string, text: string, end: number): boolean {
+function outline(tokens: Token[]): Pick<Candidate, "keys" | "isTemplate"> {
+  const keys: string[] = [];
+  let [blanks, values] = [0, 0];
+  tokens.forEach(({ kind, text }, index) => {
+    if (kind !== "string" && kind !== "word") return;
+    if (tokens[index + 1]?.kind === ":") keys.push(text);
+    else if (!BLANK.test(text)) values++;
+    else if (text !== "null") blanks++;
+  });
+  return { keys, isTemplate: blanks > 0 && values === 0 };
+}
+
+function isAlone(before: string, after: string): boolean {
   const lineBefore = before.slice(before.lastIndexOf("\n") + 1).trim();
-  const opens = /^(`+\w*)?$|[^"']:\s*`*$/.test(lineBefore.slice(-20));
-  return opens && /^[ \t`.;}\]]*(\r?\n|$)/.test(text.slice(end, end + 100));
+  const opens = /^(`+\w*)?$|[^"']:\**\s*`*$|>$/.test(lineBefore.slice(-20));
+  return opens && /^[ \t`.;}\]]*(\r?\n|<|$)/.test(after);
 }
 
 export function parsed(text: string): { json: unknown } | undefined {

@@ -5,7 +5,7 @@ import type { Token } from "./tokens.js";
 
 export type Repaired = { json: unknown } | { problem: string };
 
-const KEYWORD = /^(true|false|null|True|False|None)$/;
+const KEYWORD = /^(true|false|null)$/;
 const BARE_KEY = /^[\p{L}\p{N}_$][\p{L}\p{N}_$-]*$/u;
 
 /** jsonrepair copies its output at each fix, so it gets this many tokens at a time. */
@@ -22,10 +22,8 @@ export function repair(tokens: Token[]): Repaired {
   let next = 0;
   const unmask = (piece: string): string => {
     const token = contents[next++];
-    const isText = token?.kind === "string" || (token?.kind === "word" && contents[next]?.kind === ":");
-    if (isText && piece.startsWith('"')) return JSON.stringify(token.text);
-    if (piece === token?.text || (token?.kind === "word" && KEYWORD.test(token.text) && KEYWORD.test(piece)))
-      return piece;
+    if (isText(contents, next - 1) && piece.startsWith('"')) return JSON.stringify(token?.text);
+    if (piece === token?.text) return piece;
     throw new SyntaxError("The repair changed the content.");
   };
   try {
@@ -35,6 +33,12 @@ export function repair(tokens: Token[]): Repaired {
     // The problem is the same whichever step gave up.
   }
   return { problem: "JSON with a key, a colon or a value missing" };
+}
+
+/** A string, or a key with no quotes. */
+function isText(tokens: Token[], index: number): boolean {
+  const kind = tokens[index]?.kind;
+  return kind === "string" || (kind === "word" && tokens[index + 1]?.kind === ":");
 }
 
 function endsValue(tokens: Token[], index: number): boolean {
@@ -59,7 +63,7 @@ function repairInSlices(tokens: Token[]): string {
   const open: string[] = [];
   let [repaired, prefix, slice, count] = ["", "", "", 0];
   tokens.forEach(({ kind, text }, index) => {
-    slice += `${kind === "string" ? '"s"' : text}${endsValue(tokens, index) ? "\n" : ""}`;
+    slice += `${isText(tokens, index) ? '"s"' : text}${endsValue(tokens, index) ? "\n" : ""}`;
     if (kind === "{" || kind === "[") open.push(kind);
     if (kind === "}" || kind === "]") open.pop();
     if ((++count < SLICE || !endsValue(tokens, index)) && open.length > 0) return;

@@ -10,11 +10,20 @@ export const CUT_OFF = "text that ends before the JSON is complete";
 /** For each opening quote, what may end its string or escape in it. */
 const MARKS: Record<string, RegExp> = { '"': /["\\]/g, "'": /['\\]/g, "“": /[“”\\]/g, "”": /[“”\\]/g, "‘": /[‘’\\]/g };
 
-/** What follows a closing quote: punctuation, a comment, a line break, the end, or the next key. */
-const AFTER_STRING = /[ \t]*(?:[,:\]}\r\n]|\/[/*]|# |$|["'“][^"'“”\n]{1,100}["'”][ \t]*:)/y;
+/** What follows a closing quote: punctuation, a line break, the end, the next key, or a comment (but not `"//a.b/c"`). */
+const AFTER_STRING =
+  /[ \t]*(?:[,:\]}\r\n]|$|["'“][^"'“”\n]{1,100}["'”][ \t]*:|(?:\/[/*]|# )(?:(?<=[ \t]..)|(?![^"'”\n]{0,500}["'”])))/y;
 
 /** An inner quote beside such punctuation may be where one string ends and the next begins. */
 const LIKE_A_BOUNDARY = /["'”’]\s*(?:[:\]}]|,\s*["'“‘[{]|,\s*\w+\s*:)|["'”’]\s+["'“‘]/;
+
+/** What stands between two inner quotes that are a quotation, and not the gap in `"a" or "b"` or `"a"+"b"`. */
+const QUOTATION = /^(?!\s)(?=[\s\S]*[\p{L}\p{N}\p{So}])[\s\S]*\S$/u;
+
+/** A string that opens with one style of double quote and closes with another runs on into the next key. */
+const NEXT_KEY = /(?<!\\)["”]\s*,\s*["“]\w+["”]\s*:/;
+
+const UNCLEAR = "a string with unescaped quotes, whose end is unclear";
 
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|([\s\S]))/g;
 
@@ -30,7 +39,7 @@ export function isQuote(character: string): boolean {
 /** Reads the string that opens at `start`. Quotes inside it that are not escaped must come in pairs. */
 export function scanString(text: string, start: number): ScannedString {
   const marks = MARKS[text.charAt(start)] as RegExp;
-  let innerQuotes = 0;
+  let [innerQuotes, lastQuote, isUnclear] = [0, start, false];
   marks.lastIndex = start + 1;
   for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
     const end = mark.index + 1;
@@ -38,21 +47,23 @@ export function scanString(text: string, start: number): ScannedString {
       marks.lastIndex++;
     } else if (!isApostrophe(text, mark.index)) {
       AFTER_STRING.lastIndex = end;
-      if (innerQuotes % 2 === 0 && AFTER_STRING.test(text))
-        return read(text.slice(start + 1, end - 1), innerQuotes, end);
-      innerQuotes++;
+      if (innerQuotes % 2 === 0 && AFTER_STRING.test(text)) {
+        const raw = text.slice(start + 1, end - 1);
+        isUnclear ||= innerQuotes > 0 ? LIKE_A_BOUNDARY.test(raw) : /["“”]/.test(mark[0]) && NEXT_KEY.test(raw);
+        return isUnclear ? { end, problem: UNCLEAR } : read(raw, end);
+      }
+      if (innerQuotes++ % 2 === 1) isUnclear ||= !QUOTATION.test(text.slice(lastQuote + 1, mark.index));
+      lastQuote = mark.index;
     }
   }
   return { end: text.length, problem: innerQuotes > 0 ? "a string whose end is unclear, or is cut off" : CUT_OFF };
 }
 
 function isApostrophe(text: string, index: number): boolean {
-  return /^\p{L}['’]\p{L}$/u.test(text.slice(index - 1, index + 2));
+  return /^[\p{L}\d]['’]\p{L}$/u.test(text.slice(index - 1, index + 2));
 }
 
-function read(raw: string, innerQuotes: number, end: number): ScannedString {
-  if (innerQuotes > 0 && LIKE_A_BOUNDARY.test(raw))
-    return { end, problem: "a string with unescaped quotes, whose end is unclear" };
+function read(raw: string, end: number): ScannedString {
   let problem: string | undefined;
   const value = raw.replace(ESCAPE, (whole, hex: string | undefined, letter: string) => {
     const character = hex === undefined ? ESCAPES[letter] : String.fromCharCode(Number.parseInt(hex, 16));

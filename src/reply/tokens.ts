@@ -24,6 +24,10 @@ const LINE_COMMENT = /(?:\/\/|# ).*/y;
 /** A comment that says that something was left out. */
 const ELISION = /\.\.\.|…|\b(?:omitted|truncated|and so on|etc)\b/i;
 
+/** These say so only on a line of their own, or at the end of a list. */
+const SEQUEL = /\b(?:more|remaining|rest of|continue[sd]?|additional|others?|repeat)\b/i;
+const LIST_END = /\s*\]/y;
+
 function matchAt(pattern: RegExp, text: string, index: number): string | undefined {
   pattern.lastIndex = index;
   return pattern.exec(text)?.[0];
@@ -33,6 +37,12 @@ function commentAt(text: string, index: number): string | undefined {
   if (!text.startsWith("/*", index)) return matchAt(LINE_COMMENT, text, index);
   const close = text.indexOf("*/", index + 2);
   return text.slice(index, close < 0 ? undefined : close + 2);
+}
+
+/** `TRUE`, `None`, `+1` and `.5` as JSON has them. */
+function asJsonWord(word: string): string {
+  if (/^(true|false|null)$/i.test(word)) return word.toLowerCase();
+  return word === "None" ? "null" : word.replace(/^\+(?=[\d.])/, "").replace(/^(-?)\.(?=\d)/, (_, sign) => `${sign}0.`);
 }
 
 /** Reads JSON as models write it, from the bracket at `start` to its match. */
@@ -51,7 +61,9 @@ export function scanContainer(text: string, start: number, maxDepth: number): Sc
     const character = text.charAt(index);
     const skipped = matchAt(SPACE, text, index) ?? commentAt(text, index);
     if (skipped !== undefined) {
-      if (ELISION.test(skipped)) problem ??= "a comment in place of data";
+      const isLast = (): boolean => matchAt(LIST_END, text, index + skipped.length) !== undefined;
+      if (ELISION.test(skipped) || (SEQUEL.test(skipped) && (startsLine || isLast())))
+        problem ??= "a comment in place of data";
       startsLine ||= /[\r\n]/.test(skipped);
       index += skipped.length;
     } else if (isQuote(character)) {
@@ -61,14 +73,15 @@ export function scanContainer(text: string, start: number, maxDepth: number): Sc
       if (index === text.length) return { tokens, end: index, problem: string.problem ?? CUT_OFF, isCutOff: true };
     } else if ("{}[]:,".includes(character)) {
       add(character as Token["kind"], character, index + 1);
-      if ("{[".includes(character) && closers.push(character === "{" ? "}" : "]") > maxDepth) {
+      // The wrapper of a root is no level of the value.
+      if ("{[".includes(character) && closers.push(character === "{" ? "}" : "]") > maxDepth + 1) {
         throw new LimitError("maxDepth", maxDepth);
       }
       if ("}]".includes(character) && closers.pop() !== character) problem ??= "brackets that do not match";
       if (closers.length === 0) return { tokens, end: index, problem, isCutOff: false };
     } else {
       const word = matchAt(WORD, text, index) ?? character;
-      add("word", word, index + word.length);
+      add("word", text[index + word.length] === ":" ? word : asJsonWord(word), index + word.length);
     }
   }
   return { tokens, end: text.length, problem: CUT_OFF, isCutOff: true };

@@ -1,7 +1,7 @@
 import type { Contract } from "../contract.js";
 import type { JsonObject } from "../json.js";
 import type { Delta } from "../model.js";
-import { REASONING_TAG } from "../reply/candidates.js";
+import { REASONING_TAG } from "../reply/reasoning.js";
 import { JsonTree } from "./json-tree.js";
 
 /** The answer as far as it has come. */

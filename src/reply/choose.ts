@@ -1,0 +1,93 @@
+// Which of the pieces of JSON in a reply is its answer.
+import type { Contract } from "../contract.js";
+import { foldKey } from "../decode/coerce.js";
+import { type Decoded, decodeJson } from "../decode/decode.js";
+import { sameValue } from "../decode/equality.js";
+import type { ReadSettings } from "../decode/scalar-reader.js";
+import { describe } from "../decode/walker.js";
+import { Writer } from "../encode/writer.js";
+import { isObject } from "../json.js";
+import type { Candidate } from "./candidates.js";
+import { readLeniently, readRoot, refuse } from "./root.js";
+
+interface Reading extends Decoded {
+  /** A rival is too doubtful to be the answer, yet no other may differ from it. */
+  role: "answer" | "rival" | "aside";
+  json?: unknown;
+}
+
+/** The one answer, or why there is none. Nothing, if no candidate even looks like one. */
+export function chooseAnswer(contract: Contract, candidates: Candidate[], settings: ReadSettings): Decoded | undefined {
+  const keys = new Set(Object.keys(contract.parameters.properties ?? {}).map(foldKey));
+  const readings = candidates.map((candidate) => readCandidate(contract, keys, candidate, settings));
+  const attempts = readings.filter(({ role }) => role !== "aside");
+  const valid = attempts.filter(({ issues }) => issues.length === 0);
+  const answer = valid.find(({ role }) => role === "answer");
+  // An invalid answer beside a valid one may be its correction, unless it only repeats a part of it.
+  const invalid = attempts.findLast(({ issues, json }) => issues.length > 0 && !isPartOf(json, answer?.json));
+  if (invalid) return invalid;
+  if (!answer) {
+    if (valid.length > 0) return refuse("the answer as JSON on lines of its own", "only an example or a mention");
+    return readings.findLast(({ issues }) => issues.length > 0);
+  }
+  if (valid.length === 1) return answer;
+  // Instances may hide their state, so values are compared as they are written.
+  const [first, ...others] = valid.map(
+    ({ value, json }) => contract.encode(value, new Writer(settings.form, settings.maxDepth), undefined) ?? json,
+  );
+  return others.every((other) => sameValue(first, other)) ? answer : refuse("one answer", "different answers");
+}
+
+function isPartOf(part: unknown, whole: unknown): boolean {
+  if (!isObject(part) || !isObject(whole)) return false;
+  return Object.keys(part).every((key) => Object.hasOwn(whole, key) && part[key] === whole[key]);
+}
+
+function readCandidate(contract: Contract, keys: Set<string>, candidate: Candidate, settings: ReadSettings): Reading {
+  const reading = candidate.source.startsWith("[") && contract.wrapped ? readList : readObject;
+  const { role, ...decoded } = reading(contract, keys, candidate, settings);
+  const isValid = decoded.issues.length === 0;
+  if (role === "aside" || (candidate.isTemplate && !isValid)) return { ...decoded, role: "aside" };
+  return { ...decoded, role: candidate.isExample ? "rival" : role };
+}
+
+function readList(contract: Contract, _keys: Set<string>, candidate: Candidate, settings: ReadSettings): Reading {
+  // In a sentence, `[1]` is a citation and `[1, 2]` may be one.
+  const isData = candidate.standsAlone || /["'“{]/.test(candidate.source);
+  if ("problem" in candidate) return { ...refuse("valid JSON", candidate.problem), role: isData ? "answer" : "aside" };
+  const decoded = readRoot(contract, candidate.json, settings, decodeJson);
+  const isOtherKind = decoded.issues[0]?.path === "$" && !candidate.standsAlone;
+  if (isData && !isOtherKind) return { ...decoded, role: "answer" };
+  return { ...decoded, role: decoded.issues.length === 0 && candidate.source.includes(",") ? "rival" : "aside" };
+}
+
+function readObject(contract: Contract, keys: Set<string>, candidate: Candidate, settings: ReadSettings): Reading {
+  const isKnown = (key: string): boolean => keys.has(foldKey(key));
+  if ("problem" in candidate) {
+    const isAttempt = candidate.keys.some((key) => contract.wrapped || isKnown(key));
+    return { ...refuse("valid JSON", candidate.problem), role: isAttempt ? "answer" : "aside" };
+  }
+  const { json } = candidate;
+  if (Array.isArray(json) && !(json.length === 1 && isObject(json[0]))) {
+    const isAttempt = json.some((item) => isObject(item) && Object.keys(item).some(isKnown));
+    return { ...refuse("a JSON object", describe(json)), role: isAttempt ? "answer" : "aside" };
+  }
+  const counted = readRoot(contract, json, settings, readLeniently);
+  const given = Object.keys((Array.isArray(json) ? json[0] : json) as object);
+  if (counted.issues.length > 0) {
+    // A schema's own keys may be the type's too.
+    const isSchema = isObject(json) && json.type === "object" && isObject(json.properties);
+    const isAttempt = contract.wrapped
+      ? counted.kept > 0
+      : counted.kept > 0 && (given.length === 1 || isMostly(given, isKnown));
+    return { ...counted, json, role: isAttempt && !isSchema ? "answer" : "aside" };
+  }
+  if (counted.kept === 0 && !(given.length === 0 && candidate.standsAlone)) {
+    return { ...refuse(`an object with the keys ${[...keys].join(", ")}`, "none of them"), role: "aside" };
+  }
+  return { ...readRoot(contract, json, settings, decodeJson), json, role: "answer" };
+}
+
+function isMostly(keys: string[], isKnown: (key: string) => boolean): boolean {
+  return keys.filter(isKnown).length * 2 >= keys.length;
+}

@@ -1,0 +1,110 @@
+// Model-written samples of each kind of untidy reply. The rule: repair only where there is one reading.
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { declaim, load } from "../support/compile.js";
+import { issuesOf } from "../types/wire.js";
+import { MORE_TYPES, RECOVERED, REFUSED } from "./samples.js";
+
+const { types, cases } = JSON.parse(readFileSync(new URL("../data/messy-replies.json", import.meta.url), "utf8"));
+
+const schemas = await load(`
+  import { schemaOf } from "declaim";
+  ${Object.entries({ ...types, ...MORE_TYPES })
+    .map(([name, type]) => `type ${name} = ${type}; export const ${name} = schemaOf<${name}>();`)
+    .join("\n")}
+`);
+
+const recoverable = cases.filter((sample) => "expected" in sample);
+
+test.each(recoverable)("recovers $id", ({ type, input, expected }) => {
+  expect(schemas[type].parse(input)).toStrictEqual(expected);
+});
+
+test.each(cases.filter((sample) => !("expected" in sample)))("refuses $id", ({ type, input }) => {
+  issuesOf(schemas[type], input);
+});
+
+describe.each(Object.entries(RECOVERED))("recovers %s", (_, groups) => {
+  for (const [type, expected, ...replies] of groups) {
+    for (const reply of replies) {
+      test(JSON.stringify(reply), () => expect(schemas[type].parse(reply)).toStrictEqual(expected));
+    }
+  }
+});
+
+describe.each(Object.entries(REFUSED))("refuses %s", (_, groups) => {
+  for (const [type, ...replies] of groups) {
+    for (const reply of replies) test(JSON.stringify(reply), () => void issuesOf(schemas[type], reply));
+  }
+});
+
+test.each(recoverable)("$id, cut off anywhere, gives the same value or none", ({ type, input, expected }) => {
+  for (let length = 0; length < input.length; length++) {
+    let value = expected;
+    try {
+      value = schemas[type].parse(input.slice(0, length));
+    } catch (error) {
+      expect(error).toBeInstanceOf(declaim.ParseError);
+    }
+    expect(value).toStrictEqual(expected);
+  }
+});
+
+test("__proto__ is data", () => {
+  for (const reply of ['{"value":{"__proto__":{"a":1}}}', "{value: {__proto__: {a: 1},},}"]) {
+    const value = schemas.Anything.parse(reply);
+    expect(Object.keys(value)).toEqual(["__proto__"]);
+    expect(value.a).toBeUndefined();
+  }
+});
+
+test("an error holds the reply and every issue", () => {
+  const text = '{"members":[{"name":1,"age":2},{"name":"Bob"}]}';
+  expect(() => schemas.Team.parse(text)).toThrow(expect.objectContaining({ text }));
+  expect(issuesOf(schemas.Team, text)).toEqual([
+    { path: "$.members[0].name", expected: "string", received: "1" },
+    { path: "$.members[1].age", expected: "number", received: "nothing" },
+  ]);
+});
+
+describe("limits", () => {
+  const nested = (depth: number) => `{"value":${"[".repeat(depth)}${"]".repeat(depth)}}`;
+  const limit = (name: string, message = /./) =>
+    expect.objectContaining({ name: "LimitError", limit: name, message: expect.stringMatching(message) });
+
+  test("a reply may be as long as maxLength, and no longer", () => {
+    const text = '{"amount":1}';
+    expect(schemas.Price.parse(text, { limits: { maxLength: text.length } })).toEqual({ amount: 1 });
+    expect(() => schemas.Price.parse(`${text} `, { limits: { maxLength: text.length } })).toThrow(limit("maxLength"));
+    expect(() => schemas.Price.parse(" ".repeat(16_000_001))).toThrow(limit("maxLength"));
+  });
+
+  test.each(["Nested", "Anything", "JsonValue"])("%s may be as deep as maxDepth, and no deeper", (type) => {
+    for (const dress of [(text) => text, (text) => `Here: ${text.replace(/}$/, ",}")}`, JSON.stringify]) {
+      if (type !== "Nested" && dress === JSON.stringify) continue;
+      expect(JSON.stringify({ value: schemas[type].parse(dress(nested(256))) })).toBe(nested(256));
+      for (const depth of [257, 100_000]) {
+        expect(() => schemas[type].parse(dress(nested(depth)))).toThrow(limit("maxDepth", /deeper than 256 /));
+      }
+    }
+    expect(schemas[type].parse(nested(300), { limits: { maxDepth: 300 } })).toHaveLength(1);
+  });
+
+  test("a maxDepth above what the stack holds still gives a LimitError", () => {
+    const limits = { maxDepth: 1e9 };
+    expect(() => schemas.JsonValue.parse(nested(100_000), { limits })).toThrow(limit("maxDepth", /stack/));
+    expect(() => schemas.Nested.parse(`Here: ${nested(100_000)}`, { limits })).toThrow(limit("maxDepth", /stack/));
+  });
+
+  test("a value that holds itself cannot be written", () => {
+    const cycle: unknown[] = [];
+    cycle.push(cycle);
+    expect(() => schemas.Nested.serialize(cycle)).toThrow(limit("maxDepth"));
+  });
+
+  test("unions that are told apart only at the bottom don't take exponential time", () => {
+    const chain = (leaf: string) => `{"value":${'{"next":'.repeat(200)}${leaf}${',"b":1}'.repeat(200)}}`;
+    expect(schemas.Fork.serialize(schemas.Fork.parse(chain("null")))).toBe(chain("null"));
+    expect(issuesOf(schemas.Fork, chain("1"))[0].path).toBe(`$${".next".repeat(200)}`);
+  });
+});
