@@ -1,0 +1,78 @@
+// `npm run fuzz` runs these for longer, from a new seed. SEED=n repeats a run.
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { decodeOnce } from "../../dist/src/decode/decode.js";
+import { contractOf, parseSettings } from "../../dist/src/function-schema.js";
+import { declaim, load } from "../support/compile.js";
+import { expectRoundTrip, formsOf, validatorOf } from "../types/wire.js";
+import { DECLARATIONS, types } from "./generate.js";
+import { dressers, mutators, spoilers } from "./spoil.js";
+import { typiaValidators } from "./typia.js";
+
+const isFuzzing = import.meta.env.MODE === "fuzz";
+const seed = Number(process.env.SEED ?? (isFuzzing ? Date.now() % 1e9 : 1));
+const [count, numRuns] = isFuzzing ? [200, 100] : [16, 15];
+
+const plain = fc.sample(types(3, true), { seed, numRuns: count });
+const all = [...plain, ...fc.sample(types(3, false), { seed, numRuns: count })];
+const { schemas } = await load(`
+  import { schemaOf, type tags } from "declaim";
+  ${DECLARATIONS}
+  export const schemas = [${all.map(({ source }) => `schemaOf<${source}>()`).join(",\n")}];
+`);
+const typias = typiaValidators(DECLARATIONS, plain.map(({ source }) => source));
+
+const holds = (...parts) => fc.assert(fc.property(...parts), { seed, numRuns });
+const opened = (schema) =>
+  JSON.parse(JSON.stringify(schema, (key, value) => (key === "additionalProperties" && value === false ? true : value)));
+
+function outcome(schema, text: string, dialect: string) {
+  try {
+    return { value: schema.parse(text, { dialect }) };
+  } catch (error) {
+    if (error instanceof declaim.DeclaimError) return undefined;
+    throw new Error(`${dialect}: ${text}`, { cause: error });
+  }
+}
+
+describe.each(all.map((type, index) => ({ ...type, index })))(`seed ${seed}, type $index`, ({ source, values, index }) => {
+  const schema = schemas[index];
+  const dialects = () => fc.constantFrom(...formsOf(schema).map(({ dialect }) => dialect));
+
+  test(`parse undoes serialize, and Ajv accepts what it writes: ${source}`, () => {
+    holds(values, (value) => expectRoundTrip(schema, value));
+  });
+
+  test("careless syntax gives the same value", () => {
+    holds(values, dialects(), dressers, (value, dialect, dress) => {
+      const text = dress(JSON.parse(schema.serialize(value, { dialect })));
+      expect(outcome(schema, text, dialect), text).toStrictEqual({ value });
+    });
+  });
+
+  test("mutated text gives a DeclaimError, or a value of the type", () => {
+    holds(values, dialects(), dressers, mutators, (value, dialect, dress, mutate) => {
+      const text = mutate(dress(JSON.parse(schema.serialize(value, { dialect }))));
+      const result = outcome(schema, text, dialect);
+      if (result) expect(validatorOf(schema.parameters)(JSON.parse(schema.serialize(result.value))), text).toBe(true);
+    });
+  });
+
+  if (index >= plain.length) return;
+  test(`the strict pass agrees with Ajv and typia, unknown keys aside: ${source}`, () => {
+    const { decode, wrapped } = contractOf(schema);
+    const ajv = (parameters) => {
+      const validate = validatorOf(parameters);
+      return (json) => validate(wrapped ? { value: json } : json);
+    };
+    const oracles = { ajv: { closed: ajv(schema.parameters), open: ajv(opened(schema.parameters)) }, typia: typias[index] };
+    holds(values, spoilers, (value, spoil) => {
+      const json = spoil(value);
+      const isValid = decodeOnce(decode, json, undefined, parseSettings(undefined, {}), false).issues.length === 0;
+      // The two validators of an oracle differ only where there are unknown keys.
+      for (const [name, { open, closed }] of Object.entries(oracles)) {
+        expect((isValid ? open : closed)(json), `${name}: ${JSON.stringify(json)}`).toBe(isValid);
+      }
+    });
+  });
+});

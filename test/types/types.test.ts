@@ -1,0 +1,9 @@
+// One test file, so that the compiler and its libraries are loaded once.
+import { describe } from "vitest";
+
+describe("built-in types", async () => void (await import("./built-in.js")));
+describe("composed types", async () => void (await import("./composed.js")));
+describe("constraints and comments", async () => void (await import("./constraints.js")));
+describe("classes and registrations", async () => void (await import("./classes.js")));
+describe("odd names", async () => void (await import("./names.js")));
+describe("dialects", async () => void (await import("../schema/dialects.js")));
