@@ -1,4 +1,5 @@
 // "declaim/predicates": what constraints call in generated code, under the names that typia's tags use.
+import { _isFormatUrl } from "typia/lib/internal/_isFormatUrl";
 import { fingerprint } from "./decode/equality.js";
 
 export { _isFormatByte as isFormatByte } from "typia/lib/internal/_isFormatByte";
@@ -21,7 +22,6 @@ export { _isFormatTime as isFormatTime } from "typia/lib/internal/_isFormatTime"
 export { _isFormatUri as isFormatUri } from "typia/lib/internal/_isFormatUri";
 export { _isFormatUriReference as isFormatUriReference } from "typia/lib/internal/_isFormatUriReference";
 export { _isFormatUriTemplate as isFormatUriTemplate } from "typia/lib/internal/_isFormatUriTemplate";
-export { _isFormatUrl as isFormatUrl } from "typia/lib/internal/_isFormatUrl";
 export { _isFormatUuid as isFormatUuid } from "typia/lib/internal/_isFormatUuid";
 export { _isMultipleOf as isMultipleOf } from "typia/lib/internal/_isMultipleOf";
 export { _isTypeFloat as isTypeFloat } from "typia/lib/internal/_isTypeFloat";
@@ -36,6 +36,11 @@ export { _isTypeUint32 as isTypeUint32 } from "typia/lib/internal/_isTypeUint32"
 export { _isTypeUint64 as isTypeUint64 } from "typia/lib/internal/_isTypeUint64";
 export { _isTypeUint64Bigint as isTypeUint64Bigint } from "typia/lib/internal/_isTypeUint64Bigint";
 export { _stringLength as stringLength } from "typia/lib/internal/_stringLength";
+
+/** typia's pattern takes quadratic time, and RFC 9110 asks for no more than this length. */
+export function isFormatUrl(text: string): boolean {
+  return text.length <= 8000 && _isFormatUrl(text);
+}
 
 /** typia's own compares every pair of items, which takes quadratic time. */
 export function isUniqueItems(items: unknown): boolean {

@@ -10,11 +10,20 @@ export type Step<W> = (input: unknown, walker: W, at: At) => unknown;
 
 const MOST_ISSUES = 50;
 
+/** An issue that is not yet put in words, as most of those in a union's trials never are. */
+interface Fault {
+  path: At[];
+  at: At;
+  input: unknown;
+  expected: string;
+  received: string | undefined;
+}
+
 /** What one member of a union made of a value. */
 interface Outcome {
   value: unknown;
   failures: number;
-  issues: Issue[];
+  faults: Fault[];
   kept: number;
   coerced: number;
   converted: number;
@@ -24,7 +33,6 @@ interface Outcome {
 
 /** What reading and writing share: the path, the issues, the depth limit, and choosing a union's member. */
 export abstract class Walker {
-  issues: Issue[] = [];
   failures = 0;
   /** Keys that the type declares and the value has. The member of a union that keeps the most wins. */
   kept = 0;
@@ -32,6 +40,7 @@ export abstract class Walker {
   protected converted = 0;
   protected depth = 0;
   protected trials = 0;
+  private faults: Fault[] = [];
   private readonly path: At[] = [];
   private trialDepth = -1;
   private ruledOut = false;
@@ -42,12 +51,19 @@ export abstract class Walker {
     protected readonly maxDepth: number,
   ) {}
 
+  get issues(): Issue[] {
+    return this.faults.map(({ path, at, input, expected, received }) => ({
+      path: formatPath([...path, at]),
+      expected,
+      received: received ?? describe(input),
+    }));
+  }
+
   /** Records that a value of the right kind is invalid. */
   fail(input: unknown, at: At, expected: string, received?: string): undefined {
     this.failures++;
-    if (this.issues.length < MOST_ISSUES) {
-      const path = formatPath([...this.path.slice(0, this.depth), at]);
-      this.issues.push({ path, expected, received: received ?? describe(input) });
+    if (this.faults.length < MOST_ISSUES) {
+      this.faults.push({ path: this.path.slice(0, this.depth), at, input, expected, received });
     }
     return undefined;
   }
@@ -93,7 +109,7 @@ export abstract class Walker {
     };
     const outcome = this.trials > 0 && typeof input === "object" ? this.remembered(input, union, choose) : choose();
     this.failures += outcome.failures;
-    this.issues.push(...outcome.issues.slice(0, MOST_ISSUES - this.issues.length));
+    this.faults.push(...outcome.faults.slice(0, MOST_ISSUES - this.faults.length));
     this.kept += outcome.kept;
     this.coerced += outcome.coerced;
     this.converted += outcome.converted;
@@ -128,14 +144,14 @@ export abstract class Walker {
 
   /** Runs a step, and takes back all that it recorded. */
   protected attempt(step: () => unknown): Outcome {
-    const { issues, failures, kept, coerced, converted, trialDepth, ruledOut } = this;
-    this.issues = [];
+    const { faults, failures, kept, coerced, converted, trialDepth, ruledOut } = this;
+    this.faults = [];
     this.trialDepth = this.depth;
     this.ruledOut = false;
     this.trials++;
     const outcome: Outcome = {
       value: step(),
-      issues: this.issues,
+      faults: this.faults,
       failures: this.failures - failures,
       kept: this.kept - kept,
       coerced: this.coerced - coerced,
@@ -143,7 +159,7 @@ export abstract class Walker {
       ruledOut: this.ruledOut,
     };
     this.trials--;
-    this.issues = issues;
+    this.faults = faults;
     this.failures = failures;
     this.kept = kept;
     this.coerced = coerced;

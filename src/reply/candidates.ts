@@ -79,7 +79,7 @@ export function findCandidates(text: string, maxDepth: number): Found {
         standsAlone,
         isExample: ILLUSTRATING.test(before),
       });
-      if (/^\s*,\s*["'“]/.test(after)) problem ??= "JSON that goes on after its last bracket";
+      if (/^\s*,\s*["'“]|^,\r?\n\s*[[{]/.test(after)) problem ??= "JSON that goes on after its last bracket";
       if (/["'”]\s*:\s*$/.test(before) && /^\s*[,}]/.test(after)) problem ??= "JSON whose start is missing";
     }
   }

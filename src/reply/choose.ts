@@ -11,8 +11,8 @@ import type { Candidate } from "./candidates.js";
 import { readLeniently, readRoot, refuse } from "./root.js";
 
 interface Reading extends Decoded {
-  /** A rival is too doubtful to be the answer, yet no other may differ from it. */
-  role: "answer" | "rival" | "aside";
+  /** A rival is too doubtful to be the answer, yet no other may differ from it. An afterthought is one if it comes later. */
+  role: "answer" | "rival" | "afterthought" | "aside";
   json?: unknown;
 }
 
@@ -20,7 +20,8 @@ interface Reading extends Decoded {
 export function chooseAnswer(contract: Contract, candidates: Candidate[], settings: ReadSettings): Decoded | undefined {
   const keys = new Set(Object.keys(contract.parameters.properties ?? {}).map(foldKey));
   const readings = candidates.map((candidate) => readCandidate(contract, keys, candidate, settings));
-  const attempts = readings.filter(({ role }) => role !== "aside");
+  const start = readings.findIndex(({ role }) => role === "answer");
+  const attempts = readings.filter(({ role }, index) => role !== "aside" && (role !== "afterthought" || index > start));
   const valid = attempts.filter(({ issues }) => issues.length === 0);
   const answer = valid.find(({ role }) => role === "answer");
   // An invalid answer beside a valid one may be its correction, unless it only repeats a part of it.
@@ -58,7 +59,7 @@ function readList(contract: Contract, _keys: Set<string>, candidate: Candidate, 
   const decoded = readRoot(contract, candidate.json, settings, decodeJson);
   const isOtherKind = decoded.issues[0]?.path === "$" && !candidate.standsAlone;
   if (isData && !isOtherKind) return { ...decoded, role: "answer" };
-  return { ...decoded, role: decoded.issues.length === 0 && candidate.source.includes(",") ? "rival" : "aside" };
+  return { ...decoded, role: decoded.issues.length === 0 && candidate.source.includes(",") ? "afterthought" : "aside" };
 }
 
 function readObject(contract: Contract, keys: Set<string>, candidate: Candidate, settings: ReadSettings): Reading {

@@ -48,13 +48,16 @@ function limits(root: JsonSchema): string[] {
   return excess ? [excess] : [];
 }
 
+/** Copies of copies would otherwise grow exponentially. */
+const LARGEST_COPY = 300;
+
 /** A description is kept off a `$ref` by a union of one, which would use up the budget for unions. */
 function inlineDescribedReferences(root: JsonSchema): void {
-  for (const schema of allSchemas(root)) {
+  for (const schema of allSchemas(root).reverse()) {
     const only = schema.anyOf?.length === 1 ? schema.anyOf[0] : undefined;
     if (only?.$ref === undefined) continue;
     const target = resolve(only, root);
-    if (allSchemas(target).some((inner) => inner.$ref !== undefined)) continue;
+    if (allSchemas(target).length > LARGEST_COPY) continue;
     const description = [schema.description, target.description].filter(Boolean).join("\n");
     delete schema.anyOf;
     Object.assign(schema, target, { description });

@@ -29,9 +29,12 @@ const PLAIN = [
   type('"a"', fc.constant("a")),
   type('("b" | "a" | 1)', fc.constantFrom("b", "a", 1)),
   type("Level", fc.constantFrom(0, 1)),
-  type("`${number}px`", fc.integer().map((size) => `${size}px`)),
+  type(
+    "`${number}px`",
+    fc.integer().map((size) => `${size}px`),
+  ),
   type("(number & tags.Minimum<0> & tags.ExclusiveMaximum<10>)", fc.integer({ min: 0, max: 9 })),
-  type('(number & tags.Type<"int8">)', fc.integer({ min: -128, max: 127 })),
+  type('(number & tags.Type<"uint32">)', fc.nat()),
   type("(string & tags.MinLength<1> & tags.MaxLength<3>)", fc.string({ minLength: 1, maxLength: 3 })),
   type('(string & tags.Pattern<"^[a-c]+$">)', fc.stringMatching(/^[a-c]{1,3}$/)),
   type('(string & tags.Format<"uuid">)', fc.uuid({ version: 4 })),
@@ -40,9 +43,15 @@ const PLAIN = [
 const CONVERTED = [
   type("Date", fc.date({ min: new Date("0000-01-01"), max: new Date("9999-12-31"), noInvalidDate: true })),
   type("bigint", fc.bigInt()),
-  type("URL", fc.webUrl().map((url) => new URL(url))),
+  type(
+    "URL",
+    fc.webUrl().map((url) => new URL(url)),
+  ),
   type("Uint8Array", fc.uint8Array({ maxLength: 5 })),
-  type("Set<string>", few(text).map((items) => new Set(items))),
+  type(
+    "Set<string>",
+    few(text).map((items) => new Set(items)),
+  ),
 ];
 
 const ANY_JSON = type("unknown", fc.jsonValue({ maxDepth: 2 }).map(asJson));
@@ -77,8 +86,13 @@ export function types(depth: number, isPlain: boolean): fc.Arbitrary<Generated> 
   const leaf = fc.constantFrom(...PLAIN, ...(isPlain ? [] : [...CONVERTED, ANY_JSON]));
   if (depth === 0) return leaf;
   const inner = fc.oneof({ arbitrary: leaf, weight: 1 }, { arbitrary: types(depth - 1, isPlain), weight: 2 });
-  const fields = fc.uniqueArray(fc.tuple(key, inner, fc.boolean()), { minLength: 1, maxLength: 3, selector: ([key]) => key });
-  const tagged = (fields, index) => objectOf([["kind", type(`"k${index}"`, fc.constant(`k${index}`)), false], ...fields]);
+  const fields = fc.uniqueArray(fc.tuple(key, inner, fc.boolean()), {
+    minLength: 1,
+    maxLength: 3,
+    selector: ([key]) => key,
+  });
+  const tagged = (fields, index) =>
+    objectOf([["kind", type(`"k${index}"`, fc.constant(`k${index}`)), false], ...fields]);
   const common = [
     fields.map(objectOf),
     fields.map(objectOf),
@@ -98,7 +112,10 @@ export function types(depth: number, isPlain: boolean): fc.Arbitrary<Generated> 
     return fc.oneof(...common, union, union, union);
   }
   const map = fc.tuple(fc.constantFrom(PLAIN[0], PLAIN[1], CONVERTED[1]), inner).map(([key, item]) =>
-    type(`Map<${key.source}, ${item.source}>`, few(fc.tuple(key.values, item.values)).map((pairs) => new Map(pairs))),
+    type(
+      `Map<${key.source}, ${item.source}>`,
+      few(fc.tuple(key.values, item.values)).map((pairs) => new Map(pairs)),
+    ),
   );
   return fc.oneof(...common, map);
 }

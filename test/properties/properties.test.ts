@@ -20,11 +20,16 @@ const { schemas } = await load(`
   ${DECLARATIONS}
   export const schemas = [${all.map(({ source }) => `schemaOf<${source}>()`).join(",\n")}];
 `);
-const typias = typiaValidators(DECLARATIONS, plain.map(({ source }) => source));
+const typias = typiaValidators(
+  DECLARATIONS,
+  plain.map(({ source }) => source),
+);
 
-const holds = (...parts) => fc.assert(fc.property(...parts), { seed, numRuns });
+const holds = (...parts) => fc.assert(fc.property(...parts), { seed, numRuns, includeErrorInReport: true });
 const opened = (schema) =>
-  JSON.parse(JSON.stringify(schema, (key, value) => (key === "additionalProperties" && value === false ? true : value)));
+  JSON.parse(
+    JSON.stringify(schema, (key, value) => (key === "additionalProperties" && value === false ? true : value)),
+  );
 
 function outcome(schema, text: string, dialect: string) {
   try {
@@ -35,44 +40,47 @@ function outcome(schema, text: string, dialect: string) {
   }
 }
 
-describe.each(all.map((type, index) => ({ ...type, index })))(`seed ${seed}, type $index`, ({ source, values, index }) => {
-  const schema = schemas[index];
-  const dialects = () => fc.constantFrom(...formsOf(schema).map(({ dialect }) => dialect));
+describe.each(all.map((type, index) => ({ ...type, index })))(
+  `seed ${seed}, type $index`,
+  ({ source, values, index }) => {
+    const schema = schemas[index];
+    const dialects = () => fc.constantFrom(...formsOf(schema).map(({ dialect }) => dialect));
 
-  test(`parse undoes serialize, and Ajv accepts what it writes: ${source}`, () => {
-    holds(values, (value) => expectRoundTrip(schema, value));
-  });
-
-  test("careless syntax gives the same value", () => {
-    holds(values, dialects(), dressers, (value, dialect, dress) => {
-      const text = dress(JSON.parse(schema.serialize(value, { dialect })));
-      expect(outcome(schema, text, dialect), text).toStrictEqual({ value });
+    test(`parse undoes serialize, and Ajv accepts what it writes: ${source}`, () => {
+      holds(values, (value) => expectRoundTrip(schema, value));
     });
-  });
 
-  test("mutated text gives a DeclaimError, or a value of the type", () => {
-    holds(values, dialects(), dressers, mutators, (value, dialect, dress, mutate) => {
-      const text = mutate(dress(JSON.parse(schema.serialize(value, { dialect }))));
-      const result = outcome(schema, text, dialect);
-      if (result) expect(validatorOf(schema.parameters)(JSON.parse(schema.serialize(result.value))), text).toBe(true);
+    test("careless syntax gives the same value", () => {
+      holds(values, dialects(), dressers, (value, dialect, dress) => {
+        const text = dress(JSON.parse(schema.serialize(value, { dialect })));
+        expect(outcome(schema, text, dialect), text).toStrictEqual({ value });
+      });
     });
-  });
 
-  if (index >= plain.length) return;
-  test(`the strict pass agrees with Ajv and typia, unknown keys aside: ${source}`, () => {
-    const { decode, wrapped } = contractOf(schema);
-    const ajv = (parameters) => {
-      const validate = validatorOf(parameters);
-      return (json) => validate(wrapped ? { value: json } : json);
-    };
-    const oracles = { ajv: { closed: ajv(schema.parameters), open: ajv(opened(schema.parameters)) }, typia: typias[index] };
-    holds(values, spoilers, (value, spoil) => {
-      const json = spoil(value);
-      const isValid = decodeOnce(decode, json, undefined, parseSettings(undefined, {}), false).issues.length === 0;
-      // The two validators of an oracle differ only where there are unknown keys.
-      for (const [name, { open, closed }] of Object.entries(oracles)) {
-        expect((isValid ? open : closed)(json), `${name}: ${JSON.stringify(json)}`).toBe(isValid);
-      }
+    test("mutated text gives a DeclaimError, or a value of the type", () => {
+      holds(values, dialects(), dressers, mutators, (value, dialect, dress, mutate) => {
+        const text = mutate(dress(JSON.parse(schema.serialize(value, { dialect }))));
+        const result = outcome(schema, text, dialect);
+        if (result) expect(validatorOf(schema.parameters)(JSON.parse(schema.serialize(result.value))), text).toBe(true);
+      });
     });
-  });
-});
+
+    if (index >= plain.length) return;
+    test(`the strict pass agrees with Ajv and typia, unknown keys aside: ${source}`, () => {
+      const { decode, wrapped } = contractOf(schema);
+      const ajv = (parameters) => {
+        const validate = validatorOf(parameters);
+        return (json) => validate(wrapped ? { value: json } : json);
+      };
+      const [closed, open] = [ajv(schema.parameters), ajv(opened(schema.parameters))];
+      holds(values, spoilers, (value, spoil) => {
+        const json = spoil(value);
+        const isValid = decodeOnce(decode, json, undefined, parseSettings(undefined, {}), false).issues.length === 0;
+        // The two differ only where there are unknown keys.
+        if (closed(json) !== open(json)) return;
+        expect(closed(json), `Ajv: ${JSON.stringify(json)}`).toBe(isValid);
+        expect(typias[index](json), `typia: ${JSON.stringify(json)}`).toBe(isValid);
+      });
+    });
+  },
+);

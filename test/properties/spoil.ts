@@ -20,7 +20,18 @@ export const spoilers = fc
     return holder.json;
   });
 
-const PIECES = [...'{}[]",:\'\\\n “”#0-.e', "```", "//", "/*", "*/", "<think>", "</think>", "null", "\ud800", "__proto__"];
+const PIECES = [
+  ..."{}[]\",:'\\\n “”#0-.e",
+  "```",
+  "//",
+  "/*",
+  "*/",
+  "<think>",
+  "</think>",
+  "null",
+  "\ud800",
+  "__proto__",
+];
 
 /** A few edits to text, at any place. */
 export const mutators = fc

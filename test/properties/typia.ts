@@ -6,25 +6,29 @@ import { project } from "../support/compile.js";
 const require = createRequire(import.meta.url);
 const ts: typeof import("typescript") = require("typescript");
 
-/** For each type, a validator that allows unknown keys and one that does not. */
 export function typiaValidators(declarations: string, types: string[]) {
   const folder = project(
     `import typia, { type tags } from "oracle-typia";
     ${declarations}
     export const validators = [
-      ${types.map((type) => `{ open: typia.createIs<${type}>(), closed: typia.createEquals<${type}>() }`).join(",\n")}
+      ${types.map((type) => `typia.createIs<${type}>()`).join(",\n")}
     ];`,
     { type: "commonjs" },
   );
   const options = { strict: true, target: "es2022", lib: ["es2022"], types: [], module: "nodenext" };
-  const program = ts.createProgram([join(folder, "main.ts")], ts.convertCompilerOptionsFromJson(options, folder).options);
+  const program = ts.createProgram(
+    [join(folder, "main.ts")],
+    ts.convertCompilerOptionsFromJson(options, folder).options,
+  );
   const addDiagnostic = ({ messageText }) => {
     throw new Error(messageText);
   };
   const before = [require("oracle-typia/lib/transform").default(program, {}, { addDiagnostic })];
   const exports = {};
   const run = (_: string, code: string) =>
-    new Function("exports", "require", code)(exports, (name: string) => require(name.replace(/^typia/, "oracle-typia")));
+    new Function("exports", "require", code)(exports, (name: string) =>
+      require(name.replace(/^typia/, "oracle-typia")),
+    );
   program.emit(program.getSourceFile(join(folder, "main.ts")), run, undefined, false, { before });
   return exports.validators;
 }

@@ -1,12 +1,18 @@
 import { describe, expect, test } from "vitest";
 import { load } from "../support/compile.js";
 import { nullType, number, object, string, strings } from "../types/table.js";
-import { DIALECTS, expectRoundTrip, formsOf, issuesOf } from "../types/wire.js";
+import { DIALECTS, expectRoundTrip, faultsOf, issuesOf } from "../types/wire.js";
 
 const range = (count: number) => Array.from({ length: count }, (_, index) => index);
-const fields = (count: number, field: string) => `{ ${range(count).map((index) => `p${index}${field}`).join("; ")} }`;
+const fields = (count: number, field: string) =>
+  `{ ${range(count)
+    .map((index) => `p${index}${field}`)
+    .join("; ")} }`;
 const nest = (depth: number) => `${"{ a: ".repeat(depth)}string${" }".repeat(depth)}`;
-const literals = (count: number, prefix = "v") => range(count).map((index) => `"${prefix}${index}"`).join(" | ");
+const literals = (count: number, prefix = "v") =>
+  range(count)
+    .map((index) => `"${prefix}${index}"`)
+    .join(" | ");
 
 /** A type, and why each dialect that cannot take it in strict mode cannot. */
 const LIMITS: [label: string, type: string, losses: Record<string, string>][] = [
@@ -23,10 +29,18 @@ const LIMITS: [label: string, type: string, losses: Record<string, string>][] = 
   ["1,000 enum values", literals(1000), {}],
   ["1,001 enum values", literals(1001), { openai: "1001 enum values" }],
   ["a long enum", literals(251, "v".repeat(60)), { openai: "enum of over 250" }],
-  ["5,001 properties", `Record<\`\${${literals(50)}}\${${literals(100)}}\` | "last", string>`, { openai: "5001 properties" }],
+  [
+    "5,001 properties",
+    `Record<\`\${${literals(50)}}\${${literals(100)}}\` | "last", string>`,
+    { openai: "5001 properties" },
+  ],
   ["any JSON", "{ a: unknown }", { openai: "$.a: any JSON", anthropic: "$.a: any JSON" }],
   ["named and free keys", "{ a: 1; [key: string]: 1 }", { openai: "free keys", anthropic: "free keys" }],
-  ["members that lower alike", "string[] | Record<string, string>", { openai: "alike", anthropic: "alike", local: "alike" }],
+  [
+    "members that lower alike",
+    "string[] | Record<string, string>",
+    { openai: "alike", anthropic: "alike", local: "alike" },
+  ],
 ];
 
 const TYPES = {
@@ -68,16 +82,18 @@ test.each(LIMITS.map((row, index) => [...row, schemas[`limit${index}`]]))("%s", 
     const { strict, reasons, schema } = DIALECTS[name].lower(parameters);
     expect(reasons, name).toEqual(losses[name] ? [expect.stringContaining(losses[name])] : []);
     expect(strict).toBe(!losses[name]);
-    if (!strict) expect(schema).toBe(parameters);
+    if (strict) expect(faultsOf(name, schema)).toEqual([]);
+    else expect(schema).toBe(parameters);
   }
   expect(JSON.stringify(parameters)).toBe(before);
-  formsOf({ parameters });
 });
 
 describe.each(["openai", "anthropic", "llamacpp"])("%s", (dialect) => {
   test("a union is anyOf, and is wrapped at the root", () => {
     expect(sent("tagged", dialect).properties.d).toEqual({ anyOf: ["a", "b"].map((t) => object({ t: strings(t) })) });
-    expect(sent("outcome", dialect)).toEqual(object({ value: { anyOf: [object({ ok: number }), object({ error: string })] } }));
+    expect(sent("outcome", dialect)).toEqual(
+      object({ value: { anyOf: [object({ ok: number }), object({ error: string })] } }),
+    );
     expect(written("outcome", dialect, { ok: 1 })).toEqual({ value: { ok: 1 } });
   });
 
@@ -98,7 +114,7 @@ test("a keyword that a provider refuses moves into the description", () => {
     Object.values(sent("bounded", dialect).properties).flatMap(({ description }) => description ?? []);
   expect(moved("openai")).toEqual(["maxLength: 3", 'format: "uri"', 'pattern: "^(?!x)"']);
   expect(moved("anthropic")).toEqual(["minimum: 1", "maxLength: 3", "minItems: 2", 'pattern: "^(?!x)"']);
-  expect(moved("llamacpp")).toEqual(["minimum: 1", 'format: "uri"', 'pattern: "^(?!x)"', 'format: "email"']);
+  expect(moved("llamacpp")).toEqual(['format: "uri"', 'pattern: "^(?!x)"', 'format: "email"']);
   expect(sent("quoted", "openai").properties.v).toEqual({ ...string, description: 'enum: ["say \\"a\\"","b"]' });
 });
 

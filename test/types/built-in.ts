@@ -144,6 +144,7 @@ await typeTable(
 
     { type: "`${number}px`", same: ["1px", "-0.5px"], bad: ["px", "1em", "1px\n"] },
     { type: "`${string}@${string}.${string}`", same: ["a@b.c", "@.", "a.b@c\n.d"], bad: ["a.b@c"] },
+    { type: "`${string}-${number}${string}5`", same: ["a-b-15", "-1.5"], bad: ["a-5"] },
     { type: "`id-${bigint}`", same: ["id-12"], bad: ["id-1.5"] },
     { type: "`a/b[${string}]-(c)*`", same: ["a/b[]-(c)*"], bad: ["a/b[]-c"] },
     { type: '`${"up" | "down"}-${2 | 1}`', schema: strings("down-1", "down-2", "up-1", "up-2") },

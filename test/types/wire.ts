@@ -26,6 +26,8 @@ export function validatorOf(schema) {
 }
 
 const FAULTS = { openai: openaiSchemaFaults, anthropic: (schema) => anthropicSchemaFaults([schema]) };
+export const faultsOf = (dialect: string, schema): string[] => FAULTS[dialect]?.(schema) ?? [];
+
 const forms = new WeakMap();
 
 /** Each distinct way in which a schema is sent. One that loses strict mode is sent as the neutral one. */
@@ -34,7 +36,7 @@ export function formsOf({ parameters }) {
   expect(ajv.validateSchema(parameters), ajv.errorsText()).toBe(true);
   const all = Object.values(DIALECTS).flatMap(({ name, lower }) => {
     const { schema, strict } = lower(parameters);
-    if (strict) expect(FAULTS[name]?.(schema) ?? [], name).toEqual([]);
+    if (strict) expect(faultsOf(name, schema), name).toEqual([]);
     return strict || name === "neutral" ? [{ dialect: name, validate: validatorOf(schema) }] : [];
   });
   forms.set(parameters, all);

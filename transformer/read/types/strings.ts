@@ -27,11 +27,16 @@ export const NUMERIC_KEY: Shape = {
   checks: [{ test: "`${+$input}` === $input && $input - $input === 0", expected: "a number as the key" }],
 };
 
+/** Takes as few digits as will do, and few enough that a search through a long run of them stays linear. */
+function bounded(pattern: string): string {
+  return pattern.replaceAll("]+", "]{1,100}?").replaceAll("]*", "]{0,100}?").replaceAll(")?", ")??");
+}
+
 function holeOf(compiler: Compiler, given: ts.Type): Hole | undefined {
   const type = intersectionParts(compiler, given).find((part) => !isType(compiler, part, "Object")) ?? given;
   if (isType(compiler, type, "String", "Any")) return [ANY_TEXT, ANY_TEXT];
-  if (isType(compiler, type, "Number")) return [NUMBER, NUMBER];
-  if (isType(compiler, type, "BigInt")) return [BIGINT, BIGINT];
+  if (isType(compiler, type, "Number")) return [NUMBER, bounded(NUMBER)];
+  if (isType(compiler, type, "BigInt")) return [BIGINT, bounded(BIGINT)];
   return isType(compiler, type, "StringMapping") ? MAPPINGS[compiler.symbolOf(type)?.name ?? ""] : undefined;
 }
 
@@ -41,13 +46,17 @@ export function readTemplate(compiler: Compiler, type: ts.Type): Shape {
   const holes = (isTemplate ? compiler.partsOf(type) : [type]).map((part) => holeOf(compiler, part));
   const written = show(compiler, type);
   const [head = "", ...tails] = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  let [pattern, matcher, groups] = [head, head, 0];
+  let pattern = head;
+  const betweenFreeHoles = [head];
   for (const [index, hole] of holes.entries()) {
     if (!hole) return noJsonForm(written, "A template's holes can be string, number or bigint.");
     pattern += hole[0] + tails[index];
-    // Between two free holes the first match is as good as any, and not going back keeps the time linear.
-    const isFree = hole[0] === ANY_TEXT && holes[index + 1]?.[0] === ANY_TEXT;
-    matcher += isFree ? `(?=(${ANY_TEXT}?${tails[index]}))(?:\\${++groups})` : hole[1] + tails[index];
+    betweenFreeHoles.push((hole[0] === ANY_TEXT ? "" : betweenFreeHoles.pop() + hole[1]) + tails[index]);
   }
-  return { kind: "template", pattern: `^${pattern}$`, matcher: `^${matcher}$`, written };
+  const [start, ...stretches] = betweenFreeHoles;
+  // Between two free holes the first match is as good as any, and not going back keeps the time linear.
+  const searches = stretches.map((stretch, index) =>
+    index < stretches.length - 1 ? `(?=(${ANY_TEXT}?${stretch}))(?:\\${index + 1})` : ANY_TEXT + stretch,
+  );
+  return { kind: "template", pattern: `^${pattern}$`, matcher: `^${start}${searches.join("")}$`, written };
 }
