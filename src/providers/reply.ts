@@ -2,9 +2,29 @@ import { LimitError } from "../errors.js";
 import type { Json } from "../json.js";
 import type { AssistantMessage, RequestedCall } from "../messages.js";
 import type { Delta, ModelReply } from "../model.js";
+import { TextBuffer } from "../text-buffer.js";
 
-export interface Call extends RequestedCall {
-  readonly index: number;
+export class Call implements RequestedCall {
+  name = "";
+  private buffer = new TextBuffer();
+
+  constructor(
+    readonly index: number,
+    public id: string,
+  ) {}
+
+  get arguments(): string {
+    return this.buffer.toString();
+  }
+
+  set arguments(text: string) {
+    this.buffer = new TextBuffer();
+    this.add(text);
+  }
+
+  add(text: string): void {
+    this.buffer.add(text);
+  }
 }
 
 /** How much longer than `maxLength` a reply's reasoning may be. */
@@ -17,12 +37,12 @@ export class ConsumerFailure {
 
 /** Collects a reply's text and calls, passes them on as deltas, and keeps them within the limit. */
 export class ReplyBuilder {
-  text = "";
   readonly calls: Call[] = [];
   inputTokens = 0;
   outputTokens = 0;
   id: string | undefined;
   model: string | undefined;
+  private readonly text = new TextBuffer();
   private length = 0;
   private hiddenLength = 0;
 
@@ -39,7 +59,7 @@ export class ReplyBuilder {
   addText(text: string): void {
     if (!text) return;
     this.count(text);
-    this.text += text;
+    this.text.add(text);
     if (this.onDelta) this.give({ type: "text", text });
   }
 
@@ -52,7 +72,7 @@ export class ReplyBuilder {
   startCall(id: string, name: string): Call {
     // A call takes memory even with no arguments.
     this.countHidden(100 + id.length + name.length);
-    const call = { index: this.calls.length, id, name: "", arguments: "" };
+    const call = new Call(this.calls.length, id);
     this.calls.push(call);
     this.nameCall(call, name);
     return call;
@@ -68,12 +88,12 @@ export class ReplyBuilder {
   addArguments(call: Call, text: string): void {
     if (!text) return;
     this.count(text);
-    call.arguments += text;
+    call.add(text);
     if (this.onDelta && call.name) this.give({ type: "call", index: call.index, name: call.name, text });
   }
 
   finish(stop: ModelReply["stop"], stopDetail: string | undefined): ModelReply {
-    const message: AssistantMessage = { role: "assistant", content: this.text };
+    const message: AssistantMessage = { role: "assistant", content: this.text.toString() };
     if (this.calls.length > 0) {
       const ids = new Set<string>();
       message.toolCalls = this.calls.map((call) => {

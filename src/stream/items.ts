@@ -8,6 +8,7 @@ import { encodeValue, NEUTRAL, type WriteSettings } from "../encode/encode.js";
 import { Writer } from "../encode/writer.js";
 import { ParseError } from "../errors.js";
 import type { ParseSettings } from "../reply/parse.js";
+import { TextBuffer } from "../text-buffer.js";
 import type { ItemStream } from "../types.js";
 import { AnswerFinder, answerText } from "./answer-finder.js";
 import { Queue } from "./feed.js";
@@ -22,7 +23,7 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
   private readonly given: unknown[] = [];
   /** Some came from a reply that was not sent back as invalid: a draft, or text before a tool call. */
   private isUnanswered = false;
-  private text = "";
+  private text = new TextBuffer();
 
   observe({ output }: Job, stop: (error: Error) => void): Observer {
     this.list = output as Contract;
@@ -49,9 +50,9 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
     const finder = new AnswerFinder(this.list, settings.maxDepth);
     let [followed, next, isStuck]: [unknown, number, boolean] = [undefined, 0, false];
     this.writing = { ...NEUTRAL, maxDepth: settings.maxDepth };
-    this.text = "";
+    this.text = new TextBuffer();
     return (text) => {
-      this.text += text;
+      this.text.add(text);
       finder.write(text);
       const { tree, json } = finder.answer ?? {};
       if (!tree || !Array.isArray(json)) return;
@@ -90,7 +91,7 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
       const expected = "the item that the stream has already given, from a draft or an earlier reply";
       const received = index < items.length ? `another: ${describe(items[index])}` : "nothing";
       // To send this back would make the model answer with its draft.
-      stop(new ParseError([{ path: `$[${index}]`, expected, received }], this.text));
+      stop(new ParseError([{ path: `$[${index}]`, expected, received }], this.text.toString()));
     }
     throw new Error(`item ${index + 1} is as it was before`);
   }
