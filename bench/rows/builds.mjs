@@ -1,32 +1,46 @@
 import { ok } from "node:assert/strict";
-import { readFileSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { interleave, timeProcess } from "../measure.mjs";
-import { DECLAIM_PLUGIN, resolve, TSPC, tsconfig, writeFolder } from "../prepare.mjs";
+import { DECLAIM_PLUGIN, ROOT, resolve, TSPC, tsconfig, writeFolder } from "../prepare.mjs";
 import { atMost, figures, ratio } from "../report.mjs";
 import { declaimSource } from "../sources.mjs";
 
 const STUBS_IN_A_FILE = 10;
+const ON_SEVEN = "declaim build on 7";
 
-function project(count) {
+function project(name, count) {
   const files = { "tsconfig.json": tsconfig(DECLAIM_PLUGIN) };
-  for (let first = 0; first < count; first += STUBS_IN_A_FILE)
+  for (let first = 0; first < count; first += STUBS_IN_A_FILE) {
     files[`from${first}.ts`] = declaimSource(STUBS_IN_A_FILE, first);
-  const folder = writeFolder(`build-${count}`, files);
-  return (makesStubs, ...command) =>
-    async () => {
-      rmSync(join(folder, "out"), { recursive: true, force: true });
-      const sample = await timeProcess(command, folder);
-      ok(readFileSync(join(folder, "out/from0.js"), "utf8").includes("declaim/runtime") === makesStubs);
-      return sample;
-    };
+  }
+  return writeFolder(`${name}-${count}`, files);
+}
+
+function withTypeScript7(folder) {
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(join(ROOT, "node_modules/typescript-7"), join(folder, "node_modules/typescript"), "junction");
+  return folder;
+}
+
+function building(folder, command, { makesStubs }) {
+  return async () => {
+    rmSync(join(folder, "out"), { recursive: true, force: true });
+    const sample = await timeProcess(command, folder);
+    ok(readFileSync(join(folder, "out/from0.js"), "utf8").includes("declaim/runtime") === makesStubs);
+    return sample;
+  };
 }
 
 export async function build() {
   const lines = {};
   for (const count of [200, 2000]) {
-    const building = project(count);
-    const samplers = { tsc: building(false, resolve("typescript/lib/tsc.js")), tspc: building(true, TSPC) };
+    const [six, seven] = [project("build", count), withTypeScript7(project("build-on-7", count))];
+    const samplers = {
+      tsc: building(six, [resolve("typescript/lib/tsc.js")], { makesStubs: false }),
+      tspc: building(six, [TSPC], { makesStubs: true }),
+      [ON_SEVEN]: building(seven, [join(ROOT, "dist/transformer/cli/main.js"), "build"], { makesStubs: true }),
+    };
     lines[`${count.toLocaleString("en")} stubs`] = await interleave(samplers, count > 200 ? 3 : 7);
   }
   const [few, many] = Object.values(lines);
@@ -36,6 +50,7 @@ export async function build() {
     targets: [
       atMost("`tspc` on 200 stubs: time over `tsc`'s", ratio(few, "tspc", "tsc"), 1.25),
       atMost("`tspc` on 2,000 stubs: added time over that for 200", added(many) / added(few), 11),
+      atMost("`declaim build` on TypeScript 7, 200 stubs: time over `tspc`'s", ratio(few, ON_SEVEN, "tspc"), 0.5),
     ],
   };
 }
