@@ -1,4 +1,4 @@
-import { SetupError } from "../errors.js";
+import { AbortError, SetupError } from "../errors.js";
 
 /** What `take` gives while there is nothing new. */
 export const NOTHING: unique symbol = Symbol();
@@ -18,6 +18,8 @@ export function optional<T>(promise: Promise<T>): Promise<T> {
 
 /** The consumer's end of a stream. It asks for each value when it is ready for one. */
 export abstract class Feed<T> {
+  /** Once one of these aborts, nothing more is given, even of a reply that has come whole. */
+  signals: readonly AbortSignal[] = [];
   private ending: Ending | undefined;
   private isTaken = false;
   private isDropped = false;
@@ -62,11 +64,17 @@ export abstract class Feed<T> {
 
   private async next(): Promise<IteratorResult<T>> {
     for (;;) {
+      const aborted = !this.isDropped && this.signals.find((signal) => signal.aborted);
+      if (aborted) {
+        this.ending = undefined;
+        this.drop({ error: new AbortError(aborted.reason) });
+      }
       const value = this.isDropped ? NOTHING : this.take();
       if (value !== NOTHING) return { done: false, value };
       const { ending } = this;
       if (ending) {
         this.ending = {};
+        this.isDropped = true;
         if ("error" in ending) throw ending.error;
         return END;
       }

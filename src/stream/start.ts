@@ -29,7 +29,8 @@ export function start<T>(makeJob: () => Job, producer: Producer<T>): Started<T> 
   const run = async (): Promise<RunResult<unknown>> => {
     try {
       const job = makeJob();
-      const signals = [...(job.settings.signals ?? []), controller.signal];
+      producer.signals = job.settings.signals ?? [];
+      const signals = [...producer.signals, controller.signal];
       const outcome = await converse({ ...job, settings: { ...job.settings, signals } }, producer.observe(job, stop));
       producer.finish(outcome);
       producer.end();

@@ -246,7 +246,7 @@ describe("any value, in any dialect and any chunking", () => {
         expect(seen.length).toBeGreaterThan(5);
         for (const [index, partial] of seen.slice(1).entries()) expectGrowth(seen[index], partial);
       }),
-      { numRuns: Number(process.env.FUZZ_RUNS ?? 60) },
+      { numRuns: Number(process.env.FUZZ_RUNS ?? 60), seed: 1 },
     ));
 
   test("is written to a response by its declared type", () =>

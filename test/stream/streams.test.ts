@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { standIn } from "../providers/local/stand-in.js";
 import { APIS } from "../providers/support/apis.js";
 import { CHAT, MESSAGES, RESPONSES, sendTurn } from "../providers/support/simulated.js";
 import { SSE, sendJson, serve, sse, streaming } from "../providers/support/wire.js";
@@ -9,6 +10,7 @@ import { all, call, drain, given, lines, speaking } from "./support.js";
 
 const app = await load(`
 import type { ItemStream, tags, TextStream, ToolCall, ToolContext } from "declaim";
+export * from "declaim/ai-sdk";
 export * from "declaim/anthropic";
 export * from "declaim/openai";
 
@@ -139,6 +141,17 @@ describe("a stream of items", () => {
     expect(await lines(response)).toEqual([{ item }]);
   });
 
+  test("gives nothing after an abort, even of a reply that has come whole", async () => {
+    const controller = new AbortController();
+    const numbers = declaim.configure(given(app.numbers, [list(1, 2, 3)]), { signal: controller.signal })();
+    await numbers.done;
+    const iterator = numbers[Symbol.asyncIterator]();
+    expect(await iterator.next()).toEqual({ done: false, value: 1 });
+    controller.abort();
+    await expect(iterator.next()).rejects.toThrow(declaim.AbortError);
+    expect((await iterator.next()).done).toBe(true);
+  });
+
   test("reports a bad argument through the stream", async () => {
     expect((await drain(given(app.heroes, [list()])("three"))).error).toBeInstanceOf(declaim.SerializeError);
   });
@@ -209,6 +222,55 @@ test("a model that gives no deltas still streams", async () => {
   expect(await all(silent(app.numbers, list(1, 2))())).toEqual([1, 2]);
   expect(await flatten(silent(app.parts, "a", LOOK)())).toEqual([["a"], "Ada"]);
   expect(await all(declaim.stream(silent(app.team, list(ADA))))).toEqual([[ADA]]);
+});
+
+test("an in-process model streams", async () => {
+  const { local, seen } = standIn(list("a", "b"), "Hi");
+  const words = [];
+  for await (const word of declaim.configure(app.words, { model: local() })()) words.push([word, seen.written]);
+  expect(words).toEqual([
+    ["a", '{"value":["a",'.length],
+    ["b", '{"value":["a","b"]'.length],
+  ]);
+  expect(await all(declaim.configure(app.story, { model: local() })())).toEqual(["H", "i"]);
+});
+
+test("a model of the AI SDK streams", async () => {
+  async function* parts() {
+    yield { type: "text-start", id: "0" };
+    for (const delta of ['{"value":[{"name":"A', 'da","age":36}]}']) {
+      yield { type: "text-delta", id: "0", delta };
+      await setTimeout(1);
+    }
+    yield { type: "finish", finishReason: { unified: "stop" }, usage: { inputTokens: {}, outputTokens: {} } };
+  }
+  const doStream = async () => ({ stream: ReadableStream.from(parts()) });
+  const model = app.fromAiSdk(
+    { specificationVersion: "v3", provider: "acme", modelId: "m", doGenerate() {}, doStream },
+    { mode: "prompt" },
+  );
+  expect(await all(declaim.stream(declaim.configure(app.team, { model })))).toEqual([[{ name: "A" }], [ADA]]);
+});
+
+test("a damaged reply gives the items that it gives unstreamed, or an error", () => {
+  const FRAGMENTS = [..."\"',:[]{}\n\\ x1", "```", "<think>", "</think>\n", "// ", "/*", list("z")];
+  const { output } = declaim.inspect(app.words);
+  const edits = fc.array(fc.tuple(fc.nat(40), fc.nat(1), fc.constantFrom(...FRAGMENTS)), { maxLength: 3 });
+  return fc.assert(
+    fc.asyncProperty(edits, async (edits) => {
+      const reply = edits.reduce(
+        (text, [at, cut, added]) => text.slice(0, at) + added + text.slice(at + cut),
+        `So:\n${list("a b", "c", "d")}\n`,
+      );
+      const words = declaim.configure(given(app.words, reply.match(/.{1,3}/gs)), { retries: 0 })();
+      const { values, error } = await drain(words);
+      if (!error) return void expect(values).toEqual(output.parse(reply));
+      expect(error).toBeInstanceOf(declaim.ParseError);
+      // Only a later answer can make a reply valid whose first items were others.
+      if (!reply.includes("</think>") && !reply.includes('"z"')) expect(() => output.parse(reply)).toThrow();
+    }),
+    { numRuns: Number(process.env.FUZZ_RUNS ?? 200), seed: 1 },
+  );
 });
 
 describe.each([
