@@ -1,0 +1,21 @@
+import { stream } from "declaim";
+
+interface Recipe {
+  title: string;
+  /** Each with its quantity. */
+  ingredients: string[];
+  steps: string[];
+}
+
+/** @prompt Write a recipe for {dish}. */
+declare function recipe(dish: string): Promise<Recipe>;
+
+/** A route as Next.js, Hono, Bun and Deno take one. */
+export async function POST(request: Request): Promise<Response> {
+  const dish = new URL(request.url).searchParams.get("dish")?.trim();
+  if (!dish) return new Response("Name a dish.", { status: 400 });
+  const reply = stream(recipe, dish);
+  // The page learns only the kind of an error. Its details stay here.
+  reply.done.catch((error) => console.error(`${error.name}: ${error.message}`));
+  return reply.toResponse();
+}

@@ -1,0 +1,38 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { chunk, SSE, sendEvents, serve, sse } from "../providers/support/wire.js";
+import { compile, ROOT } from "../support/compile.js";
+import { compatibleAt } from "../support/dataframe-example.js";
+import { lines } from "./support.js";
+
+const FILES = ["src/route.ts", "src/server.ts", "public/index.html"];
+const RECIPE = { title: "Toast", ingredients: ["1 slice of bread"], steps: ["Toast it."] };
+
+test("the web example streams a recipe, and stops the model when its client leaves", async () => {
+  const files = Object.fromEntries(FILES.map((path) => [path, readFileSync(join(ROOT, "examples/web", path), "utf8")]));
+  const { folder, errors } = compile(files, { compilerOptions: { rootDir: "src" } });
+  expect(errors).toEqual([]);
+  const { baseURL, requests } = await serve(
+    sendEvents([chunk({ content: JSON.stringify(RECIPE) }, "stop"), "[DONE]"]),
+    (response) => response.writeHead(200, SSE).write(sse([chunk({ content: '{"title":"To' })])),
+  );
+  const child = spawn(process.execPath, ["out/server.js"], {
+    cwd: folder,
+    env: { PORT: "0", ...compatibleAt(baseURL, "m") },
+  });
+  onTestFinished(() => void child.kill());
+  const [address] = /http\S+/.exec(String(await once(child.stdout, "data")));
+  const ask = (dish: string) => fetch(`${address}recipe?dish=${dish}`, { method: "POST" });
+
+  expect(await (await fetch(address)).text()).toBe(files["public/index.html"]);
+  expect((await ask("")).status).toBe(400);
+  expect(await lines(await ask("toast"))).toEqual([{ partial: RECIPE }, { result: RECIPE }]);
+
+  const reader = (await ask("toast")).body.getReader();
+  expect(new TextDecoder().decode((await reader.read()).value)).toBe('{"partial":{"title":"To"}}\n');
+  await reader.cancel();
+  await requests[1].closed;
+});
