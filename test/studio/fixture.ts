@@ -52,6 +52,11 @@ export const FILES = {
     /** @prompt Sum up {stock}. */
     declare function hidden(stock: Table, _log?: (line: string) => void): Promise<string>;
 
+    class Point { constructor(public x: number, public y: number) {} }
+    class Account { #pin = 1; name = ""; pin() { return this.#pin; } }
+    /** @prompt {at} {account.name} {extra} {big} {rest} */
+    export declare function mixed(at: Point, account: Account, extra: unknown, { big }: { big: bigint }, ...rest: Date[]): Promise<string>;
+
     /** The price of a thing. */
     function priceOf(item: string): number { return item.length; }
 
@@ -109,6 +114,9 @@ export const FILES = {
   "src/throws.ts": `/** @prompt Go. */
     export declare function unloadable(): Promise<string>;
     throw new Error("cannot sign in with " + process.env.SHOP_API_KEY);`,
+  "src/slow.ts": `/** @prompt Go to {place}. */
+    export declare function slow(): Promise<string>;
+    const place = await new Promise<string>((resolve) => setTimeout(resolve, 500, "Rome"));`,
   "src/script.ts": `/** @prompt Greet {name}. */
     declare function greet(name: string): Promise<string>;
     console.log(await greet("the world"));

@@ -129,7 +129,7 @@ describe("without running code", () => {
     expect(named.broken.details).toBeUndefined();
     expect(named.broken.problems.map(({ name }) => name)).toContain("unknown-placeholder");
     expect(named.markup.problems).toEqual([]);
-    expect(named.hidden.details.formNotes).toEqual(["_log cannot be made from JSON, so it is left undefined."]);
+    expect(named.hidden.details.formNotes).toEqual(["_log cannot be made from JSON, so it is passed as plain data."]);
     const [answer] = named.recipe.details.dialects.find(({ name }) => name === "openai").schemas;
     expect(answer).toMatchObject({ strict: true, parameters: { required: expect.arrayContaining(["tip"]) } });
     expect(defaultModel).toBe("compatible:stand-in");
@@ -188,6 +188,13 @@ describe("trials", () => {
     expect(failure.issues).toMatchObject([{ path: "$.stock", expected: expect.stringContaining("wrong length") }]);
   });
 
+  test("the form fills classes, patterns and rest parameters", async () => {
+    const rest = ["2001-02-03T00:00:00.000Z"];
+    const input = { at: { x: 1, y: 2 }, account: { name: "Ada" }, extra: [true], big: "9007199254740993", rest };
+    const { messages } = await trial("preview", "mixed", input);
+    expect(messages.messages[0].content).toBe(`{"x":1,"y":2} Ada [true] 9007199254740993 ${JSON.stringify(rest)}`);
+  });
+
   test("a pasted reply gives its value or its issues, in any dialect", async () => {
     const decode = (reply, dialect = "neutral") => trial("decode", "recipe", {}, { reply, dialect });
     const whole = { title: "Pie", serves: 2, steps: [] };
@@ -238,6 +245,8 @@ describe("trials", () => {
     const { note, result } = await trial("run", "src/script.ts:greet", { name: "Ada" });
     expect([note.text, result.value]).toEqual([expect.stringContaining("greet()"), "Hello."]);
     expect(model.requests.slice(before).map(({ messages }) => messages[0].content)).toEqual(["Greet Ada."]);
+    const slow = await trial("preview", "src/slow.ts:slow");
+    expect([slow.note, slow.messages.messages[0].content]).toEqual([undefined, "Go to Rome."]);
     expect(readFileSync(join(folder, "loads.log"), "utf8")).toBe("kitchen\n");
   });
 

@@ -13,8 +13,7 @@ export function formOf(stub: StubPlan): Form {
   const { shape, slots } = stub.input();
   const notes = [...reachable(shape, "")].flatMap(([inner, path]) => {
     if (inner.kind !== "invalid" || inner.whenWritten?.kind === "json") return [];
-    const outcome = inner.whenWritten ? "is passed as plain data" : "is left undefined";
-    return [`${path.replace(/^\./, "")} cannot be made from JSON, so it ${outcome}.`];
+    return [`${path.replace(/^\./, "")} cannot be made from JSON, so it is passed as plain data.`];
   });
   return { input: { name: `${stub.name}Arguments`, shape: readable(shape, new Map()), slots }, notes };
 }
@@ -25,7 +24,7 @@ function readable<Part>(part: Part, copies: Map<unknown, unknown>): Part {
   if (copies.has(part)) return copies.get(part) as Part;
   const shape = part as unknown as Shape;
   if (shape.kind === "oneOf") return { kind: "string" } as Part;
-  if (shape.kind === "invalid") return readable(shape.whenWritten ?? { kind: "undefined" }, copies) as Part;
+  if (shape.kind === "invalid") return readable(shape.whenWritten ?? { kind: "json" }, copies) as Part;
   const copy = (Array.isArray(part) ? [] : { ...part }) as Record<string, unknown>;
   copies.set(part, copy);
   for (const [key, inner] of Object.entries(part)) copy[key] = HOLDS_SHAPES.test(key) ? readable(inner, copies) : inner;

@@ -27,7 +27,7 @@ export function App({ shared }: { shared: Catalog | undefined }): JSX.Element {
   return (
     <>
       <Sidebar catalog={catalog} current={entry?.id} status={shared ? "read-only" : isLost ? "stopped" : "live"} />
-      <main>
+      <main key={entry?.id}>
         {lost}
         {catalog.failure && (
           <p class="box error" role="alert">
@@ -40,7 +40,7 @@ export function App({ shared }: { shared: Catalog | undefined }): JSX.Element {
             <Problems problems={catalog.problems} />
           </details>
         )}
-        {stub && <StubView key={stub.id} stub={stub} catalog={catalog} isLive={!shared} />}
+        {stub && <StubView stub={stub} catalog={catalog} isLive={!shared} />}
         {type && <TypeView type={type} catalog={catalog} />}
         {!entry && entries.length > 0 && <p class="muted">This is no longer in the project. Pick another.</p>}
         {entries.length === 0 && (

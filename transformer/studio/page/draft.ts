@@ -3,6 +3,7 @@ import { isObject, type Json, type JsonSchema } from "../../../src/json.js";
 import { resolved } from "./schema-text.js";
 
 const MAX_DEPTH = 8;
+const BIGINT = "^-?(0|[1-9][0-9]*)$";
 
 /** What an untouched field holds. */
 export function blankOf(given: JsonSchema, root: JsonSchema, depth = 0): Json {
@@ -16,6 +17,7 @@ export function blankOf(given: JsonSchema, root: JsonSchema, depth = 0): Json {
   const blank = (inner: JsonSchema): Json => blankOf(inner, root, depth + 1);
   switch (schema.type) {
     case "string":
+      if (schema.pattern === BIGINT) return "0";
       return schema.format === "date-time" ? new Date().toISOString().replace(/T.*/, "T00:00:00Z") : "";
     case "number":
     case "integer":

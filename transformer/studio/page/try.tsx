@@ -27,6 +27,8 @@ export function TryView(props: TrialProps): JSX.Element {
     setTried(true);
     if (fields.model) setRecent([...new Set([fields.model, ...recent])].slice(0, 8));
     run.start(fields);
+    // Below a long form, the result would come out of sight.
+    requestAnimationFrame(() => document.querySelector("form + .panel")?.scrollIntoView({ block: "nearest" }));
   };
   const runButton = useRef<HTMLButtonElement>(null);
   const stop = (): void => {

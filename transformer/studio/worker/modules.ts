@@ -8,56 +8,58 @@ import type { LoadedStub } from "./stub.js";
 
 type Offered = Record<string, [fn: LoadedStub["fn"], form: () => LoadedStub["form"]]>;
 
-/** Once a module has made a call, how long it gets to finish loading. It may be waiting for that call. */
-const HELD_MS = 300;
-/** The same, for a stub's module that has yet to start because of an import. */
-const HELD_IMPORT_MS = 5000;
+const LOOK_MS = 200;
+/** With a call held, a module that has not started after this long is taken to import one that waits for it. */
+const HELD_IMPORT_MS = 10_000;
 
 /** Loads the user's modules. A call that one makes by itself, as a script does, is held back: it would cost money. */
 export class Modules {
   private readonly offers = new Map<string, Offered>();
-  private readonly loads = new Map<string, Promise<unknown>>();
-  private readonly held = new Set<string>();
-  private readonly firstHeld: Promise<void>;
+  /** Each gives the calls that were held while it loaded. */
+  private readonly loads = new Map<string, Promise<string[]>>();
+  private readonly held: string[] = [];
 
   constructor(private readonly setup: string | undefined) {
     Object.defineProperty(globalThis, OFFER, { value: (file: string, stubs: Offered) => this.offers.set(file, stubs) });
-    this.firstHeld = new Promise((resolve) => {
-      // A trial's own scope replaces this.
-      const intercept: Settings["intercept"] = (_, { name }) => {
-        this.held.add(name);
-        resolve();
-        return new Promise(() => {});
-      };
-      setDefaults({ intercept } as Options);
-    });
+    // A trial's own scope replaces this.
+    const intercept: Settings["intercept"] = (_, { name }) => new Promise(() => this.held.push(name));
+    setDefaults({ intercept } as Options);
   }
 
   async load({ file, name }: Order, emit: Emit): Promise<LoadedStub> {
-    if (this.setup) await this.import(this.setup, () => true);
-    await this.import(file, () => this.offers.has(file));
-    const calls = [...this.held].map((one) => `${one}()`).join(", ");
-    if (calls)
-      emit({
-        type: "note",
-        text: `Loading the code called ${calls}. The studio sends no such call, so what follows it did not run.`,
-      });
+    const inSetup = this.setup ? await this.once(this.setup, () => true) : [];
+    const held = [...inSetup, ...(await this.once(file, () => this.offers.has(file)))];
     const [fn, form] = this.offers.get(file)?.[name] ?? [];
-    if (fn && form) return { fn, form: form() };
-    const cause = calls
-      ? `a module that it imports waits for ${calls}. Move that call into a function`
-      : "it offered no stub";
-    throw new SetupError(`${shownPath(file)} could not be loaded: ${cause}.`);
+    if (!fn || !form) {
+      throw new SetupError(
+        `${shownPath(file)} imports a module that waits for ${listed(this.held)} as it loads. ` +
+          "The studio sends no such call: move it into a function.",
+      );
+    }
+    const text = `Loading the code called ${listed(held)}. The studio sends no such call, so what follows it did not run.`;
+    if (held.length > 0) emit({ type: "note", text });
+    return { fn, form: form() };
   }
 
-  private import(file: string, hasStarted: () => boolean): Promise<unknown> {
-    const giveUp = async (): Promise<void> => {
-      await this.firstHeld;
-      for (let waited = 0; !hasStarted() && waited < HELD_IMPORT_MS; waited += HELD_MS) await setTimeout(HELD_MS);
-      await setTimeout(HELD_MS);
-    };
-    const loaded = this.loads.get(file) ?? Promise.race([loadModule(file), giveUp()]);
+  private once(file: string, hasStarted: () => boolean): Promise<string[]> {
+    const loaded = this.loads.get(file) ?? this.loadUntilHeld(file, hasStarted);
     this.loads.set(file, loaded);
     return loaded;
   }
+
+  /** A module that awaits a held call never finishes loading. */
+  private async loadUntilHeld(file: string, hasStarted: () => boolean): Promise<string[]> {
+    const before = this.held.length;
+    const loading = loadModule(file).then(() => true);
+    let waited = 0;
+    while (!(await Promise.race([loading, setTimeout(LOOK_MS)]))) {
+      if (this.held.length > 0) waited += LOOK_MS;
+      if (hasStarted() ? this.held.length > before : waited > HELD_IMPORT_MS) break;
+    }
+    return this.held.slice(before);
+  }
+}
+
+function listed(names: string[]): string {
+  return [...new Set(names)].map((name) => `${name}()`).join(", ");
 }
