@@ -73,19 +73,23 @@ export class Reader extends ScalarReader {
 
   /** Whether an optional property is present. */
   has(json: unknown): boolean {
-    if (json !== null) return json !== undefined;
+    if (json !== null) return this.hasNullable(json);
     return !this.form.nullForAbsent && !this.coerce(true);
   }
 
   /** The same, where `null` is one of the property's values. */
   hasNullable(json: unknown): boolean {
+    // Where the dialect has every key written, a member of a union that lacks none comes first.
+    if (json === undefined && this.form.nullForAbsent) this.coerced++;
     return json === null ? !this.form.nullForAbsent : json !== undefined;
   }
 
   unwrap(json: unknown): unknown {
-    if (!this.form.nullForAbsent || !isObject(json) || !("value" in json) || Object.keys(json).length > 1) return json;
-    this.kept++;
-    return json.value;
+    if (!this.form.nullForAbsent) return json;
+    const isWrapped = isObject(json) && "value" in json && Object.keys(json).length === 1;
+    if (isWrapped) this.kept++;
+    else this.coerced++;
+    return isWrapped ? json.value : json;
   }
 
   /** A property's default, which is written in the neutral form. */

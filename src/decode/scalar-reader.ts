@@ -79,8 +79,8 @@ export class ScalarReader extends Walker {
   }
 
   url(json: unknown, at: At): URL | undefined {
-    // The URL parser drops line breaks and reads "Note: see below" as a URL.
-    const isUrl = typeof json === "string" && !/\s/.test(json) && URL.canParse(json);
+    // The URL parser drops line breaks, and makes a URL of "Note: see below" or "https:none".
+    const isUrl = typeof json === "string" && !/\s|^https?:(?!\/\/)/i.test(json) && URL.canParse(json);
     return isUrl ? this.convert(new URL(json)) : this.mismatch(json, at, "an absolute URL, with no spaces");
   }
 

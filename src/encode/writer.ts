@@ -34,6 +34,16 @@ export class Writer extends Walker {
     return typeof value === "string" ? value : this.mismatch(value, at, "string");
   }
 
+  template(value: unknown, at: At, pattern: RegExp): unknown {
+    return this.constrained(this.string(value, at), value, (text) => pattern.test(text as string));
+  }
+
+  /** Among the members of a union, one whose constraints the value meets comes first. */
+  constrained(json: unknown, value: unknown, test: (value: unknown) => boolean): unknown {
+    if (this.trials > 0 && json !== undefined && !test(value)) this.coerced++;
+    return json;
+  }
+
   number(value: unknown, at: At): unknown {
     return Number.isFinite(value) ? value : this.mismatch(value, at, "a finite number");
   }

@@ -7,8 +7,7 @@ export interface Generated {
 }
 
 // Keys are few, so that members of a union overlap; some are ones that the wire forms use.
-const KEYS = ["a", "b", "c", "key", "value", "rest", "0", "a b"];
-const key = fc.constantFrom(...KEYS);
+const KEYS = ["a", "b", "c", "key", "value", "rest", "a b"];
 const text = fc.oneof(fc.string({ maxLength: 6 }), fc.constantFrom("a", "A", "1", "true", "null", "[]", "é\n'\"\\"));
 const finite = fc.oneof(fc.integer({ min: -3, max: 12 }), fc.double({ noNaN: true, noDefaultInfinity: true }));
 const few = (item: fc.Arbitrary<unknown>, minLength = 0) => fc.array(item, { minLength, maxLength: 2 });
@@ -81,11 +80,16 @@ function treeOf({ source, values }: Generated): Generated {
   return type(`Tree<${source}>`, node(few(node(fc.constant([])))));
 }
 
-/** Only plain types are in a union of any members: a `Date` and a string that looks like one are the same JSON. */
-export function types(depth: number, isPlain: boolean): fc.Arbitrary<Generated> {
-  const leaf = fc.constantFrom(...PLAIN, ...(isPlain ? [] : [...CONVERTED, ANY_JSON]));
+/**
+ * Only `"overlapping"` types have unions of any members, and only `"converted"` ones have values that are not JSON: a
+ * `Date` and a string that looks like one are the same on the wire. typia 12 is asked about `"simple"` types alone, as
+ * it misjudges overlapping members, and takes a list for an object with the key "0".
+ */
+export function types(depth: number, family: "simple" | "overlapping" | "converted"): fc.Arbitrary<Generated> {
+  const leaf = fc.constantFrom(...PLAIN, ...(family === "converted" ? [...CONVERTED, ANY_JSON] : []));
   if (depth === 0) return leaf;
-  const inner = fc.oneof({ arbitrary: leaf, weight: 1 }, { arbitrary: types(depth - 1, isPlain), weight: 2 });
+  const key = fc.constantFrom(...KEYS, ...(family === "simple" ? [] : ["0"]));
+  const inner = fc.oneof({ arbitrary: leaf, weight: 1 }, { arbitrary: types(depth - 1, family), weight: 2 });
   const fields = fc.uniqueArray(fc.tuple(key, inner, fc.boolean()), {
     minLength: 1,
     maxLength: 3,
@@ -106,7 +110,8 @@ export function types(depth: number, isPlain: boolean): fc.Arbitrary<Generated> 
     fc.tuple(fields, fields).map((members) => unionOf(members.map(tagged))),
     inner.map(treeOf),
   ];
-  if (isPlain) {
+  if (family === "simple") return fc.oneof(...common);
+  if (family === "overlapping") {
     const members = fc.oneof(inner, fields.map(objectOf));
     const union = fc.array(members, { minLength: 2, maxLength: 3 }).map(unionOf);
     return fc.oneof(...common, union, union, union);

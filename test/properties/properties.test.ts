@@ -11,10 +11,12 @@ import { typiaValidators } from "./typia.js";
 
 const isFuzzing = import.meta.env.MODE === "fuzz";
 const seed = Number(process.env.SEED ?? (isFuzzing ? Date.now() % 1e9 : 1));
-const [count, numRuns] = isFuzzing ? [200, 100] : [16, 15];
+const [count, numRuns] = isFuzzing ? [150, 100] : [12, 15];
 
-const plain = fc.sample(types(3, true), { seed, numRuns: count });
-const all = [...plain, ...fc.sample(types(3, false), { seed, numRuns: count })];
+const [simple, overlapping, converted] = ["simple", "overlapping", "converted"].map((family) =>
+  fc.sample(types(3, family), { seed, numRuns: count }),
+);
+const all = [...simple, ...overlapping, ...converted];
 const { schemas } = await load(`
   import { schemaOf, type tags } from "declaim";
   ${DECLARATIONS}
@@ -22,7 +24,7 @@ const { schemas } = await load(`
 `);
 const typias = typiaValidators(
   DECLARATIONS,
-  plain.map(({ source }) => source),
+  simple.map(({ source }) => source),
 );
 
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed, numRuns, includeErrorInReport: true });
@@ -57,15 +59,15 @@ describe.each(all.map((type, index) => ({ ...type, index })))(
       });
     });
 
-    test("mutated text gives a DeclaimError, or a value of the type", () => {
+    test("mutated text gives a DeclaimError, or a value that survives another trip", () => {
       holds(values, dialects(), dressers, mutators, (value, dialect, dress, mutate) => {
         const text = mutate(dress(JSON.parse(schema.serialize(value, { dialect }))));
         const result = outcome(schema, text, dialect);
-        if (result) expect(validatorOf(schema.parameters)(JSON.parse(schema.serialize(result.value))), text).toBe(true);
+        if (result) expect(outcome(schema, schema.serialize(result.value), "neutral"), text).toStrictEqual(result);
       });
     });
 
-    if (index >= plain.length) return;
+    if (index >= 2 * count) return;
     test(`the strict pass agrees with Ajv and typia, unknown keys aside: ${source}`, () => {
       const { decode, wrapped } = contractOf(schema);
       const ajv = (parameters) => {
@@ -79,7 +81,7 @@ describe.each(all.map((type, index) => ({ ...type, index })))(
         // The two differ only where there are unknown keys.
         if (closed(json) !== open(json)) return;
         expect(closed(json), `Ajv: ${JSON.stringify(json)}`).toBe(isValid);
-        expect(typias[index](json), `typia: ${JSON.stringify(json)}`).toBe(isValid);
+        if (typias[index]) expect(typias[index](json), `typia: ${JSON.stringify(json)}`).toBe(isValid);
       });
     });
   },

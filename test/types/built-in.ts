@@ -46,7 +46,7 @@ await typeTable(
       type: "URL",
       schema: { type: "string", format: "uri" },
       pairs: [["https://example.com/a?b=c", new URL("https://example.com/a?b=c")]],
-      bad: ["example.com", "/a", "Note: see below"],
+      bad: ["example.com", "/a", "Note: see below", "https:none"],
     },
     {
       type: "Uint8Array",

@@ -43,6 +43,9 @@ const { exports } = await typeTable(
   interface Spreads<T> { a: Spreads<[T]>; b: Spreads<{ b: T }>; c: Spreads<T[]> }
   type Lists<T> = T | Lists<[T]>[];
   type Depth<N extends number, Seen extends 0[] = []> = Seen["length"] extends N ? string : { in: Depth<N, [0, ...Seen]> };
+  ${Array.from({ length: 60 }, (_, index) => `interface Link${index} { next: Link${(index + 1) % 60}[] }`).join("\n")}
+  type Loose<T> = T extends object ? { [K in keyof T]?: Loose<T[K]> } : T;
+  type Doubles<T> = { value: T; next: Doubles<[T, T]> };
   export const tree = schemaOf<Tree>();
   export const wideFirst = schemaOf<{ a: string; b: number } | { a: string }>();
   export const wideLast = schemaOf<{ a: string } | { a: string; b: number }>();
@@ -61,6 +64,9 @@ const { exports } = await typeTable(
     { type: "{ a: string } | { b: string }", same: [{ a: "a" }], bad: [{ a: "a", b: "b" }] },
     { type: "{ a?: string } | { b?: string }", same: [{}, { a: "a" }, { b: "b" }], bad: [{ a: 1 }] },
     { type: "{ a: string; b?: never } | { a?: never; b: string }", same: [{ a: "a" }, { b: "b" }] },
+    { type: "{ id: `${number}px`; a?: 1 } | { id: string; b?: 1 }", same: [{ id: "a" }] },
+    { type: "{ id: number & tags.Minimum<1>; a?: 1 } | { id: number; b?: 1 }", same: [{ id: 0 }] },
+    { type: "{ id: null; a?: 1 } | { id?: number }", same: [{}, { id: null }] },
     { type: "string[] | number[]", same: [[], ["1"], [1]], bad: [[null]] },
     { type: "string[] | Record<string, string>", same: [[], {}, ["a"], { a: "b" }] },
     { type: "[string] | [string, number] | { a: 1 }", same: [["a"], ["a", 1], { a: 1 }] },
@@ -130,6 +136,9 @@ const { exports } = await typeTable(
 
     { type: "Grows<string>", error: ["endless-type", "Grows expands without end"] },
     { type: "Spreads<string>", error: ["endless-type", "without end"] },
+    { type: "Loose<Grows<string>>", error: ["endless-type", "without end"] },
+    { type: "Doubles<string>", error: ["endless-type", "Doubles expands without end"] },
+    { type: "Loose<Link0>", bad: [{ next: [{ next: [1] }] }] },
     { type: "Lists<string>", error: ["endless-type", "without end"] },
     { type: "Depth<20>", same: [Array.from({ length: 20 }).reduce((inner) => ({ in: inner }), "end")] },
   ],

@@ -44,15 +44,9 @@ export class Decoders extends Steps {
   }
 
   private checked({ base, checks }: Refined, hint: string): string[] {
-    const tests = checks.map(({ test, expected }) => {
-      const code = test.includes("$predicates.")
-        ? test.replaceAll(
-            "$predicates.",
-            () => `${this.module.namespace("declaim/predicates", undefined, "predicates")}.`,
-          )
-        : test;
-      return `if (!(${code})) return r.fail(json, at, ${quote(expected)});`;
-    });
+    const tests = checks.map(
+      (check) => `if (!(${this.testOf(check)})) return r.fail(json, at, ${quote(check.expected)});`,
+    );
     return [
       `const $input = ${this.run(base, "json", "at", hint)};`,
       "if (!r.isWhole(json, $input)) return $input;",

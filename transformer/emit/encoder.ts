@@ -1,5 +1,5 @@
 import { allowsNull, bare, membersOf, summarize } from "../plan/graph.js";
-import type { ObjectShape, Property, Shape } from "../plan/shape.js";
+import type { ObjectShape, Property, Refined, Shape } from "../plan/shape.js";
 import { literal, member, pascal, quote } from "./code.js";
 import { findDiscriminant, Steps } from "./steps.js";
 
@@ -11,19 +11,26 @@ export class Encoders extends Steps {
   protected readonly walker = "w";
 
   protected override inside(shape: Shape): Shape | undefined {
-    if (shape.kind === "refined") return shape.base;
     if (shape.kind === "class") return shape.fields;
     return shape.kind === "invalid" ? shape.whenWritten : super.inside(shape);
   }
 
   protected statements(shape: Shape, hint: string): ((self: string) => string[]) | undefined {
+    if (shape.kind === "refined") return () => this.checked(shape, hint);
     return shape.kind === "union" ? (self) => this.union(shape, self, hint) : undefined;
   }
 
   protected expression(shape: Shape, value: string, at: string, hint: string): string {
-    if (shape.kind === "template" || shape.kind === "oneOf") return `w.string(${value}, ${at})`;
+    if (shape.kind === "template") return `w.template(${value}, ${at}, ${new RegExp(shape.matcher, "u")})`;
+    if (shape.kind === "oneOf") return `w.string(${value}, ${at})`;
     if (shape.kind !== "custom") return this.common(shape, value, at, hint);
     return `w.custom(${value}, ${at}, ${this.functionFor(shape.wire, `${hint}Wire`)}, ${this.codecOf(shape)}, ${literal(shape.traits)})`;
+  }
+
+  /** Constraints refuse nothing that a program writes, but they do tell the members of a union apart. */
+  private checked({ base, checks }: Refined, hint: string): string[] {
+    const tests = checks.map((check) => `(${this.testOf(check)})`).join(" && ");
+    return [`return w.constrained(${this.run(base, "value", "at", hint)}, value, ($input) => ${tests});`];
   }
 
   protected laterProperty({ name, shape, optional }: Property, hint: string): string {

@@ -63,6 +63,9 @@ const LEAVES: Record<string, JsonSchema> = {
 /** Past this many values, an enum that is used twice is worth a definition. */
 const SMALL_ENUM = 12;
 
+/** Past this many levels a type gets a definition, so that a long chain of types needs no deep stack. */
+const DEEPEST_INLINE = 40;
+
 class SchemaWriter {
   private readonly uses = new Map<Shape, number>();
   private readonly names = new Map<unknown, string>();
@@ -128,7 +131,8 @@ class SchemaWriter {
         if (this.roots.has(shape)) return { $ref: "#" };
         const name = shape.name ?? hint;
         const write = (): JsonSchema => described(this.write(shape.target, name), shape.description);
-        if (this.isShared(shape) || this.open.has(shape)) return this.refer(shape, name, write);
+        if (this.isShared(shape) || this.open.has(shape) || this.open.size > DEEPEST_INLINE)
+          return this.refer(shape, name, write);
         this.open.add(shape);
         const schema = write();
         this.open.delete(shape);

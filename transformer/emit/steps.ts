@@ -1,5 +1,5 @@
 import { allowsNull, bare, membersOf, summarize } from "../plan/graph.js";
-import type { CustomShape, Literal, ObjectShape, Property, Shape, TupleShape } from "../plan/shape.js";
+import type { Check, CustomShape, Literal, ObjectShape, Property, Shape, TupleShape } from "../plan/shape.js";
 import { block, isInherited, list, literal, member, objectOf, pascal, quote } from "./code.js";
 import type { Module } from "./module.js";
 
@@ -135,6 +135,13 @@ export abstract class Steps {
       ["rest", rest && this.functionFor(rest, `${hint}Item`)],
       ["last", last.length > 0 && steps(last)],
     ]);
+  }
+
+  protected testOf({ test }: Check): string {
+    return test.replaceAll(
+      "$predicates.",
+      () => `${this.module.namespace("declaim/predicates", undefined, "predicates")}.`,
+    );
   }
 
   protected codecOf({ reference, registration }: CustomShape): string {

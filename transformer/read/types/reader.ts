@@ -6,7 +6,7 @@ import type { Compiler } from "../compiler.js";
 import { firstDeclaration, intersectionParts, isSymbol, isType, show } from "../queries.js";
 import { readRegistered } from "../registrations/apply.js";
 import type { Registration } from "../registrations/find.js";
-import { annotationOf, is } from "../syntax.js";
+import { annotationOf, hasKind, is } from "../syntax.js";
 import { isAmong, refine } from "./constraints.js";
 import { documented } from "./doc-tags.js";
 import { invalid, noJsonForm } from "./invalid.js";
@@ -86,12 +86,14 @@ export class TypeReader {
     if (member && member !== site.node) return this.read(type, { ...site, node: member });
     if (!isType(compiler, type, "Object", "Union", "Intersection")) return this.leaf(type);
     const isPlain = own !== undefined && !(own as ts.InterfaceDeclaration).typeParameters;
-    const generic = own ?? compiler.symbolOf(type) ?? compiler.targetOf(type);
-    const lineage = isPlain ? [] : [...site.lineage, generic];
+    const generic = mappedSource(compiler, type) ?? own ?? compiler.symbolOf(type) ?? compiler.targetOf(type);
+    // Meeting a declaration for the first time is progress, of which there can be only so much.
+    const earlier = site.lineage.includes(generic) ? site.lineage : new Set(site.lineage);
+    const lineage = isPlain ? [] : [...earlier, generic];
     const { scope, written } = withArguments(compiler, site, isPlain ? own : undefined);
     const known = scope.known.has(type);
     if (!known && (++this.count > MOST_TYPES || lineage.filter((one) => one === generic).length > MOST_NESTING)) {
-      const name = nameOf(compiler, type, 0) ?? "The type";
+      const name = nameOf(compiler, type, 0) ?? genericName(compiler, lineage) ?? "The type";
       const advice = "Make it refer to itself with the same type arguments, or limit its depth.";
       this.endless ??= invalid("endless-type", (path) => `${name} expands without end, at ${path}. ${advice}`);
     }
@@ -195,6 +197,19 @@ function instanceBehindReadonly(compiler: Compiler, type: ts.Type): ts.Type | un
   const isReadonly =
     symbol?.name === "Readonly" && symbol === compiler.resolveName("Readonly", compiler.enums.SymbolFlags.Type);
   return isReadonly && inner && isSymbol(compiler, compiler.symbolOf(inner), "Class", "Interface") ? inner : undefined;
+}
+
+/** What a mapped type was made from: `DeepPartial` over fifty types is not one type nested fifty times. */
+function mappedSource(compiler: Compiler, type: ts.Type): ts.Node | undefined {
+  if (!hasKind(compiler, firstDeclaration(compiler, compiler.symbolOf(type)), "MappedType")) return undefined;
+  const [first] = [...compiler.checker.getPropertiesOfType(type)].sort((a, b) => (a.name < b.name ? -1 : 1));
+  return firstDeclaration(compiler, first);
+}
+
+function genericName(compiler: Compiler, lineage: readonly unknown[]): string | undefined {
+  const isGeneric = (one: unknown): boolean =>
+    is(compiler, one as ts.Node, "TypeAliasDeclaration", "InterfaceDeclaration");
+  return (lineage.findLast(isGeneric) as ts.InterfaceDeclaration | undefined)?.name.text;
 }
 
 /** The parts of an intersection that its values really are, the others being brands. None if all are plain objects. */
