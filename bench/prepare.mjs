@@ -38,9 +38,9 @@ export function writeFolder(name, files) {
 
 export const DECLAIM_PLUGIN = { transform: "declaim/transformer", transformProgram: true };
 
-export function tsconfig(plugin) {
+export function tsconfig(...plugins) {
   const usual = { target: "es2022", lib: ["es2023"], module: "nodenext", types: ["node"], strict: true };
-  return JSON.stringify({ compilerOptions: { ...usual, skipLibCheck: true, outDir: "out", plugins: [plugin] } });
+  return JSON.stringify({ compilerOptions: { ...usual, skipLibCheck: true, outDir: "out", plugins } });
 }
 
 const node = (cwd, ...args) => execFileSync(process.execPath, args, { cwd, env: ENVIRONMENT, encoding: "utf8" });

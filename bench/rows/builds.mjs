@@ -8,9 +8,10 @@ import { declaimSource } from "../sources.mjs";
 
 const STUBS_IN_A_FILE = 10;
 const ON_SEVEN = "declaim build on 7";
+const DECLAIM_BUILD = [join(ROOT, "dist/transformer/cli/main.js"), "build"];
 
 function project(name, count) {
-  const files = { "tsconfig.json": tsconfig(DECLAIM_PLUGIN) };
+  const files = { "tsconfig.json": tsconfig(DECLAIM_PLUGIN), "plain.json": tsconfig() };
   for (let first = 0; first < count; first += STUBS_IN_A_FILE) {
     files[`from${first}.ts`] = declaimSource(STUBS_IN_A_FILE, first);
   }
@@ -38,8 +39,10 @@ export async function build() {
     const [six, seven] = [project("build", count), withTypeScript7(project("build-on-7", count))];
     const samplers = {
       tsc: building(six, [resolve("typescript/lib/tsc.js")], { makesStubs: false }),
+      "tspc, no plugin": building(six, [TSPC, "-p", "plain.json"], { makesStubs: false }),
       tspc: building(six, [TSPC], { makesStubs: true }),
-      [ON_SEVEN]: building(seven, [join(ROOT, "dist/transformer/cli/main.js"), "build"], { makesStubs: true }),
+      "declaim build on 6": building(six, DECLAIM_BUILD, { makesStubs: true }),
+      [ON_SEVEN]: building(seven, DECLAIM_BUILD, { makesStubs: true }),
     };
     lines[`${count.toLocaleString("en")} stubs`] = await interleave(samplers, count > 200 ? 3 : 7);
   }
