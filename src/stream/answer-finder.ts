@@ -1,7 +1,7 @@
 import type { Contract } from "../contract.js";
 import type { JsonObject } from "../json.js";
 import type { Delta } from "../model.js";
-import { REASONING_TAG } from "../reply/reasoning.js";
+import { endOfReasoning, REASONING_END, REASONING_START } from "../reply/reasoning.js";
 import { JsonTree } from "./json-tree.js";
 
 /** The answer as far as it has come. */
@@ -11,8 +11,9 @@ export interface Answer {
   json: unknown;
 }
 
-const TAG = new RegExp(`^<(/?)(${REASONING_TAG})(?:\\s[^<>]*)?>$`, "i");
-const LONGEST_TAG = 220;
+const OPENS_REASONING = new RegExp(`(?:${REASONING_START})$`, "i");
+const ENDS_REASONING = new RegExp(`(?:${REASONING_END})$`, "i");
+const LONGEST_MARK = 240;
 
 /** What may come before a list that has no wrapper. After other prose, it could be a citation. */
 const BEFORE_A_LIST = /^\s*$|```\w*\s*$/;
@@ -25,9 +26,11 @@ export class AnswerFinder {
   /** `"brackets"` is prose such as `{name, age}`. After `"over"`, only the end of unopened reasoning matters. */
   private place: "prose" | "reasoning" | "json" | "brackets" | "over" = "prose";
   private tree: JsonTree | undefined;
-  private reasoningTag = "";
-  private tag = "";
-  private recentProse = "";
+  private mayBeList = false;
+  /** What opened the reasoning. */
+  private mark = "";
+  /** The end of the text outside JSON, as a mark may be split. */
+  private recent = "";
 
   constructor(
     private readonly contract: Contract,
@@ -38,8 +41,7 @@ export class AnswerFinder {
     const { tree, contract } = this;
     if (!tree) return undefined;
     const { root } = tree;
-    if (Array.isArray(root))
-      return contract.wrapped && BEFORE_A_LIST.test(this.recentProse) ? { tree, json: root } : undefined;
+    if (Array.isArray(root)) return contract.wrapped && this.mayBeList ? { tree, json: root } : undefined;
     if (contract.wrapped) return root.value === undefined ? undefined : { tree, json: root.value };
     return hasKnownKey(root, contract) ? { tree, json: root } : undefined;
   }
@@ -53,9 +55,10 @@ export class AnswerFinder {
 
   private readJson(tree: JsonTree, text: string, start: number): number {
     const end = tree.write(text, start);
+    // What began like a list may be a mark such as `[THINK]`.
+    if (Array.isArray(tree.root) && tree.root.length === 0) this.remember(text.slice(start, end));
     if (tree.status === "open") return end;
-    const size = Object.keys(tree.root).length;
-    if (tree.status === "broken" && size === 0) this.moveOn("brackets");
+    if (tree.status === "broken" && Object.keys(tree.root).length === 0) this.moveOn("brackets");
     else if (tree.status === "broken" || this.answer) this.place = "over";
     else this.moveOn("prose");
     return end;
@@ -64,37 +67,40 @@ export class AnswerFinder {
   private moveOn(place: "prose" | "brackets"): void {
     this.place = place;
     this.tree = undefined;
-    this.recentProse = "…";
   }
 
   private read(character: string): void {
     if (this.place === "prose" && (character === "{" || character === "[")) {
       this.tree = new JsonTree(character, this.maxDepth + 1);
+      this.mayBeList = BEFORE_A_LIST.test(this.recent);
       this.place = "json";
-      this.tag = "";
-      return;
+    } else if (this.place === "brackets") {
+      // Untidy JSON: an object inside it must not be taken for the answer.
+      if ('{[:"'.includes(character)) this.place = "over";
+      if ("}]".includes(character)) this.place = "prose";
     }
-    if (this.place === "prose") this.recentProse = (this.recentProse + character).replace(/^.+(.{40})$/s, "…$1");
-    // Untidy JSON: an object inside it must not be taken for the answer.
-    else if (this.place === "brackets" && '{[:"'.includes(character)) this.place = "over";
-    else if (this.place === "brackets" && "}]".includes(character)) this.place = "prose";
-    if (character === "<") this.tag = character;
-    else if (this.tag) this.readTag(this.tag + character);
+    this.remember(character);
+    this.readMark();
   }
 
-  private readTag(written: string): void {
-    const isWhole = written.endsWith(">");
-    this.tag = isWhole || written.length > LONGEST_TAG ? "" : written;
-    const [, isClosing, name] = (isWhole && TAG.exec(written.toLowerCase())) || [];
-    if (!name) return;
-    if (isClosing && (this.place !== "reasoning" || name === this.reasoningTag)) {
-      // Some chat templates open the reasoning themselves, so all before this was a draft.
+  private remember(text: string): void {
+    this.recent = (this.recent + text).slice(-LONGEST_MARK);
+  }
+
+  private readMark(): void {
+    const { place, recent } = this;
+    const opening = place === "prose" && OPENS_REASONING.exec(recent)?.[0];
+    if (opening) {
+      // The end of a fence of reasoning is known only from the fences inside it.
+      this.place = opening.startsWith("`") ? "over" : "reasoning";
+      this.mark = opening;
+    } else if (ENDS_REASONING.test(recent) && (place !== "reasoning" || endOfReasoning(recent, this.mark, 0))) {
+      // Some chat templates open the reasoning themselves, so all before this was a draft in any case.
       this.moveOn("prose");
-      this.recentProse = "";
-    } else if (!isClosing && this.place === "prose") {
-      this.place = "reasoning";
-      this.reasoningTag = name;
+    } else {
+      return;
     }
+    this.recent = "";
   }
 }
 

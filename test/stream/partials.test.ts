@@ -111,6 +111,13 @@ test("constraints apply to whole values, and an invalid reply gives no more unti
 test.each([
   ["a fence", "Here it is:\n```json\n"],
   ["reasoning", '<think>Maybe {"name":"Bob","age":1}?</think>\n'],
+  ...[
+    ["[THINK]", "[/THINK]"],
+    ["[think]", "[/think]"],
+    ["◁think▷", "◁/think▷"],
+    ["<|channel|>analysis<|message|>", "<|channel|>final<|message|>"],
+    ['<seed:think effort="low">Not yet </draft>', "</seed:think>"],
+  ].map(([start, end]) => [start, `${start}Maybe {"name":"Bob","age":1}?${end}`]),
   ["brackets in prose", "By [1] and [the notes], in the form {name, age}: "],
   ["other JSON", 'For {"id":7}:\n'],
 ])("partials come after %s", async (_, before) => {

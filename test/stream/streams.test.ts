@@ -94,6 +94,7 @@ describe("a stream of items", () => {
     ["a bare list in a fence", "numbers", "```json\n[30, 400,]\n```", [30, 400]],
     ["JSON that turns untidy", "words", '{"value":["a", \'b\', // more\n "c"]}', ["a", "b", "c"]],
     ["a draft in reasoning", "numbers", `<think>${list(1, 2)}</think>${list(3)}`, [3]],
+    ["a draft in a fence of reasoning", "numbers", `\`\`\`thinking\n${list(1, 2)}\n\`\`\`\n${list(3)}`, [3]],
     ["the same answer twice", "numbers", `${list(1, 2)}\nAgain: ${list(1, 2)}`, [1, 2]],
   ])("reads %s", async (_, stub, reply, expected) => {
     expect(await all(given(app[stub], [...reply])())).toEqual(expected);
