@@ -14,7 +14,9 @@ test.each(["module", "commonjs"])("every compiler's build writes what tspc write
     [["6", "tspc"], ["5.9"], ["6"], ["7"]].map(async ([version, command = "declaim build"]) => {
       const project = await shop(version, { declaration: true }, files);
       await project.run(command);
-      return outputOf(project);
+      // The reports hold relative paths alone.
+      const inspected = type === "module" && (await project.run("declaim inspect --json"));
+      return { ...outputOf(project), inspected };
     }),
   );
   expect(outputs[0]["money.d.ts"]).toContain("An amount.");
