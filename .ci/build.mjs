@@ -1,10 +1,10 @@
 // Builds dist/: CommonJS for Node, and ES modules for bundlers. Types are checked by `npm run typecheck`.
 import { execFileSync } from "node:child_process";
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { buildSync } from "esbuild";
 
-const tsc = createRequire(import.meta.url).resolve("typescript/lib/tsc.js");
+// It writes the same files as TypeScript 6, several times sooner, and every install from git waits for this.
+const tsc = "node_modules/typescript-7/bin/tsc";
 
 rmSync("dist", { recursive: true, force: true });
 for (const project of ["tsconfig.json", "tsconfig.module.json"]) {

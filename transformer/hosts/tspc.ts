@@ -3,12 +3,7 @@ import type ts from "typescript";
 import type { TypeScript } from "./classic-compiler.js";
 import { extendProgram } from "./classic-program.js";
 
-export default function transformProgram(
-  program: unknown,
-  _host: unknown,
-  _config: unknown,
-  extras?: unknown,
-): unknown {
+function transformProgram(program: unknown, _host: unknown, _config: unknown, extras?: unknown): unknown {
   // Without "transformProgram", ts-patch calls a plugin with other arguments and expects another result.
   if (!extras) {
     throw new Error(
@@ -17,3 +12,5 @@ export default function transformProgram(
   }
   return extendProgram((extras as { ts: TypeScript }).ts, program as ts.Program);
 }
+
+export = transformProgram;

@@ -26,7 +26,7 @@ async function gitUrl(): Promise<string> {
     cpSync(join(ROOT, name), join(folder, name));
   const commit = "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -q -m test";
   for (const command of ["init -q", "add -A", commit]) await run(folder, `git ${command}`);
-  return `git+${pathToFileURL(folder)}`;
+  return `git+${pathToFileURL(folder)}#${(await run(folder, "git rev-parse HEAD")).trim()}`;
 }
 
 const RECIPE = { title: "Lasagna", serves: 4, steps: ["Layer.", "Bake."] };
@@ -47,15 +47,18 @@ const CASES = [
 
 // An install from git builds the package, which is slow and the same on every Node.
 test.each(CASES.filter(({ from }) => from === "tarball" || IS_NODE_20))(
-  "$manager installs from $from, with $tools: init, build, call",
+  "$manager installs from $from, into a $type package: init, build, call",
   async ({ manager, from, tools, type }) => {
     const project = emptyProject({
-      "package.json": { type, pnpm: { onlyBuiltDependencies: ["declaim"] } },
+      "package.json": { type },
       "call.mjs": CALL,
     });
     const command = manager === "npm" ? "npm" : join(await sharedInstall(PACKAGE_TOOLS), "node_modules/.bin/pnpm");
     if (from === "git") repository ??= gitUrl();
     const source = from === "git" ? `declaim@${await repository}` : inject("tarball");
+    // pnpm builds a package from git only if it is named, with its commit.
+    if (manager === "pnpm" && from === "git")
+      project.write({ "pnpm-workspace.yaml": { onlyBuiltDependencies: [source] } });
     await project.run([command, "add", source, OPENAI, ...tools], { npm_config_prefer_offline: "true" });
     await project.run("declaim init");
     await project.run([command, "run", "build"]);
