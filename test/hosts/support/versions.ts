@@ -20,7 +20,8 @@ export const PACKAGE_TOOLS = ["pnpm@10.34.10", "publint@0.3.25", "@arethetypeswr
 export const TOOLS = [
   TYPESCRIPT_6,
   `typescript-7@npm:${TYPESCRIPT_7}`,
-  NODE_TYPES,
+  // Vitest 5 refuses the types of Node 20.
+  IS_NODE_20 ? NODE_TYPES : "@types/node@26.6.12",
   "vite@8.4.6",
   VITEST,
   "esbuild@0.28.2",
