@@ -77,9 +77,11 @@ export function jobFor({ definition, configured }: Stub, args: unknown[], fromCa
   };
 }
 
-function toolsFor({ name, tools, hasTypedCalls }: StubDefinition, settings: Settings): readonly Tool[] {
+function toolsFor({ name, answer, tools, hasTypedCalls }: StubDefinition, settings: Settings): readonly Tool[] {
   const own = tools?.() ?? [];
   const all = combineTools(own, settings.tools);
+  if (answer === "none" && all.length === 0)
+    throw new SetupError(`${name} returns tool calls, but has no tools. Give it @tools, or the option tools.`);
   const extra = hasTypedCalls && all.find((tool) => !own.some(({ name }) => name === tool.name));
   if (!extra) return all;
   throw new SetupError(

@@ -101,20 +101,20 @@ export class Chat<T = unknown> {
     return this.#with({ settings: merge(this.#state.settings, toSettings(options)) });
   }
 
-  addSystemMessage(content: string): Chat {
+  addSystemMessage(content: string): Chat<T> {
     return this.addMessages({ role: "system", content });
   }
 
   /** Text, and attachments from `image` and `pdf`, in order. */
-  addUserMessage(...content: [string | Attachment, ...(string | Attachment)[]]): Chat {
+  addUserMessage(...content: [string | Attachment, ...(string | Attachment)[]]): Chat<T> {
     return this.addMessages(userMessage(content));
   }
 
-  addAssistantMessage(content: string): Chat {
+  addAssistantMessage(content: string): Chat<T> {
     return this.addMessages({ role: "assistant", content });
   }
 
-  addMessages(...messages: readonly Message[]): Chat {
+  addMessages(...messages: readonly Message[]): Chat<T> {
     return this.#after({ messages, usage: { inputTokens: 0, outputTokens: 0 } });
   }
 
@@ -143,7 +143,7 @@ export class Chat<T = unknown> {
   }
 
   /** Runs pending calls at once, all unless some are given, and adds their results. */
-  async runCalls(calls?: CallSelection, options?: Options): Promise<Chat> {
+  async runCalls(calls?: CallSelection, options?: Options): Promise<Chat<T>> {
     const scope = this.#scope(options);
     const chosen = withTools(this.#select(calls), scope);
     const messages = await withSignal(scope.settings.signals ?? [], (signal) =>
@@ -153,7 +153,7 @@ export class Chat<T = unknown> {
   }
 
   /** Tells the model that pending calls, all unless some are given, will not be run. */
-  declineCalls(calls?: CallSelection, reason?: string): Chat {
+  declineCalls(calls?: CallSelection, reason?: string): Chat<T> {
     const content = `The call was declined, and not run${reason ? `: ${reason}` : "."}`;
     return this.addMessages(...this.#select(calls).map((call) => toolMessage(call, content, true)));
   }
@@ -204,7 +204,7 @@ export class Chat<T = unknown> {
     return this.#after({ messages: messages.slice(this.messages.length), usage });
   }
 
-  #after(added: { messages: readonly Message[]; usage: Usage }): Chat {
+  #after(added: { messages: readonly Message[]; usage: Usage }): Chat<T> {
     const { history, usage, answer } = this.#state;
     return this.#with({
       history: append(history, added.messages),

@@ -29,7 +29,7 @@ export class Prompt {
   }
 
   history(messages: unknown, name: string): Message[] {
-    return messages === undefined ? [] : checkMessages(messages, `$.${name}`);
+    return checkMessages(messages ?? [], `$.${name}`);
   }
 
   text(value: unknown, encode: Encoder, name: string): string {

@@ -39,7 +39,7 @@ const runs = new WeakMap<RequestedCall, Promise<unknown>>();
 
 /** Validates and decodes a call's arguments; throws `ParseError`. */
 export function bindCall(call: RequestedCall, scope: CallScope, signal?: AbortSignal): ToolCall {
-  const { input, toArguments, needsContext, fn } = toolFor(call, scope)["declaim.tool"];
+  const { input, toArguments, needsContext, fn, owner } = toolFor(call, scope)["declaim.tool"];
   const { limits, context, signals = [], callerUsages = [] } = scope.settings;
   const dialect = (call.dialect ?? "neutral") as DialectName;
   if (!Object.hasOwn(WIRE_FORMS, dialect))
@@ -50,7 +50,7 @@ export function bindCall(call: RequestedCall, scope: CallScope, signal?: AbortSi
   while (args.length > 0 && args.at(-1) === undefined) args.pop();
   const invoke = async (): Promise<unknown> => {
     const inherited = { signals: [toolContext.signal], callerUsages: [...callerUsages, scope.usage] };
-    return isStub(fn) ? runAsTool(fn, args, { ...scope.inherited, ...inherited }) : fn(...(args as never[]));
+    return isStub(fn) ? runAsTool(fn, args, { ...scope.inherited, ...inherited }) : fn.apply(owner, args as never[]);
   };
   const run = async (): Promise<unknown> => {
     if (runs.has(call)) return runs.get(call);

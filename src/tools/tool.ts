@@ -21,7 +21,7 @@ export interface Tool {
   readonly description?: string;
   readonly parameters: JsonSchema;
   /** Not public: how declaim calls the function. */
-  readonly "declaim.tool": ToolDefinition & { fn: AnyFunction };
+  readonly "declaim.tool": ToolDefinition & { fn: AnyFunction; owner?: unknown };
 }
 
 const generatedOnce = new WeakMap<() => ToolDefinition, ToolDefinition>();
@@ -31,12 +31,19 @@ const generatedOnce = new WeakMap<() => ToolDefinition, ToolDefinition>();
  * @declaim tool
  */
 export function tool(fn: AnyFunction): Tool;
-export function tool(fn: AnyFunction, generated?: () => ToolDefinition): Tool {
+export function tool(fn: AnyFunction, generated?: () => ToolDefinition, owner?: unknown): Tool {
+  if (typeof generated === "number")
+    throw new SetupError("tool is compiled in place, so it cannot be a callback. Write [tool(a), tool(b)].");
   if (typeof generated !== "function") throw notCompiled("tool(fn)");
   const definition = generatedOnce.get(generated) ?? generated();
   generatedOnce.set(generated, definition);
   const { name, description, parameters } = definition.input;
-  return { name, ...(description !== undefined && { description }), parameters, "declaim.tool": { ...definition, fn } };
+  return {
+    name,
+    ...(description !== undefined && { description }),
+    parameters,
+    "declaim.tool": { ...definition, fn, owner },
+  };
 }
 
 /** A stub's tools and the `tools` option. An option replaces a tool of the same name. */

@@ -82,6 +82,11 @@ describe("chat prompts", () => {
     expect(JSON.stringify(server.requests[0].messages)).not.toContain("After.");
   });
 
+  test("null is no history", () => {
+    const { render } = declaim.inspect(fixture.bill);
+    expect(render("x", "English", null)).toEqual(render("x", "English", []));
+  });
+
   test("history that is no list of messages is refused before any request", async () => {
     const server = await serve([]);
     const error = await failure(server.use(fixture.bill)("x", "English", [{ role: "robot", content: "x" }]));

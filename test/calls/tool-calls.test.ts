@@ -3,7 +3,7 @@ import { compile, declaim, load } from "../support/compile.js";
 import { calls, failure, MONEY, serve } from "./support.js";
 
 const main = `
-import { type ToolCall, type ToolContext, tool } from "declaim";
+import { Chat, type ToolCall, type ToolContext, tool } from "declaim";
 import { Money } from "./money.js";
 export { Money };
 export const refunded: string[] = [];
@@ -30,6 +30,14 @@ export async function narrows(action: Action): Promise<number | string[]> {
   action.args[0] satisfies number;
   return action.args[1].cents + (await action.run()).left.cents;
 }
+/** @prompt Go. */
+export declare function toolless(): Promise<ToolCall>;
+export async function oneVariable(): Promise<string> {
+  let chat = await new Chat().addUserMessage("Go.").submit();
+  chat = await chat.declineCalls([]).runCalls();
+  chat = chat.addUserMessage("Again.");
+  return (await chat.submit()).value;
+}
 export const extra = tool(function extra() {});
 `;
 
@@ -41,6 +49,12 @@ beforeAll(async () => {
 
 const refund: [string, object] = ["refund", { order: "A1", amount: { usd: "2.00" } }];
 const search: [string, object] = ["search", { query: "tea", tags: ["a", "b"] }];
+
+test("a stub that can only give calls, and has no tools, is refused before any request", async () => {
+  const server = await serve([]);
+  const error = await failure(server.use(fixture.toolless)());
+  expect([error.name, server.requests]).toEqual(["SetupError", []]);
+});
 
 test("a call is handed over decoded and unrun, and runs once", async () => {
   const server = await serve([calls(refund)]);

@@ -30,7 +30,15 @@ function none() { note(); }
 /** An arrow. */
 const arrow = async (count: number & tags.Minimum<1>) => note(count);
 const shop = { stock: 7, /** Counts stock. */ count(item: string) { return note(item, this.stock); } };
+const store = { stock: 3, recount: function (item: string) { return note(item, this.stock); } };
+/**
+ * @param {{ at: { x: number } }} from - The start.
+ * @param x A plain one.
+ * @param from.x A nested one.
+ */
+function jsdoc(from: { x: number }, x: number, { signal }: Pick<ToolContext, "context" | "signal">) { return note(from, x, signal.aborted); }
 /** @prompt Go.
+ * @tools store.recount, jsdoc
  * @tools positional, destructured, optionalPattern, clashing, pair, rest, restTuple
  * @tools nullable odd, {@link none}, arrow, shop.count */
 export declare function kinds(): Promise<string>;
@@ -108,6 +116,10 @@ describe("parameters", () => {
       description: "An arrow.",
       parameters: { properties: { count: { minimum: 1 } } },
     });
+    expect(tools.jsdoc?.parameters).toMatchObject({
+      required: ["from", "x"],
+      properties: { from: { description: "The start." }, x: { description: "A plain one." } },
+    });
     expect(tools.count?.description).toBe("Counts stock.");
   });
 
@@ -128,6 +140,8 @@ describe("parameters", () => {
     ["none", "", []],
     ["arrow", "{count: 2,}", [2]],
     ["count", { item: "pen" }, ["pen", 7]],
+    ["recount", { item: "pen" }, ["pen", 3]],
+    ["jsdoc", { from: { x: 1 }, x: 2 }, [{ x: 1 }, 2, false]],
   ])("%s(%j)", async (name, args, expected) => {
     const server = await serve([calls([name, args]), "done"]);
     expect(await server.use(fixture.kinds)()).toBe("done");

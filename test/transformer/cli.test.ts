@@ -18,7 +18,7 @@ const folder = project(
       export declare function find(names: string[], limit: number): Promise<{ id: Id; note?: string }>;`,
     "deep/b.ts": `interface Tree { children: Tree[] }
       /** @prompt Grow. */ export declare function grow(): Promise<Tree>;
-      /** @prompt \${a} {{a}} { a } \${price} */ export declare function find(a: string, price: number): Promise<string>;`,
+      /** @prompt \${a} {{a}} { a } \${price} {a[0]} {a?.length} */ export declare function find(a: string, price: number): Promise<string>;`,
   },
   { compilerOptions: LIGHT },
 );
@@ -64,6 +64,7 @@ test("check warns without failing", () => {
     "{{a}} is sent as {…}",
     "{ a } is sent as { a }",
   ]);
+  expect(stdout.match(/\S+(?= is sent as it stands)/g)).toEqual(["{a[0]}"]);
   expect(stdout).toMatch(/warning TS94404: .*grow goes to anthropic without strict mode.*recursive/);
   expect(status).toBe(0);
 });

@@ -26,6 +26,37 @@ const MISTAKES = {
   ],
   "an unknown formatter": [stub("@prompt {text:jsn}"), "bad-formatter", "{text:jsn}", ":json?"],
   "bullets of a string": [stub("@prompt {text:bullets}"), "bad-formatter", "{text:bullets}", "array"],
+  "code as a placeholder": [stub("@prompt {text.trim()}"), "lost-argument", "{text.trim()}", "sent as text"],
+  "spaces in a placeholder": [stub("@prompt {{ text }}"), "lost-argument", "{ text }", "no spaces"],
+  "a placeholder in the description": [stub("Fix {text}.\n@prompt Go."), "lost-argument", "{text}", "description"],
+  "a placeholder after a JSDoc tag": [stub("@prompt Go.\n@example a\n{text}"), "lost-argument", "{text}", "\\@example"],
+  "a tag written as a decorator": [stub('@prompt("Hi {text}")'), "bad-tag-value", "@prompt", "no brackets"],
+  "a setting that has no tag": [stub("@prompt A\n@top_p 0.5"), "misspelt-tag", "@top_p", "providerOptions"],
+  "a parameter as the model": [stub("@prompt A\n@model {text}"), "unknown-placeholder", "{text}", "configure"],
+  "a check that returns its complaint": [
+    `const short = (v: string) => (v.length > 3 ? "Too long." : undefined);\n${stub("@prompt A\n@check short")}`,
+    "bad-check",
+    "short",
+    "Throw",
+  ],
+  "a check that returns a report": [
+    `const safe = async (v: string) => ({ success: v === "" });\n${stub("@prompt A\n@check safe")}`,
+    "bad-check",
+    "safe",
+    "pass every reply",
+  ],
+  "a ToolContext that the model would write": [
+    `const t = (_: { who: Pick<import("declaim").ToolContext, "context"> }) => 1;\n${stub("@prompt A\n@tools t")}`,
+    "bad-tool",
+    "t",
+    "parameter of its own",
+  ],
+  "tool() of a function that needs its object": [
+    'import { tool } from "declaim"; const o = { n: 1, f: function () { return this.n; } }; tool(o.f);',
+    "bad-tool",
+    "o.f",
+    "lose its object",
+  ],
   "a misspelt @prompt": [stub("@promt Hi {text}"), "misspelt-tag", "@promt", "@prompt?"],
   "@prompt in another case": [stub("@Prompt Hi {text}"), "misspelt-tag", "@Prompt", "@prompt?"],
   "another misspelt tag": [stub("@prompt Hi\n@temprature 1"), "misspelt-tag", "@temprature", "@temperature?"],
@@ -115,6 +146,13 @@ export function explain() {}
 declare function ambient(x: number): void;
 export function tool(x: number) { return x; }
 tool(1);
+const parse = (value: string) => value;
+/**
+ * @prompt A validator may give its value back.
+ * @check parse
+ * @throw {RangeError} JSDoc's tags are no part of the prompt.
+ */
+export declare function checked(): Promise<string>;
 /** @prompt Only {user.name} needs a JSON form. */
 export declare function fine(user: { name: string; logger: () => void }, unused: symbol): Promise<string>;
 `;
@@ -146,7 +184,9 @@ test("reports all of a stub's mistakes, and the stub throws if it is emitted any
     "bad-tag-value",
     "any-type",
   ]);
-  expect((await load()).f).toThrow(declaim.SetupError);
+  const { f } = await load();
+  expect(f).toThrow(declaim.SetupError);
+  expect(() => declaim.inspect(f)).toThrow("has build errors");
 });
 
 test("refuses to read types without strictNullChecks", () => {

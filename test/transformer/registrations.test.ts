@@ -57,6 +57,13 @@ export const point = register<Point, [number, number]>({ name: "point", parse: (
 export interface Page<T> { items: T[] }
 export const words = register<Page<string>, string>({ name: "words", parse: (s) => ({ items: s.split(" ") }), serialize: (p) => p.items.join(" ") });
 
+export class Moment<Valid extends boolean = boolean> {
+  constructor(private readonly iso: string, readonly isValid: Valid) {}
+  static of(iso: string): Moment<true> | Moment<false> { return new Moment(iso, true); }
+  toISO() { return this.iso; }
+}
+export const moment = register<Moment, string>({ name: "moment", parse: Moment.of, serialize: (m) => m.toISO() });
+
 export class Box<T> { constructor(private readonly inner: T) {} open() { return this.inner; } }
 export const box = <T>() => register<Box<T>, { content: T }>({ name: "box", parse: ({ content }) => new Box(content), serialize: (b) => ({ content: b.open() }) });
 `;
@@ -65,6 +72,7 @@ const MAIN = `
 import type { ColumnTable } from "arquero";
 import { schemaOf, type tags } from "declaim";
 import type { Box, Email, Invoice, Page, Point, Range } from "./codecs.js";
+import { Moment } from "./codecs.js";
 import { Money } from "./money.js";
 export { Money };
 
@@ -88,6 +96,9 @@ const example = new Money(1);
  * @prompt {price} {prices:bullets} {discount}
  */
 export declare function quote(price: Money, prices: Money[], discount: Discount): Promise<Money>;
+const inferred = Moment.of("2026");
+/** @prompt {inferred} */
+export declare function when(): Promise<Moment>;
 export const discount = new Discount(3);
 `;
 
@@ -176,6 +187,10 @@ describe.each(["module", "commonjs"] as const)("a registration in a %s project",
     expect([a.open().getUTCFullYear(), b.open().open().cents]).toEqual([2026, 4]);
   });
 
+  test("writes a narrower instance of a generic class", () => {
+    expect(declaim.inspect(main.when).render()).toEqual([{ role: "user", content: "2026" }]);
+  });
+
   test("writes arguments and examples, those of a subclass too", () => {
     expect(declaim.inspect(main.quote).render(new Money(2), [new Money(9)], main.discount)).toEqual([
       { role: "assistant", content: '{"cents":1}' },
@@ -215,6 +230,11 @@ const MISTAKES = {
     `${CLASS} class B extends A {} export const a = ${register("A")}; ${STUB("{ b: B[] }")}`,
     "unregistered-subclass",
     /\$\.b\[\].*registerType<B/s,
+  ],
+  "a narrower instance": [
+    `export class G<T> { #a?: T; get a() { return this.#a; } } export const a = ${register("G<boolean>")}; ${STUB("G<true>")}`,
+    "unregistered-subclass",
+    /Write G<boolean>/,
   ],
   "an intersection": [
     `${CLASS} export const a = ${register("A")}; ${STUB("A & { extra: 1 }")}`,

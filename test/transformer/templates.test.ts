@@ -28,6 +28,8 @@ export declare function oneLine(name: string): Promise<string>;
  * \@user is text, and so is *\/
  * @param dish Not a part of the prompt.
  * @system Be {tone}.
+ * @async
+ * @exception {Error} Nor is this.
  * @user First
  * @assistant Second
  */

@@ -56,7 +56,8 @@ export function inspect(args: string[]): number {
   else if (values.code) console.log(reports.map(({ file, line, code }) => `// ${file}:${line}\n${code}`).join("\n\n"));
   else if (values.out !== undefined) console.log(`Wrote ${count(reports.length, "schema")} to ${values.out}.`);
   else if (values.html !== undefined) console.log(`Wrote ${values.html}.`);
-  else console.log(printable(reports.map(forPerson).join("\n\n")) || "No stubs found.");
+  else if (reports.length > 0) console.log(printable(reports.map(forPerson).join("\n\n")));
+  else if (known.length === 0) console.log("No stubs found.");
   return errors.length > 0 ? 1 : 0;
 }
 

@@ -1,6 +1,5 @@
 import type { Span } from "../plan/diagnostics.js";
 import type {
-  Callable,
   CallPlan,
   FilePlan,
   Piece,
@@ -49,7 +48,12 @@ export function emitFile(plan: FilePlan): GeneratedFile {
     return { ...siteOf(stub), result: `${module.runtime}.call(${attached} ?? ${define}, ${ARGUMENTS})` };
   });
   const broken = [...new Map(plan.brokenStubs.map((stub) => [stub.name, stub])).values()];
-  stubs.push(...broken.map((stub) => ({ ...stub, result: `${module.runtime}.broken(${quote(stub.name)})` })));
+  for (const stub of broken) {
+    const result = `${module.runtime}.broken(${quote(stub.name)})`;
+    // So that `inspect`, `run` and `configure` blame the build errors, and not the set-up.
+    head.push(`${module.runtime}.attach(${stub.name}, () => ${result});`);
+    stubs.push({ ...stub, result });
+  }
   const calls = plan.calls.map((call) => {
     const { span, insertAt, needsComma } = call;
     return { span, insertAt, needsComma, argument: emitter.call(call) };
@@ -161,12 +165,10 @@ class FileEmitter {
   }
 
   private toolUse(use: ToolUse): string {
-    return use.tool ? `${this.module.runtime}.tool(${this.bound(use)}, ${this.tool(use.tool)})` : this.value(use.value);
-  }
-
-  private bound({ value, isMethod }: Callable): string {
-    const code = this.value(value);
-    return isMethod ? `${code}.bind(${this.value({ ...value, path: value.path.slice(0, -1) })})` : code;
+    const { value, tool, isMethod } = use;
+    if (!tool) return this.value(value);
+    const owner = isMethod ? `, ${this.value({ ...value, path: value.path.slice(0, -1) })}` : "";
+    return `${this.module.runtime}.tool(${this.value(value)}, ${this.tool(tool)}${owner})`;
   }
 
   private tool(tool: ToolPlan): string {

@@ -20,6 +20,7 @@ export const CATALOGUE = {
   "bad-tool": 94013,
   "tool-call-mismatch": 94014,
   "bad-one-of": 94015,
+  "lost-argument": 94016,
   "no-json-form": 94101,
   "any-type": 94102,
   "endless-type": 94103,

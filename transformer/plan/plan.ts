@@ -49,7 +49,7 @@ export interface Value {
 
 export interface Callable {
   value: Value;
-  /** It needs its object as `this`. */
+  /** It may need its object as `this`. */
   isMethod: boolean;
 }
 

@@ -45,9 +45,11 @@ function readToolCall(context: FileContext, call: ts.CallExpression): CallPlan |
   }
   const symbol = symbolAt(compiler, name);
   const declaration = firstDeclaration(compiler, symbol);
-  const body = (declaration as ts.MethodDeclaration | undefined)?.body;
+  const initializer = is(compiler, declaration, "PropertyAssignment", "PropertyDeclaration") && declaration.initializer;
+  const assigned = initializer && is(compiler, initializer, "FunctionExpression") ? initializer : undefined;
+  const body = (assigned ?? (declaration as ts.MethodDeclaration | undefined))?.body;
   const needsThis = !body || /\bthis\b/.test(body.getSourceFile().text.slice(body.pos, body.end));
-  if (isSymbol(compiler, symbol, "Method") && needsThis) {
+  if ((assigned || isSymbol(compiler, symbol, "Method")) && needsThis) {
     return refuse(`The method ${name.text} would lose its object. Wrap it in a function, and pass that.`);
   }
   const tool = readTool(context, {

@@ -110,12 +110,31 @@ function publicSpecifier(fileName: string, imports: Import[]): string | undefine
     if (!imports.some(({ specifier }) => `${specifier}/`.startsWith(`${name}/`))) return undefined;
     const stem = `./${posix.relative(folder, fileName)}`.replace(SOURCE_EXTENSION, "");
     const targetsOf = (entry: unknown): string[] =>
-      typeof entry === "string" ? [entry.replace(SOURCE_EXTENSION, "")] : Object.values(entry ?? {}).flatMap(targetsOf);
+      typeof entry === "string" ? [entry] : Object.values(entry ?? {}).flatMap(targetsOf);
     const subpaths = Object.entries(exports ?? {}).filter(([subpath]) => subpath.startsWith("."));
-    const [subpath] = subpaths.find(([, entry]) => targetsOf(entry).includes(stem)) ?? [];
-    return subpath && name + subpath.slice(1);
+    const [subpath] = subpaths
+      .sort(([a], [b]) => Number(a.includes("*")) - Number(b.includes("*")))
+      .flatMap(([subpath, entry]) => targetsOf(entry).flatMap((target) => subpathTo(stem, subpath, target) ?? []));
+    const isHidden = (path: string): boolean =>
+      subpaths.some(([pattern, entry]) => entry === null && (pattern === path || starOf(pattern, path) !== undefined));
+    return subpath && !isHidden(subpath) ? name + subpath.slice(1) : undefined;
   }
   return undefined;
+}
+
+/** The subpath that leads to a file by one entry of `exports`, which may be a pattern such as `"./*": "./dist/*.js"`. */
+function subpathTo(stem: string, subpath: string, target: string): string | undefined {
+  if (!subpath.includes("*")) return target.replace(SOURCE_EXTENSION, "") === stem ? subpath : undefined;
+  const extension = SOURCE_EXTENSION.exec(target)?.[0];
+  const star = extension && starOf(target, stem + extension);
+  return star ? subpath.replace("*", () => star) : undefined;
+}
+
+/** What the `*` of a pattern stands for in a path. */
+function starOf(pattern: string, path: string): string | undefined {
+  const [start = "", end] = pattern.split("*");
+  const fits = end !== undefined && path.startsWith(start) && path.endsWith(end);
+  return fits ? path.slice(start.length, path.length - end.length) : undefined;
 }
 
 /** A name in a module's scope. An import is made again, as the compiler drops one that only a comment uses. */

@@ -42,7 +42,10 @@ export function readRegistered(
       .flatMap((part) => ancestorsOf(compiler, part))
       .filter((ancestor) => isSymbol(compiler, compiler.symbolOf(ancestor), "Class"))
       .flatMap((ancestor) => matchesOf(reader, [ancestor], site));
-    return inherited[0] ? narrower(reader, type, inherited[0], site) : readUnregistered();
+    if (inherited[0]) return narrower(reader, type, inherited[0], site);
+    const shape = readUnregistered();
+    const wider = shape.kind === "invalid" && widerInstance(reader, type, site);
+    return wider ? narrower(reader, type, wider, site) : shape;
   }
   const { registration } = best;
   const rival = others.find(
@@ -68,6 +71,17 @@ function matchesOf({ compiler, registrations }: TypeReader, parts: readonly ts.T
     return bindings ? [{ registration, bindings, instance: parts[0] as ts.Type }] : [];
   });
   return found.sort((a, b) => rank(b) - rank(a));
+}
+
+/** The registration of `DateTime<boolean>` can write a `DateTime<true>`, which is what luxon's own functions give. */
+function widerInstance({ compiler, registrations }: TypeReader, type: ts.Type, site: Site): Match | undefined {
+  const symbol = compiler.symbolOf(type);
+  if (!isSymbol(compiler, symbol, "Class", "Interface")) return undefined;
+  const found = registrations()
+    .filter((one) => one !== site.scope.inside && !one.info.isFactory && compiler.symbolOf(one.type) === symbol)
+    .filter((one) => compiler.checker.isTypeAssignableTo(type, one.type));
+  const [registration, rival] = found.some(({ isOwn }) => isOwn) ? found.filter(({ isOwn }) => isOwn) : found;
+  return registration && !rival ? { registration, bindings: new Map(), instance: type } : undefined;
 }
 
 function problemAt({ name, message }: Problem): Shape {

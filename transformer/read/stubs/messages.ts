@@ -16,6 +16,7 @@ import { type Section, spanInSection, textOfSection } from "./sections.js";
 const FORMATTERS = ["json", "bullets", "numbered", "image", "pdf"] as const;
 
 const PLACEHOLDER = new RegExp(`(\\\\?)\\{(?:@link\\s+(${PATH})(?::(\\w+))?\\s*|(${PATH})(?::(\\w+))?)\\}`, "gu");
+const CODE = new RegExp(`\\{(${PATH})(?:[[(!]|:\\.| *[-+*/%|&]| *\\?(?!\\.))[^{}\\n]*\\}`, "gu");
 const ONE_VALUE = new RegExp(`^(?:\\{(?:@link\\s+)?(${PATH})\\s*\\}|(${PATH}))$`, "u");
 
 /** The name in a section that is one name, with braces or without. */
@@ -48,6 +49,7 @@ export function readTurn(context: StubContext, section: Section, result: Result 
   }
   const role = tag === "prompt" ? "user" : (tag as "system" | "user" | "assistant");
   warnOfForeignForms(context, section);
+  warnOfCode(context, section);
   return { role, pieces: readPieces(context, section, role === "user") };
 }
 
@@ -63,6 +65,18 @@ function warnOfForeignForms({ compiler, scope, report }: StubContext, section: S
       "foreign-placeholder",
       spanInSection(section, match.index, written.length),
       `${written} is sent as ${sent}. For the value alone, write {${name}}.`,
+    );
+  }
+}
+
+function warnOfCode({ scope, report }: StubContext, section: Section): void {
+  for (const match of textOfSection(section).matchAll(CODE)) {
+    const [written, name = ""] = match;
+    if (!scope.parameters.has(name.split(/\??\./)[0] ?? name)) continue;
+    report(
+      "foreign-placeholder",
+      spanInSection(section, match.index, written.length),
+      `${written} is sent as it stands, since a placeholder runs no code. Pass the value as a parameter of its own.`,
     );
   }
 }

@@ -120,6 +120,8 @@ export class StubScope {
   private unknown(name: string, from: "anywhere" | "module"): string {
     const inModule = this.stub.getSourceFile().statements.flatMap((statement) => this.declaredNames(statement));
     const values = inModule.filter((other) => other !== this.stub.name?.text && other !== name);
+    if (from === "module" && this.parameters.has(name))
+      return `"${name}" is a parameter, but this tag takes a value of the module. To choose at run time, use configure.`;
     if (from === "module")
       return `"${name}" is not a value in this module. Declare or import it.${didYouMean(name, values)}`;
     const advice = didYouMean(name, [...this.parameters.keys(), ...values], (meant) => `{${meant}}`);

@@ -9,7 +9,11 @@ export const STUB_TAGS = [...MESSAGE_TAGS, "history", "tools", "check", "model",
 
 /** JSDoc's own tags end a section. Any other word after an `@` is text. */
 const JSDOC_TAG =
-  /^(param|returns?|throws|example|see|deprecated|remarks|since|author|todo|internal|public|beta|alpha|experimental|category|summary|description|privateRemarks|ignore|hidden|version|license|module|label|tag|group)$/;
+  /^(param|arg|argument|returns?|yields?|throws?|exception|example|see|deprecated|remarks|since|author|copyright|todo|internal|public|private|protected|access|beta|alpha|experimental|category|summary|description|privateRemarks|ignore|hidden|version|license|module|label|tag|group|async|function|func|method|exports?|memberof|template|typeParam|inherit[dD]oc|override)$/;
+
+/** Settings that people expect to have a tag. As text they would go to the model, and set nothing. */
+const UNTAGGED_OPTION =
+  /^(top[_-]?[pk]|seed|stop[_-]?sequences?|(frequency|presence)[_-]?penalty|reasoning[_-]?effort|tool[_-]?choice|response[_-]?format|provider[_-]?options|timeout|api[_-]?key|base[_-]?url)$/i;
 
 export interface Section {
   tag: string;
@@ -41,14 +45,23 @@ export function splitSections(comment: Comment, report: Report): Sections {
   const intro: Line[] = [];
   const sections: Section[] = [];
   for (const line of linesOf(comment)) {
-    const [opening = "", indent = "", word = ""] = /^(\s*)@([A-Za-z_-]+)(?::?\s|:?$|(?=\{))\s*/.exec(line.text) ?? [];
+    const [opening = "", indent = "", word = ""] =
+      /^(\s*)@([A-Za-z_-]+)(?::?\s|:?$|(?=[{(="'`]))\s*/.exec(line.text) ?? [];
     const span = { start: line.start + indent.length, end: line.start + indent.length + word.length + 1 };
     const isTag = STUB_TAGS.includes(word) || JSDOC_TAG.test(word);
     const meant = isTag || word === "" ? undefined : nearest(word, STUB_TAGS);
     if (meant)
       report("misspelt-tag", span, `Unknown tag @${word}. Did you mean @${meant}? For text, write \\@${word}.`);
+    const isOption = UNTAGGED_OPTION.test(word);
+    if (isOption) {
+      const advice = "Give it to the model's client, or in providerOptions with configure.";
+      report("misspelt-tag", span, `There is no tag @${word}. ${advice} For text, write \\@${word}.`);
+    }
+    if (STUB_TAGS.includes(word) && /^[(="'`]/.test(line.text.slice(span.end - line.start))) {
+      report("bad-tag-value", span, `Write a space after @${word} and then its value, with no brackets or quotes.`);
+    }
     const rest = { start: line.start + opening.length, text: line.text.slice(opening.length) };
-    if (isTag || meant) sections.push({ tag: meant ?? word, span, lines: [rest] });
+    if (isTag || meant || isOption) sections.push({ tag: meant ?? word, span, lines: [rest] });
     else (sections.at(-1)?.lines ?? intro).push(line);
   }
   for (const section of sections) section.lines = trimLines(section.lines);

@@ -11,6 +11,7 @@ import { type Result, readResult } from "./result.js";
 import { StubScope } from "./scope.js";
 import { MESSAGE_TAGS, NUMBER_TAGS, type Section, splitSections, tagsInsideText, textOfSection } from "./sections.js";
 import { readInput } from "./tools.js";
+import { checkUnused } from "./unused.js";
 import { readCheck, readModel, readTools } from "./wiring.js";
 
 const ONCE_ONLY = ["prompt", "check", "model", ...NUMBER_TAGS];
@@ -69,14 +70,7 @@ export function readStub(file: FileContext, node: ts.FunctionDeclaration, commen
   const options = readOptions(file, tagged(...NUMBER_TAGS));
   if (!result) return undefined;
   const choices = readChoices(context, result, node);
-  for (const [name, { declaration }] of context.scope.parameters) {
-    if (context.scope.used.has(name) || name.startsWith("_") || !declaration) continue;
-    report(
-      "unused-parameter",
-      spanOf(declaration),
-      `The model never sees ${name}. Put {${name}} in the prompt, or name it _${name}.`,
-    );
-  }
+  checkUnused(context, comment, sections);
   const { answer, calls, stream, output } = result;
   const input: StubPlan["input"] = () => readInput(file, parameters, readDoc(compiler, node));
   return { ...site, description, turns, answer, calls, stream, output, choices, tools, check, model, options, input };

@@ -44,6 +44,9 @@ export function readTool(context: FileContext, { name, type, declaration, span }
   if (parts.isGeneric) return refuse("is generic. Wrap it in a function with concrete types.");
   if (!SAFE_NAME.test(name))
     return refuse("needs a name of up to 64 ASCII letters, digits and _, as providers take no other.");
+  const holder = parts.parameters.find((one) => holdsToolContext(compiler, compiler.checker.getTypeOfSymbol(one)));
+  if (holder)
+    return refuse("has a ToolContext inside an object, which the model writes. Make it a parameter of its own.");
   const docs = [declaration, parts.declaration].map((node) => readDoc(compiler, node, ["param", "returns"]));
   const doc = docs.find(({ description, tags }) => description || tags.length > 0) ?? { tags: [] };
   const input = readInput(context, parts.parameters, doc);
@@ -86,8 +89,7 @@ export function readInput(context: FileContext, parameters: readonly ts.Symbol[]
   const taken = new Set(parameters.map(({ name }) => name));
   const slots = parameters.map((parameter, index): Slot => {
     const type = compiler.checker.getTypeOfSymbol(parameter);
-    if (markerOf(compiler, compiler.checker.getNonNullableType(type), "declaim.toolContext"))
-      return { kind: "context", isRequired: needsContext(compiler, type) };
+    if (isToolContext(compiler, type)) return { kind: "context", isRequired: needsContext(compiler, type) };
     const declaration = firstDeclaration(compiler, parameter) as ts.ParameterDeclaration | undefined;
     const isNamed = !declaration || is(compiler, declaration.name, "Identifier");
     const property = readParameter(context, isNamed ? parameter.name : `argument${index + 1}`, type, declaration);
@@ -111,6 +113,33 @@ export function readInput(context: FileContext, parameters: readonly ts.Symbol[]
     return { kind: declaration?.dotDotDotToken ? "rest" : "one", key: property.name };
   });
   return { shape, slots };
+}
+
+/** A part of one, such as `Pick<ToolContext, "context">`, counts too: the model must never write the context. */
+function isToolContext(compiler: Compiler, type: ts.Type): boolean {
+  const properties = propertiesOf(compiler, type);
+  return (
+    markerOf(compiler, compiler.checker.getNonNullableType(type), "declaim.toolContext") !== undefined ||
+    (properties.length > 0 && properties.every((property) => isOfToolContext(compiler, property)))
+  );
+}
+
+function holdsToolContext(compiler: Compiler, type: ts.Type): boolean {
+  const isOne = (property: ts.Symbol): boolean =>
+    isOfToolContext(compiler, property) || isToolContext(compiler, compiler.checker.getTypeOfSymbol(property));
+  return !isToolContext(compiler, type) && propertiesOf(compiler, type).some(isOne);
+}
+
+function propertiesOf(compiler: Compiler, type: ts.Type): readonly ts.Symbol[] {
+  const present = compiler.checker.getNonNullableType(type);
+  return isType(compiler, present, "Object", "Intersection") ? compiler.checker.getPropertiesOfType(present) : [];
+}
+
+function isOfToolContext(compiler: Compiler, property: ts.Symbol): boolean {
+  if (property.name !== "context" && property.name !== "signal") return false;
+  const owner = firstDeclaration(compiler, property)?.parent;
+  if (!is(compiler, owner, "InterfaceDeclaration") || owner.name.text !== "ToolContext") return false;
+  return markerOf(compiler, compiler.checker.getTypeAtLocation(owner.name), "declaim.toolContext") !== undefined;
 }
 
 function needsContext(compiler: Compiler, toolContext: ts.Type): boolean {
@@ -160,14 +189,16 @@ function readParameter(
   };
 }
 
-/** From `@param {type} [options.name=default] - text`, by the last name of each. */
+/** From `@param {type} [options.name=default] - text`, by the last name of each. A parameter's own beats a property's. */
 function parameterDocs({ tags }: Doc): Map<string, string | undefined> {
-  const pattern = /^(?:\{[^}]*\}\s*)?(?:\[([^\]=]+)[^\]]*\]|(?:\.\.\.)?([^\s:]+))\s*[-–—:]?\s*([\s\S]*)/;
-  return new Map(
-    tags.flatMap(({ name, text }) => {
-      const [, optional, plain, about = ""] = (name === "param" && pattern.exec(text)) || [];
-      const key = (optional ?? plain)?.split(".").at(-1);
-      return key ? [[key, asDescription(about)] as const] : [];
-    }),
-  );
+  const pattern =
+    /^(?:\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}\s*)?(?:\[([^\]=]+)[^\]]*\]|(?:\.\.\.)?([^\s:]+))\s*[-–—:]?\s*([\s\S]*)/;
+  const described = new Map<string, string | undefined>();
+  for (const { name, text } of tags) {
+    const [, optional, plain, about = ""] = (/^(param|arg|argument)$/.test(name) && pattern.exec(text)) || [];
+    const path = (optional ?? plain)?.split(".") ?? [];
+    const key = path.at(-1);
+    if (key && (path.length === 1 || !described.has(key))) described.set(key, asDescription(about));
+  }
+  return described;
 }

@@ -4,7 +4,17 @@ import { PROVIDER_ENTRIES, parseModelName } from "../../../src/providers/names.j
 import type { Span } from "../../plan/diagnostics.js";
 import type { Callable, StubPlan, ToolUse } from "../../plan/plan.js";
 import type { Compiler } from "../compiler.js";
-import { callSignatures, firstDeclaration, isSymbol, isType, markerOf, propertyType, show } from "../queries.js";
+import {
+  callSignatures,
+  firstDeclaration,
+  isAbsence,
+  isSymbol,
+  isType,
+  markerOf,
+  propertyType,
+  show,
+  unionMembers,
+} from "../queries.js";
 import { didYouMean } from "../spelling.js";
 import type { StubContext } from "./context.js";
 import { soleName } from "./messages.js";
@@ -14,7 +24,7 @@ import { type Section, spanInSection, textOfSection } from "./sections.js";
 import { readTool } from "./tools.js";
 
 function callable(compiler: Compiler, { value, symbol }: Resolved): Callable {
-  return { value, isMethod: isSymbol(compiler, symbol, "Method") };
+  return { value, isMethod: isSymbol(compiler, symbol, "Method", "Property") };
 }
 
 export function readTools(context: StubContext, sections: Section[], result: Result | undefined, at: Span): ToolUse[] {
@@ -91,13 +101,16 @@ function argumentsFit(compiler: Compiler, signature: ts.Signature, call: ts.Type
 }
 
 function resultFits(compiler: Compiler, signature: ts.Signature, call: ts.Type): boolean {
-  const { checker } = compiler;
-  const resultOf = (of: ts.Signature): ts.Type => {
-    const returned = checker.getReturnTypeOfSignature(of);
-    return checker.getAwaitedType(returned) ?? returned;
-  };
   const [run] = callSignatures(compiler, propertyType(compiler, call, "run") ?? call);
-  return run !== undefined && checker.isTypeAssignableTo(resultOf(signature), resultOf(run));
+  return (
+    run !== undefined &&
+    compiler.checker.isTypeAssignableTo(awaitedResult(compiler, signature), awaitedResult(compiler, run))
+  );
+}
+
+function awaitedResult({ checker }: Compiler, signature: ts.Signature): ts.Type {
+  const returned = checker.getReturnTypeOfSignature(signature);
+  return checker.getAwaitedType(returned) ?? returned;
 }
 
 function isRest(compiler: Compiler, parameter: ts.Symbol): boolean {
@@ -137,8 +150,22 @@ export function readCheck(
       `The check is called as ${call}, which does not fit its parameter ${parameter.name}: ${show(compiler, wanted)}.`,
     );
   }
+  const ignored = isGeneric ? undefined : ignoredVerdict(compiler, signature, result);
+  if (ignored) {
+    return refuse(`${name} returns ${show(compiler, ignored)}, which would pass every reply. Throw, or return false.`);
+  }
   for (const parameter of stubParameters.slice(0, parameters.length - 1)) scope.used.add(parameter.name);
   return callable(compiler, found);
+}
+
+/** A check's result, if it looks like a message or a report. A validator that throws may give the value back. */
+function ignoredVerdict(compiler: Compiler, check: ts.Signature, result: Result): ts.Type | undefined {
+  const verdict = awaitedResult(compiler, check);
+  const isPlain = (type: ts.Type): boolean =>
+    isAbsence(compiler, type) || isType(compiler, type, "BooleanLike", "Unknown");
+  const isSound =
+    unionMembers(compiler, verdict).every(isPlain) || compiler.checker.isTypeAssignableTo(verdict, result.type);
+  return isSound ? undefined : verdict;
 }
 
 export function readModel({ compiler, scope, report }: StubContext, section: Section): StubPlan["model"] {
