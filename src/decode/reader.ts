@@ -25,7 +25,7 @@ export interface Parser {
 /** What generated decoders call. Its public methods are used by code that users have built, so they never change. */
 export class Reader extends ScalarReader {
   private decodedStrings: Map<string, unknown> | undefined;
-  /** An object that stands where a list of them was expected. */
+  /** An object that stands where a list of them was expected. Only declared keys show that it is not the list's wrapper. */
   private loneItem: unknown;
 
   kind(json: unknown): string {
@@ -169,7 +169,8 @@ export class Reader extends ScalarReader {
 
   record(json: unknown, at: At, key: Decoder, item: Decoder): JsonObject | undefined {
     const input = this.inForm(json, at, this.form.recordEntries ? Array.isArray : isObject);
-    if (!input) return this.mismatch(json, at, this.form.recordEntries ? "an array of { key, value }" : "object");
+    if (!input || input === this.loneItem)
+      return this.mismatch(json, at, this.form.recordEntries ? "an array of { key, value }" : "object");
     const mark = this.enter(at);
     const value: JsonObject = {};
     if (Array.isArray(input)) {
@@ -232,6 +233,7 @@ export class Reader extends ScalarReader {
     if (typeof json === "number") return this.number(json, at);
     if (typeof json !== "object") return json === undefined ? this.mismatch(json, at, "a value") : json;
     if (json === null) return null;
+    if (json === this.loneItem) return this.mismatch(json, at, "array");
     const mark = this.enter(at);
     if (Array.isArray(json)) {
       for (const [index, item] of json.entries()) this.json(item, index);

@@ -25,9 +25,9 @@ const BRACKETED_PROSE = /\{[^{}[\]:"\n]{1,200}\}|\[(?![\s\d"'“‘-]|true|false
 /** An interval such as `[0, 1)`, or a bracket that is only named: `"{"`. */
 const LONE_BRACKET = /\[-?[\d.]{1,20}, ?-?[\d.]{1,20}\)|(?<=(["'`]))[{}[\]]\1(?=[\s.,])/y;
 
-const CITING = /[\w)\]]$|\b(?:sources?|references?|citations?|footnotes?|see)\W{0,6}$/i;
+const CITING = /\b(?:sources?|references?|citations?|footnotes?|see)[:* ]{0,6}$/i;
 const ILLUSTRATING =
-  /\b(?:for (?:example|instance)|e\.g\.|(?:would|might|could) look|placeholder|hypothetical)[^.!?]*$/i;
+  /\b(?:for (?:example|instance)|e\.g\.|(?:would|might|could) look|placeholder|hypothetical)[^.!?)\n]{0,40}\s*(?:```\w*\s*)?$/i;
 const BLANK = /^(?:string|str|number|integer|int|float|bool|boolean|null|\||\.\.\.|…|<.*|.*>)$/i;
 
 /** Finds the JSON in a reply's prose and fences, leaving out its reasoning. */
@@ -68,8 +68,7 @@ export function findCandidates(text: string, maxDepth: number): Found {
       const before = text.slice(Math.max(proseStart, mark.index - 200), mark.index);
       const after = text.slice(scanned.end, scanned.end + 100);
       proseStart = landmarks.lastIndex = scanned.end;
-      // A citation such as `Sources: [1]`, or code such as `row["name"]`.
-      if (/^\[[^{[]{0,40}\]$/.test(source) && CITING.test(before) && !/`\w+$/.test(before)) continue;
+      if (isReference(source, before)) continue;
       const repaired = parsed(source) ?? (scanned.problem ? { problem: scanned.problem } : repair(scanned.tokens));
       const standsAlone = isAlone(before, after);
       candidates.push({
@@ -92,6 +91,12 @@ function endOfProse(text: string, index: number): number | undefined {
     return pattern.test(text) && !/^[{[]\s*[}\]]$/.test(text.slice(index, pattern.lastIndex));
   });
   return pattern?.lastIndex;
+}
+
+/** A citation such as `Sources: [1]`, or code such as `row["name"]`. */
+function isReference(source: string, before: string): boolean {
+  if (/^\[[\d, -]+\]$/.test(source) && CITING.test(before)) return true;
+  return /^\[[^{[,]{0,40}\]$/.test(source) && /[\w)\]]$/.test(before) && !/`\w+$/.test(before);
 }
 
 function outline(tokens: Token[]): Pick<Candidate, "keys" | "isTemplate"> {

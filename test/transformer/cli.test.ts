@@ -39,6 +39,13 @@ test("inspect prints a stub's prompt, schema and registrations, with no control 
   expect(stdout).not.toContain("grow");
 });
 
+test("--dialect shows what is sent, and why strict mode is lost", () => {
+  const [find, grow] = JSON.parse(declaim("inspect", "--json", "--dialect", "anthropic").stdout);
+  expect(find).toMatchObject({ strict: true, parameters: { required: ["id"] } });
+  expect(grow).toMatchObject({ strict: false, reasons: ["the type is recursive"] });
+  expect(declaim("inspect", "find", "--dialect", "openai").stdout).toContain("$.note: null stands for absent");
+});
+
 test("--json gives an array, --code the generated code, and --out a file for each schema", () => {
   const reports = JSON.parse(declaim("inspect", "--json", "--code", "--out", "schemas").stdout);
   expect(reports.map(({ name, file }) => `${file} ${name}`)).toEqual(["a.ts find", "deep/b.ts grow", "deep/b.ts find"]);

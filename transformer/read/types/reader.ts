@@ -48,7 +48,7 @@ export class TypeReader {
     this.count = 0;
     const result = read(siteAt({ scope: this.rootScope, around: [], lineage: [] }, node, context));
     // Last in, first out: going deep first finds a type that never ends before its breadth has grown.
-    for (let task = this.pending.pop(); task; task = this.pending.pop()) task();
+    for (let task = this.pending.pop(); task; task = this.pending.pop()) if (!this.endless) task();
     for (const task of this.finishing.splice(0)) task();
     // What was cut short must not be taken for the truth about a harmless type.
     if (this.endless) {
