@@ -4,17 +4,26 @@ import type { JsonTree } from "./json-tree.js";
 
 export class GrowingObject {
   private value: JsonObject = {};
-  private readonly settled = new Set<string>();
+  private keys: readonly string[] = [];
+  /** How many of the keys have been decoded whole. */
+  private settled = 0;
 
-  /** The members that have not been decoded whole. */
+  /** The members that have not been decoded whole. Once it is closed, `json` may be a copy with its keys respelt. */
   takeNew(json: JsonObject, tree: JsonTree): JsonObject {
+    const open = tree.keysOf(json);
+    const keys = open ? open.slice(this.settled) : this.unsettledKeys(json);
     const members: JsonObject = {};
-    for (const key of Object.keys(json)) {
-      if (this.settled.has(key)) continue;
+    for (const key of keys) {
       setOwn(members, key, json[key]);
-      if (!tree.isOpen(json[key])) this.settled.add(key);
+      if (!tree.isOpen(json[key])) this.settled++;
     }
+    this.keys = open ?? this.keys;
     return members;
+  }
+
+  private unsettledKeys(json: JsonObject): string[] {
+    const settled = new Set(this.keys.slice(0, this.settled));
+    return Object.keys(json).filter((key) => !settled.has(key));
   }
 
   merge(decoded: JsonObject): JsonObject {
@@ -49,8 +58,10 @@ export class GrowingList {
     const isSame =
       start + decoded.length <= value.length && decoded.every((item, index) => item === value[start + index]);
     if (isSame) return value;
-    this.value = value.slice();
-    for (const [index, item] of decoded.entries()) this.value[start + index] = item;
+    // One copy of the exact size: to append to a slice would copy it a second time.
+    const replaced = value.length - start;
+    this.value = value.concat(decoded.slice(replaced));
+    if (replaced > 0) this.value[start] = decoded[0];
     return this.value;
   }
 }

@@ -24,8 +24,12 @@ const [QUOTE, BACKSLASH] = [0x22, 0x5c];
  */
 export class JsonTree {
   status: "open" | "closed" | "broken" = "open";
+  /** Set by whatever a reader could see, which a key or half a number is not. The reader clears it. */
+  hasChanged = false;
   readonly root: Container;
   private readonly open: Container[];
+  /** The keys of each open container, in the order that they came. */
+  private readonly keys: string[][] = [[]];
   private expecting: Expecting;
   private key = "";
   private isKey = false;
@@ -49,6 +53,21 @@ export class JsonTree {
   /** Whether a value of this tree may still change. */
   isOpen(json: unknown): boolean {
     return typeof json === "symbol" || (typeof json === "object" && this.open.includes(json as Container));
+  }
+
+  /** An open object's keys. The list grows with the object. */
+  keysOf(json: JsonObject): readonly string[] | undefined {
+    return this.keys[this.open.indexOf(json)];
+  }
+
+  /** What it costs to copy the open containers, counted in properties. An item of a list is far cheaper than one. */
+  get width(): number {
+    let width = 0;
+    for (let level = 0; level < this.open.length; level++) {
+      const container = this.open[level];
+      width += Array.isArray(container) ? container.length / 128 : (this.keys[level] as string[]).length;
+    }
+    return width;
   }
 
   /** The open string so far, without half a character at its end. */
@@ -82,6 +101,7 @@ export class JsonTree {
 
   private append(piece: string): void {
     this.token += piece;
+    this.hasChanged ||= !this.isKey;
     this.endsInHalf = endsInHalfCharacter(piece);
   }
 
@@ -125,6 +145,7 @@ export class JsonTree {
       const container = character === "{" ? {} : [];
       this.add(container);
       this.open.push(container);
+      this.keys.push([]);
       this.expecting = character === "{" ? "key" : "value";
       return true;
     }
@@ -165,9 +186,15 @@ export class JsonTree {
   }
 
   private add(value: unknown): void {
+    this.hasChanged = true;
     const container = this.open.at(-1) as Container;
-    if (Array.isArray(container)) container.push(value);
-    else setOwn(container, this.key, value);
+    if (Array.isArray(container)) {
+      container.push(value);
+      return;
+    }
+    const keys = this.keys.at(-1) as string[];
+    if (keys.at(-1) !== this.key) keys.push(this.key);
+    setOwn(container, this.key, value);
   }
 
   private commit(): true {
@@ -181,7 +208,9 @@ export class JsonTree {
 
   private close(): true {
     this.commit();
+    this.hasChanged = true;
     this.open.pop();
+    this.keys.pop();
     this.expecting = "next";
     if (this.open.length === 0) this.status = "closed";
     return true;

@@ -27,13 +27,22 @@ function draftOfText(): Draft {
   };
 }
 
+// Each partial value copies the open containers. For that to take linear time in all, a very wide one must wait for
+// new text in proportion to its width.
+const FREE_WIDTH = 128;
+const WIDTH_PER_CHARACTER = 8;
+
 function draftOfValue(contract: Contract, settings: ParseSettings): Draft {
   const finder = new AnswerFinder(contract, settings.maxDepth);
   let [reader, followed, isWhole]: [PartialReader?, JsonTree?, boolean?] = [];
+  let unshown = 0;
   return (more) => {
     finder.write(more);
+    unshown += more.length;
     const { tree, json } = finder.answer ?? {};
-    if (!tree) return undefined;
+    if (!tree?.hasChanged || tree.width > FREE_WIDTH + unshown * WIDTH_PER_CHARACTER) return undefined;
+    tree.hasChanged = false;
+    unshown = 0;
     if (!reader || tree !== followed) [reader, followed, isWhole] = [new PartialReader(tree, settings), tree, false];
     if (isWhole || reader.failures > 0) return undefined;
     isWhole = !tree.isOpen(json);

@@ -46,6 +46,7 @@ interface Everything {
 /** @prompt Go. */ export declare function words(): Promise<string[]>;
 /** @prompt Go. */ export declare function prices(): Promise<{ prices: Money[]; end: string }>;
 /** @prompt Go. */ export declare function frame(): Promise<ColumnTable>;
+/** @prompt Go. */ export declare function glossary(): Promise<Record<string, { n: number }>>;
 /** @prompt Go. */ export declare function poem(): Promise<string>;
 /** @prompt Go. */ export declare function chat(): TextStream;
 /** @prompt Go. */
@@ -145,6 +146,17 @@ test("a slow consumer gets the latest value", async () => {
     await stream.done;
   }
   expect(seen).toEqual([["a"], ["abcd"]]);
+});
+
+test("the copying of a wide record stays in proportion to its text", async () => {
+  const entries = Array.from({ length: 2000 }, (_, n) => `"word${n}":{"n":${n}}`);
+  const pieces = entries.map((entry, index) => (index === 0 ? '{"value":{' : ",") + entry);
+  const seen = await partials(app.glossary, [...pieces, "}}"]);
+  const sizes = seen.map((partial) => Object.keys(partial).length);
+  expect(sizes.slice(0, 128)).toEqual(Array.from({ length: 128 }, (_, index) => index + 1));
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(12 * pieces.join("").length);
+  expect(sizes.at(-1)).toBe(2000);
+  expect(seen.at(-1).word0).toBe(seen[0].word0);
 });
 
 test("the deltas of one read give one partial", async () => {
