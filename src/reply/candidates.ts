@@ -25,6 +25,9 @@ const BRACKETED_PROSE = /\{[^{}[\]:"\n]{1,200}\}|\[(?![\s\d"'“‘-]|true|false
 /** An interval such as `[0, 1)`, or a bracket that is only named: `"{"`. */
 const LONE_BRACKET = /\[-?[\d.]{1,20}, ?-?[\d.]{1,20}\)|(?<=(["'`]))[{}[\]]\1(?=[\s.,])/y;
 
+/** A bracket inside a sentence that is never closed, as in `Use { to open it.` No key or list goes on like that. */
+const UNCLOSED_PROSE = /(?<=\p{L} )[{[] ?\p{L}{1,30}(?: \p{L}{1,30}){1,20}(?=[.!?](?:\s|$)|:?\r?\n\s*```)/uy;
+
 const CITING = /\b(?:sources?|references?|citations?|footnotes?|see)[:* ]{0,6}$/i;
 const ILLUSTRATING =
   /\b(?:for (?:example|instance)|e\.g\.|(?:would|might|could) look|placeholder|hypothetical)[^.!?)\n]{0,40}\s*(?:```\w*\s*)?$/i;
@@ -86,7 +89,7 @@ export function findCandidates(text: string, maxDepth: number): Found {
 }
 
 function endOfProse(text: string, index: number): number | undefined {
-  const pattern = [BRACKETED_PROSE, LONE_BRACKET].find((pattern) => {
+  const pattern = [BRACKETED_PROSE, LONE_BRACKET, UNCLOSED_PROSE].find((pattern) => {
     pattern.lastIndex = index;
     return pattern.test(text) && !/^[{[]\s*[}\]]$/.test(text.slice(index, pattern.lastIndex));
   });

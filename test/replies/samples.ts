@@ -68,6 +68,8 @@ export const RECOVERED: Record<string, Recovered[]> = {
       `结果如下：${ADA}。`,
       `Not {} but ${ADA}`,
       `Here's an example of such a person:\n${ADA}`,
+      `I use { to open it. ${ADA}`,
+      `I left out [as you asked:\n${fence(ADA)}`,
       `${ADA}}`,
       `These are the fields (e.g. name and age):\n${ADA}`,
       `- facts, e.g. her age\n\nAnswer:\n${fence(ADA)}`,

@@ -74,7 +74,7 @@ const VALUES = `export const greeting = "hi"; export type Unused = 1; export def
 
 const variants = {
   "an ES module": [SOURCE, "module"],
-  "CommonJS, saved with a BOM and CRLF": [`\ufeff${SOURCE.replaceAll("\n", "\r\n")}`, "commonjs"],
+  "CommonJS, saved with a BOM, CRLF and trailing spaces": [`\ufeff${SOURCE.replaceAll("\n", "  \r\n")}`, "commonjs"],
 } as const;
 
 describe.each(Object.entries(variants))("in %s", async (_, [source, type]) => {

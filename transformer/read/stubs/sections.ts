@@ -71,7 +71,8 @@ export function splitSections(comment: Comment, report: Report): Sections {
 function trimLines(lines: Line[]): Line[] {
   const isWritten = ({ text }: Line): boolean => text.trim() !== "";
   const kept = lines.slice(Math.max(lines.findIndex(isWritten), 0), lines.findLastIndex(isWritten) + 1);
-  return kept.map((line) => (line === kept.at(-1) ? { ...line, text: line.text.trimEnd() } : line));
+  // Spaces at the end of a line cannot be seen, and editors add and drop them.
+  return kept.map((line) => ({ ...line, text: line.text.trimEnd() }));
 }
 
 /** The stub's tags that stand in the middle of a line, where they are only text. */
