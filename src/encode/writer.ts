@@ -175,7 +175,9 @@ export class Writer extends Walker {
   }
 
   custom(value: unknown, at: At, wire: Encoder, serializer: Serializer, traits: Traits): unknown {
-    if (this.trials > 0 && !(serializer.is?.(value) ?? hasTraits(value, traits))) {
+    // A lenient `serialize`, such as `String`, would write anything.
+    const isNoInstance = traits.isClass && typeof value !== traits.typeof;
+    if (isNoInstance || (this.trials > 0 && !(serializer.is?.(value) ?? hasTraits(value, traits)))) {
       return this.mismatch(value, at, traits.name);
     }
     let data: unknown;

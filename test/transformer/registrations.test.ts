@@ -187,6 +187,10 @@ describe.each(["module", "commonjs"] as const)("a registration in a %s project",
     expect([a.open().getUTCFullYear(), b.open().open().cents]).toEqual([2026, 4]);
   });
 
+  test("refuses a primitive in place of a registered class, before serialize sees it", () => {
+    expect(() => main.root.serialize("5")).toThrow(/expected Money, received "5"/);
+  });
+
   test("writes a narrower instance of a generic class", () => {
     expect(declaim.inspect(main.when).render()).toEqual([{ role: "user", content: "2026" }]);
   });
