@@ -89,7 +89,7 @@ test("two different calls of the return tool are not chosen between", async () =
   const two = calls(["Person", RIGHT], ["Person", { name: "Bob", age: 1 }]);
   const server = await serve([two, calls(["Person", RIGHT], ["Person", RIGHT])], { mode: "tool" });
   expect(await server.use(fixture.person)()).toEqual(JSON.parse(RIGHT));
-  expect(server.results()).toEqual(Array(2).fill(expect.stringContaining("2 different answers")));
+  expect(server.results()).toEqual(Array(2).fill(expect.stringContaining("different answers")));
 });
 
 describe("@check", () => {

@@ -5,6 +5,9 @@ const SOURCE = String.raw`
 import { greeting as imported, type Unused } from "./values.js";
 import * as values from "./values.js";
 import fallback from "./values.js";
+import required = require("./required.cjs");
+import assigned = require("./assigned.cjs");
+import aliased = values.greeting;
 
 export const tone = "warm";
 export let counter = 0;
@@ -60,6 +63,9 @@ export declare function formats(items: string[], title: string, set: Set<{ n: bi
 /** @prompt {tone} {counter} {settings.limits.words} {imported} {values.greeting} {fallback} {Size.Large} */
 export declare function moduleValues(): Promise<string>;
 
+/** @prompt {required.word} {assigned} {aliased} */
+export declare function importAliases(): Promise<string>;
+
 /** @prompt {tone} {args} {prompt} */
 export declare function shadowing(tone: string, args: number, prompt: boolean): Promise<string>;
 
@@ -78,7 +84,15 @@ const variants = {
 } as const;
 
 describe.each(Object.entries(variants))("in %s", async (_, [source, type]) => {
-  const stubs = await load({ "main.ts": source, "values.ts": VALUES }, { type });
+  const stubs = await load(
+    {
+      "main.ts": source,
+      "values.ts": VALUES,
+      "required.cts": 'export const word = "one";',
+      "assigned.cts": 'export = "two";',
+    },
+    { type },
+  );
   const render = (name, ...args) => declaim.inspect(stubs[name]).render(...args);
   const prompt = (name, ...args) => render(name, ...args).at(-1).content;
 
@@ -134,6 +148,10 @@ describe.each(Object.entries(variants))("in %s", async (_, [source, type]) => {
     expect(prompt("moduleValues")).toBe("warm 0 50 hi hi bye l");
     stubs.bump();
     expect(prompt("moduleValues")).toBe("warm 1 50 hi hi bye l");
+  });
+
+  test("names from import = are found, though only a comment uses them", () => {
+    expect(prompt("importAliases")).toBe("one two hi");
   });
 
   test("a parameter wins over the module, whatever its name", () => {

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import type ts from "typescript";
 import type { Reference } from "../plan/shape.js";
 import type { Compiler } from "./compiler.js";
-import { followAlias } from "./queries.js";
+import { firstDeclaration, followAlias, symbolAt } from "./queries.js";
 import { is } from "./syntax.js";
 
 const SOURCE_EXTENSION = /(\.d)?\.[cm]?[jt]sx?$/;
@@ -141,6 +141,7 @@ function starOf(pattern: string, path: string): string | undefined {
 export function referenceInScope(compiler: Compiler, name: string, declaration: ts.Node): Reference {
   let statement = declaration;
   while (statement.parent && !is(compiler, statement.parent, "SourceFile")) statement = statement.parent;
+  if (is(compiler, statement, "ImportEqualsDeclaration")) return aliasReference(compiler, statement);
   if (!is(compiler, statement, "ImportDeclaration")) return { path: [name] };
   const specifier = (statement.moduleSpecifier as ts.StringLiteral).text;
   const written = /\b(?:with|assert)\s*\{\s*type\s*:\s*["'](\w+)["']/.exec(
@@ -150,4 +151,23 @@ export function referenceInScope(compiler: Compiler, name: string, declaration: 
   if (is(compiler, declaration, "ImportSpecifier"))
     return { from, path: [(declaration.propertyName ?? declaration.name).text] };
   return { from, path: is(compiler, declaration, "NamespaceImport") ? [] : ["default"] };
+}
+
+/** `import name = require("module")`, or `import name = Some.path`. */
+function aliasReference(compiler: Compiler, { name, moduleReference }: ts.ImportEqualsDeclaration): Reference {
+  if (is(compiler, moduleReference, "ExternalModuleReference")) {
+    const target = firstDeclaration(compiler, symbolAt(compiler, name));
+    const isWholeModule =
+      is(compiler, target, "SourceFile") ||
+      (is(compiler, target, "ModuleDeclaration") && is(compiler, target.name, "StringLiteral"));
+    // What a module gives with `export =` is the default of its namespace.
+    const { text: specifier } = moduleReference.expression as ts.StringLiteral;
+    return { from: { specifier }, path: isWholeModule ? [] : ["default"] };
+  }
+  const steps: string[] = [];
+  let root = moduleReference;
+  for (; is(compiler, root, "QualifiedName"); root = root.left) steps.unshift(root.right.text);
+  const declaration = firstDeclaration(compiler, compiler.checker.getSymbolAtLocation(root));
+  const start = declaration ? referenceInScope(compiler, root.text, declaration) : { path: [root.text] };
+  return { ...start, path: [...start.path, ...steps] };
 }

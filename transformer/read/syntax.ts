@@ -12,15 +12,18 @@ interface Nodes {
   Constructor: ts.ConstructorDeclaration;
   ExportAssignment: ts.ExportAssignment;
   ExportDeclaration: ts.ExportDeclaration;
+  ExternalModuleReference: ts.ExternalModuleReference;
   FunctionDeclaration: ts.FunctionDeclaration;
   FunctionExpression: ts.FunctionExpression;
   Identifier: ts.Identifier;
   ImportClause: ts.ImportClause;
   ImportDeclaration: ts.ImportDeclaration;
+  ImportEqualsDeclaration: ts.ImportEqualsDeclaration;
   ImportSpecifier: ts.ImportSpecifier;
   IndexedAccessType: ts.IndexedAccessTypeNode;
   InterfaceDeclaration: ts.InterfaceDeclaration;
   IntersectionType: ts.IntersectionTypeNode;
+  ModuleDeclaration: ts.ModuleDeclaration;
   NamedImports: ts.NamedImports;
   NamedTupleMember: ts.NamedTupleMember;
   NamespaceImport: ts.NamespaceImport;
@@ -36,6 +39,7 @@ interface Nodes {
   PropertyAccessExpression: ts.PropertyAccessExpression;
   PropertyAssignment: ts.PropertyAssignment;
   PropertyDeclaration: ts.PropertyDeclaration;
+  QualifiedName: ts.QualifiedName;
   RestType: ts.RestTypeNode;
   SatisfiesExpression: ts.SatisfiesExpression;
   ShorthandPropertyAssignment: ts.ShorthandPropertyAssignment;
