@@ -56,7 +56,8 @@ export function linesOf({ start, text }: Comment): Line[] {
   return lines.map((line, index) => {
     const star = hasStars ? /^\s*\*[ \u00a0]?/.exec(line.text)?.[0].length : undefined;
     const margin = index === 0 ? 0 : (star ?? Math.min(indent, line.text.length));
-    return { start: line.start + margin, text: line.text.slice(margin) };
+    // Spaces at the end of a line cannot be seen, and editors add and drop them.
+    return { start: line.start + margin, text: line.text.slice(margin).trimEnd() };
   });
 }
 
@@ -70,7 +71,7 @@ export function readDoc(compiler: Compiler, declaration: ts.Node | undefined, in
   const comment = declaration && docCommentOf(compiler, declaration);
   if (!comment) return { tags: [] };
   const text = linesOf(comment)
-    .map((line) => line.text.trimEnd())
+    .map((line) => line.text)
     .join("\n");
   const starts = [...text.matchAll(/(?<=^|\s)@([A-Za-z]+)(?=\s|$)/g)].filter(
     (match) => inlineTags.includes(match[1] ?? "") || /(^|\n)\s*$/.test(text.slice(0, match.index)),

@@ -70,9 +70,7 @@ export function splitSections(comment: Comment, report: Report): Sections {
 
 function trimLines(lines: Line[]): Line[] {
   const isWritten = ({ text }: Line): boolean => text.trim() !== "";
-  const kept = lines.slice(Math.max(lines.findIndex(isWritten), 0), lines.findLastIndex(isWritten) + 1);
-  // Spaces at the end of a line cannot be seen, and editors add and drop them.
-  return kept.map((line) => ({ ...line, text: line.text.trimEnd() }));
+  return lines.slice(Math.max(lines.findIndex(isWritten), 0), lines.findLastIndex(isWritten) + 1);
 }
 
 /** The stub's tags that stand in the middle of a line, where they are only text. */
