@@ -108,6 +108,7 @@ const MISTAKES = {
     "Promise<A>",
     "$.b.c[]",
   ],
+  "a wrapper type": [returning("String"), "no-json-form", "Promise<String>", "Write string."],
   "a symbol in the result": [returning("{ s: symbol }"), "no-json-form", "Promise<{ s: symbol }>", "$.s"],
   "a platform class": [returning("{ e: Error }"), "no-json-form", "Promise<{ e: Error }>", "registerType<Error"],
   "an object with methods": [returning("A", "interface A { go(): void }"), "no-json-form", "Promise<A>", "go()"],

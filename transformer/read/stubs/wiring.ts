@@ -162,7 +162,7 @@ export function readCheck(
 function ignoredVerdict(compiler: Compiler, check: ts.Signature, result: Result): ts.Type | undefined {
   const verdict = awaitedResult(compiler, check);
   const isPlain = (type: ts.Type): boolean =>
-    isAbsence(compiler, type) || isType(compiler, type, "BooleanLike", "Unknown");
+    isAbsence(compiler, type) || isType(compiler, type, "BooleanLike", "NumberLike", "Unknown");
   const isSound =
     unionMembers(compiler, verdict).every(isPlain) || compiler.checker.isTypeAssignableTo(verdict, result.type);
   return isSound ? undefined : verdict;

@@ -95,6 +95,12 @@ function readBuiltIn(reader: TypeReader, type: ts.Type, site: Site): Shape | und
       return { kind: "url" };
     case "Uint8Array":
       return { kind: "bytes" };
+    case "String":
+    case "Number":
+    case "Boolean":
+      return noJsonForm(show(compiler, type), `Write ${show(compiler, type).toLowerCase()}.`);
+    case "Object":
+      return noJsonForm("Object", "Write its properties, or Record<string, unknown>.");
     case "Promise":
       return noJsonForm(show(compiler, type), "Write the type that it resolves to.");
     default:
