@@ -5,6 +5,7 @@ import type { LoaderOptions } from "./webpack-rule.js";
 
 interface LoaderContext {
   resourcePath: string;
+  loaderIndex: number;
   loaders: { path: string }[];
   getOptions(): LoaderOptions;
   addDependency(path: string): void;
@@ -16,6 +17,13 @@ interface LoaderContext {
 const builds = new WeakSet<object>();
 
 export default function loader(this: LoaderContext, text: string, map: unknown): void {
+  const isFollowedBy = (name: string): boolean => this.loaders.some(({ path }) => path.split(/[\\/]/).includes(name));
+  // In watch mode, ts-loader 9 reruns any loader before it through a finished compilation, which ends webpack.
+  // webpack reruns this one anyway, so it leaves the list.
+  if (isFollowedBy("ts-loader") && this.loaderIndex === this.loaders.length - 1) {
+    this.loaders.pop();
+    this.loaderIndex--;
+  }
   if (!isCandidate(this.resourcePath, text)) {
     this.callback(null, text, map);
     return;
@@ -27,7 +35,6 @@ export default function loader(this: LoaderContext, text: string, map: unknown):
   if (!builds.has(build)) compiler.projects.expire();
   builds.add(build);
 
-  const isFollowedBy = (name: string): boolean => this.loaders.some(({ path }) => path.split(/[\\/]/).includes(name));
   const { edited, failure, files, folders } = compiler.compile(this.resourcePath, text, isFollowedBy("ts-loader"));
   // A listing is new in each run, which also keeps a cache on disk from outliving a change of package or compiler.
   const listings = options.listings ? new Listings(options.listings) : watchedListings();

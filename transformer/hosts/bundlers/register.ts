@@ -20,11 +20,6 @@ if (internals.registerHooks && Number.parseInt(process.versions.node, 10) >= 24)
 } else {
   Module.register("./node-hooks.js", pathToFileURL(__filename), { data: { entry: process.argv[1] } });
   // Those hooks don't see `require`.
-  const { _resolveFilename: resolveFilename } = internals;
-  internals._resolveFilename = (request, parent, ...rest) => {
-    const parentUrl = parent?.filename ? pathToFileURL(parent.filename).href : undefined;
-    return resolveFilename.call(Module, sourceSpecifier(request, parentUrl), parent, ...rest);
-  };
   for (const extension of [".ts", ".tsx", ".cts"]) {
     require.extensions[extension] = (module, path) =>
       (module as unknown as { _compile(code: string, path: string): void })._compile(
@@ -33,3 +28,10 @@ if (internals.registerHooks && Number.parseInt(process.versions.node, 10) >= 24)
       );
   }
 }
+
+// Under either kind of hooks, `require` in an imported CommonJS file asks this first.
+const { _resolveFilename: resolveFilename } = internals;
+internals._resolveFilename = (request, parent, ...rest) => {
+  const parentUrl = parent?.filename ? pathToFileURL(parent.filename).href : undefined;
+  return resolveFilename.call(Module, sourceSpecifier(request, parentUrl), parent, ...rest);
+};
