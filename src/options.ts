@@ -50,6 +50,9 @@ export function toSettings({ signal, ...options }: Options): Settings {
   if (options.model !== undefined && typeof options.model?.generate !== "function") {
     throw new SetupError('The option model must be a model, such as openai("gpt-5") from "declaim/openai".');
   }
+  if (signal && typeof signal.addEventListener !== "function") {
+    throw new SetupError("The option signal must be an AbortSignal, such as a controller's signal.");
+  }
   return signal ? { ...options, signals: [signal] } : options;
 }
 

@@ -96,6 +96,7 @@ test.each([
   { maxTokens: 1.5 },
   { temperature: Number.NaN },
   { model: "openai:gpt-5" },
+  { signal: new AbortController() },
 ])("%j is refused where it is given", (options) => {
   expect(() => configure(fixture.plain, options as never)).toThrow(`The option ${Object.keys(options)[0]} must`);
 });
