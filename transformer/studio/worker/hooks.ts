@@ -4,6 +4,7 @@ import Module from "node:module";
 import { pathToFileURL } from "node:url";
 import { fileCompiler } from "../../hosts/bundlers/compile.js";
 import { formatOf, javaScriptOf, sourcePath, sourceSpecifier } from "../../hosts/bundlers/node-loader.js";
+import { hookRequire } from "../../hosts/bundlers/require-hooks.js";
 import { type Format, transpile } from "../../hosts/bundlers/transpile.js";
 import { expandAlias } from "./aliases.js";
 import type { Build } from "./orders.js";
@@ -31,15 +32,7 @@ export function load(url: string, context: object, next: Next): unknown {
 export function installHooks(given: Build): void {
   initialize(given);
   Module.register(pathToFileURL(__filename), { data: given });
-  const internals = Module as unknown as {
-    _resolveFilename(request: string, ...rest: [Module?, ...unknown[]]): string;
-  };
-  const usual = internals._resolveFilename.bind(Module);
-  internals._resolveFilename = (request, parent, ...rest) =>
-    usual(meantBy(request, parent?.filename ? pathToFileURL(parent.filename).href : undefined), parent, ...rest);
-  const compile = (module: object, path: string): void =>
-    (module as { _compile(code: string, path: string): void })._compile(codeOf(path, "commonjs"), path);
-  Object.assign(require.extensions, { ".ts": compile, ".tsx": compile, ".cts": compile });
+  hookRequire(meantBy, (path) => codeOf(path, "commonjs"));
 }
 
 export async function loadModule(path: string): Promise<unknown> {
