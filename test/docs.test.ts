@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { compile, ROOT } from "./support/compile.js";
 
@@ -22,4 +22,25 @@ test.each(PAGES.filter((page) => examplesOf(page).length > 0))("the examples of 
     compilerOptions: { noEmit: true, moduleDetection: "force" },
   });
   expect(errors).toEqual([]);
+});
+
+test.each(PAGES)("the links of %s lead somewhere", (page) => {
+  const prose = read(page).replace(/^```[\s\S]*?^```$|`[^`\n]*`/gm, "");
+  const links = [...prose.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)];
+  const broken = links.filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    if (!existsSync(join(ROOT, target))) return true;
+    const headings = anchor ? [...read(target).matchAll(/^#+ (.*)/gm)] : [];
+    return (
+      anchor &&
+      !headings.some(
+        ([, title]) =>
+          title
+            .toLowerCase()
+            .replace(/[^\w -]/g, "")
+            .replaceAll(" ", "-") === anchor,
+      )
+    );
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
 });
