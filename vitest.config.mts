@@ -6,6 +6,8 @@ export default defineConfig({
     // These need more than `npm ci`; each has a script of its own.
     exclude: ["test/hosts/**", "test/live/**"],
     setupFiles: ["test/support/clean-environment.ts"],
+    // Vitest would leave one core idle, which on two cores is half of them.
+    maxWorkers: "100%",
     testTimeout: 60_000,
     hookTimeout: 120_000,
     // Built code is loaded by Node itself, as it is for users.
