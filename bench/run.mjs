@@ -1,4 +1,5 @@
 // npm run bench -- [row...] [--no-peers] [--write]
+import { execSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, type } from "node:os";
 import { join } from "node:path";
@@ -52,4 +53,6 @@ if (flags.write) {
   const fill = (_, name) => `<!-- ${name} -->\n${sections[name]}\n<!-- end -->`;
   writeFileSync(page, readFileSync(page, "utf8").replace(/<!-- (\w+) -->\n.*?<!-- end -->/gs, fill));
   writeFileSync(join(ROOT, "docs/performance.svg"), chart(...picture));
+  // The linter wants the tables aligned.
+  execSync("npx biome format --write docs/performance.md", { cwd: ROOT });
 }
