@@ -3,7 +3,7 @@ import Module from "node:module";
 import { pathToFileURL } from "node:url";
 import { load, resolve } from "./node-hooks.js";
 import { javaScriptOf, sourceSpecifier } from "./node-loader.js";
-import { hookRequire } from "./require-hooks.js";
+import { compileRequired, resolveRequire } from "./require-hooks.js";
 
 // Node 20's types lack it.
 const { registerHooks } = Module as unknown as { registerHooks?(hooks: object): void };
@@ -15,5 +15,6 @@ if (registerHooks && Number.parseInt(process.versions.node, 10) >= 24) {
   registerHooks({ resolve, load });
 } else {
   Module.register("./node-hooks.js", pathToFileURL(__filename), { data: { entry: process.argv[1] } });
-  hookRequire(sourceSpecifier, (path) => javaScriptOf(path, "commonjs"));
+  compileRequired((path) => javaScriptOf(path, "commonjs"));
 }
+resolveRequire(sourceSpecifier);

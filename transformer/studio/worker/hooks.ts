@@ -4,7 +4,7 @@ import Module from "node:module";
 import { pathToFileURL } from "node:url";
 import { fileCompiler } from "../../hosts/bundlers/compile.js";
 import { formatOf, javaScriptOf, sourcePath, sourceSpecifier } from "../../hosts/bundlers/node-loader.js";
-import { hookRequire } from "../../hosts/bundlers/require-hooks.js";
+import { compileRequired, resolveRequire } from "../../hosts/bundlers/require-hooks.js";
 import { type Format, transpile } from "../../hosts/bundlers/transpile.js";
 import { expandAlias } from "./aliases.js";
 import type { Build } from "./orders.js";
@@ -32,7 +32,8 @@ export function load(url: string, context: object, next: Next): unknown {
 export function installHooks(given: Build): void {
   initialize(given);
   Module.register(pathToFileURL(__filename), { data: given });
-  hookRequire(meantBy, (path) => codeOf(path, "commonjs"));
+  resolveRequire(meantBy);
+  compileRequired((path) => codeOf(path, "commonjs"));
 }
 
 export async function loadModule(path: string): Promise<unknown> {
