@@ -6,10 +6,11 @@ import type { JsonSchema } from "./json.js";
 import { type Limits, resolveLimits } from "./limits.js";
 import { type ParseSettings, parseReply } from "./reply/parse.js";
 import { type DialectName, WIRE_FORMS } from "./schema/dialect.js";
+import { DIALECTS, dialectInEffect } from "./schema/dialects.js";
 import { allSchemas } from "./schema/keywords.js";
 
 export interface WireOptions {
-  /** The dialect that the JSON is written in. Default: `"neutral"`. */
+  /** The dialect that the schema is sent in. Default: `"neutral"`, as is the JSON of a schema that loses strict mode. */
   dialect?: DialectName;
   limits?: Partial<Limits>;
 }
@@ -48,7 +49,14 @@ const contracts = new WeakMap<object, BoundContract>();
 export function toFunctionSchema<T>(contract: BoundContract): FunctionSchema<T> {
   const { name, description, parameters } = contract;
   const usual = parseSettings(contract, {});
-  const settings = (options?: WireOptions): ParseSettings => (options ? parseSettings(contract, options) : usual);
+  const settings = (options?: WireOptions): ParseSettings => {
+    if (!options) return usual;
+    const { dialect = "neutral", limits } = options;
+    if (!Object.hasOwn(DIALECTS, dialect)) {
+      throw new SetupError(`There is no dialect "${dialect}". Use one of: ${Object.keys(DIALECTS).join(", ")}.`);
+    }
+    return parseSettings(contract, { dialect: dialectInEffect(DIALECTS[dialect], parameters), limits });
+  };
   const schema: FunctionSchema<T> = {
     name,
     ...(description !== undefined && { description }),

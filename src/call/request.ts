@@ -3,7 +3,7 @@ import type { JsonSchema } from "../json.js";
 import type { Message } from "../messages.js";
 import type { Mode, Model, ModelRequest, SentSchema } from "../model.js";
 import type { ParseSettings } from "../reply/parse.js";
-import type { Dialect, DialectName, Lowered } from "../schema/dialect.js";
+import { type Dialect, type DialectName, lowerOnce } from "../schema/dialect.js";
 import type { Tool } from "../tools/tool.js";
 import type { Job, Turn } from "./job.js";
 
@@ -24,21 +24,11 @@ export interface Prepared {
 /** Providers refuse a tool call that has no result, and the return tool is no exception. */
 export const ACCEPTED = "Accepted.";
 
-const lowerings = new WeakMap<Dialect, WeakMap<JsonSchema, Lowered>>();
-
-function lowered(dialect: Dialect, schema: JsonSchema): Lowered {
-  const known = lowerings.get(dialect) ?? new WeakMap<JsonSchema, Lowered>();
-  lowerings.set(dialect, known);
-  const result = known.get(schema) ?? dialect.lower(schema);
-  known.set(schema, result);
-  return result;
-}
-
 /** Lowers the schemas of one request in turn. One that would go past the request's budget is sent as it is. */
 function sender(dialect: Dialect): (source: BoundContract | Tool) => SentSchema {
   const strictSchemas: JsonSchema[] = [];
   return (source) => {
-    const { schema, strict } = lowered(dialect, source.parameters);
+    const { schema, strict } = lowerOnce(dialect, source.parameters);
     if (!strict || dialect.overBudget?.([...strictSchemas, schema])) return asItIs(source);
     strictSchemas.push(schema);
     return { ...asItIs(source), parameters: schema, strict };

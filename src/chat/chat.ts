@@ -3,11 +3,12 @@ import { converse } from "../call/converse.js";
 import type { HandedCalls, Job } from "../call/job.js";
 import { settle } from "../call/settle.js";
 import { SetupError } from "../errors.js";
-import { contractOf, type FunctionSchema } from "../function-schema.js";
+import { contractOf, type FunctionSchema, parseSettings } from "../function-schema.js";
 import type { Attachment, Message, RequestedCall } from "../messages.js";
 import type { Usage } from "../model.js";
 import { merge, type Options, type Settings, toSettings } from "../options.js";
 import { userMessage } from "../prompt/prompt.js";
+import { parseReply } from "../reply/parse.js";
 import { optional } from "../stream/feed.js";
 import { textStream } from "../stream/text.js";
 import { answerCall, bindCall, type CallScope, toolMessage } from "../tools/calls.js";
@@ -80,7 +81,10 @@ export class Chat<T = unknown> {
   valueAs<Value>(schema: FunctionSchema<Value>): Value {
     const written = this.#state.answer?.written;
     if (!written) throw new SetupError("This chat doesn't end with a typed answer.");
-    return schema.parse(written.text, { dialect: written.dialect, limits: this.#scope().settings.limits });
+    // In the form that it was saved in, whether or not the schema would be sent in that form today.
+    const contract = contractOf(schema);
+    const settings = parseSettings(contract, { dialect: written.dialect, limits: this.#scope().settings.limits });
+    return parseReply(contract, written.text, settings) as Value;
   }
 
   /** The calls of the last reply that have been neither run nor declined. */

@@ -43,3 +43,13 @@ export const neutralDialect: Dialect = {
   name: "neutral",
   lower: (schema) => ({ schema, strict: false, reasons: ["the neutral dialect has no strict mode"], changes: [] }),
 };
+
+const lowerings = new WeakMap<Dialect, WeakMap<JsonSchema, Lowered>>();
+
+export function lowerOnce(dialect: Dialect, schema: JsonSchema): Lowered {
+  const known = lowerings.get(dialect) ?? new WeakMap<JsonSchema, Lowered>();
+  lowerings.set(dialect, known);
+  const result = known.get(schema) ?? dialect.lower(schema);
+  known.set(schema, result);
+  return result;
+}

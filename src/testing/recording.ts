@@ -1,16 +1,12 @@
 import { describeModel, type ModelDescription, withFallbacks } from "../call/choose-model.js";
 import { messageOf, ProviderError, SetupError } from "../errors.js";
 import type { Model, ModelReply, ModelRequest } from "../model.js";
-import { anthropicDialect } from "../schema/anthropic.js";
-import { type Dialect, neutralDialect } from "../schema/dialect.js";
-import { llamacppDialect, localDialect } from "../schema/llamacpp.js";
-import { openaiDialect } from "../schema/openai.js";
+import type { DialectName } from "../schema/dialect.js";
+import { DIALECTS } from "../schema/dialects.js";
 import { readExchanges, saveExchange } from "./file.js";
 import { type Exchange, findExchange, recordedModel, recordedRequest } from "./format.js";
 import { type Miss, mismatch } from "./mismatch.js";
 import { play } from "./play.js";
-
-const DIALECTS: readonly Dialect[] = [neutralDialect, openaiDialect, anthropicDialect, llamacppDialect, localDialect];
 
 /** One test's use of a recording file. */
 export class Recording {
@@ -73,7 +69,7 @@ export class Recording {
     const distinct = new Map(ordered.map(({ model }) => [JSON.stringify(model), model]));
     return [...distinct.values()].map((model) => ({
       ...model,
-      dialect: DIALECTS.find(({ name }) => name === model.dialect) as Dialect,
+      dialect: DIALECTS[model.dialect as DialectName],
     }));
   }
 }

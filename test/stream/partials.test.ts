@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -244,8 +245,17 @@ describe("any value, in any dialect and any chunking", () => {
     for (const name of Object.keys(earlier)) expectGrowth(earlier[name], later[name], name);
   }
 
+  // Written in each lowered form, though `unknown` would cost this type its strict mode.
+  const { contractOf, parseSettings, serializeReply } = createRequire(import.meta.url)(
+    "../../dist/src/function-schema.js",
+  );
+  const contract = contractOf(output);
   const streamOf = (value, name, sizes, indent = 0) => {
-    const written = JSON.stringify(JSON.parse(output.serialize(value, { dialect: name })), null, indent);
+    const written = JSON.stringify(
+      JSON.parse(serializeReply(contract, value, parseSettings(contract, { dialect: name }))),
+      null,
+      indent,
+    );
     const pieces = [];
     for (let at = 0; at < written.length; at += pieces.at(-1).length)
       pieces.push(written.slice(at, at + sizes[pieces.length % sizes.length]));

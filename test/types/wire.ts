@@ -30,14 +30,14 @@ export const faultsOf = (dialect: string, schema): string[] => FAULTS[dialect]?.
 
 const forms = new WeakMap();
 
-/** Each distinct way in which a schema is sent. One that loses strict mode is sent as the neutral one. */
+/** Each way in which a schema is sent. One that loses strict mode is sent as the neutral one. */
 export function formsOf({ parameters }) {
   if (forms.has(parameters)) return forms.get(parameters);
   expect(ajv.validateSchema(parameters), ajv.errorsText()).toBe(true);
   const all = Object.values(DIALECTS).flatMap(({ name, lower }) => {
     const { schema, strict } = lower(parameters);
     if (strict) expect(faultsOf(name, schema), name).toEqual([]);
-    return strict || name === "neutral" ? [{ dialect: name, validate: validatorOf(schema) }] : [];
+    return [{ dialect: name, validate: validatorOf(schema) }];
   });
   forms.set(parameters, all);
   return all;

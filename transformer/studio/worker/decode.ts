@@ -5,6 +5,7 @@ import { parseSettings } from "../../../src/function-schema.js";
 import type { Json } from "../../../src/json.js";
 import { currentDefaults } from "../../../src/options.js";
 import { parseReply } from "../../../src/reply/parse.js";
+import { dialectInEffect } from "../../../src/schema/dialects.js";
 import { dialectNamed } from "../../cli/dialects.js";
 import type { Emit, Order } from "./orders.js";
 import { argumentsOf, type LoadedStub, printed } from "./stub.js";
@@ -14,9 +15,7 @@ export function decode(stub: LoadedStub, { trial, name }: Order, emit: Emit): vo
   const { definition } = stubOf(stub.fn);
   if (definition.answer !== "value") throw new SetupError(`The answer of ${name} has no schema.`);
   const output = outputFor(definition, definition.choices ? argumentsOf(stub, trial.input) : []);
-  const wanted = dialectNamed(trial.dialect);
-  const { strict, schema } = wanted.lower(output.parameters);
-  const dialect = strict && !wanted.overBudget?.([schema]) ? wanted.name : "neutral";
+  const dialect = dialectInEffect(dialectNamed(trial.dialect), output.parameters);
   const value = parseReply(output, trial.reply, parseSettings(output, { dialect, limits: currentDefaults().limits }));
   emit({ type: "result", value: encodeValue(output.encode, value, NEUTRAL) as Json, printed: printed(value), at: 0 });
 }

@@ -1,0 +1,19 @@
+import type { JsonSchema } from "../json.js";
+import { anthropicDialect } from "./anthropic.js";
+import { type Dialect, type DialectName, lowerOnce, neutralDialect } from "./dialect.js";
+import { llamacppDialect, localDialect } from "./llamacpp.js";
+import { openaiDialect } from "./openai.js";
+
+export const DIALECTS: Record<DialectName, Dialect> = {
+  neutral: neutralDialect,
+  openai: openaiDialect,
+  anthropic: anthropicDialect,
+  llamacpp: llamacppDialect,
+  local: localDialect,
+};
+
+/** The dialect of the replies to a schema. One that loses strict mode is sent as it is. */
+export function dialectInEffect(dialect: Dialect, schema: JsonSchema): DialectName {
+  const lowered = lowerOnce(dialect, schema);
+  return lowered.strict && !dialect.overBudget?.([lowered.schema]) ? dialect.name : "neutral";
+}
