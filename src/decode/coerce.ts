@@ -52,12 +52,20 @@ export function containerFrom(text: string): unknown {
 
 /** Text that may stand for no item or for several. */
 const NOT_ONE_ITEM =
-  /[,;|\n，、；]| (and|or|[&/+]) |^\s*[[{]|^\W*((none|null|nil|n\/a|nothing|empty|undefined|unknown)\W*)?$|^(no|none|not) /i;
+  /[,;|\n，、；]| (and|or|[&/+]) | [#@]|^\s*[[{]|^\W*((null|nil|empty|undefined|unknown)\W*)?$|(^|\s)(no|none|not|nothing|n\/a)(?![\w-])/i;
+
+/** "None", in other languages. */
+const NO_ITEM = /^\s*(无|無|没有|なし|없음|нет|keine?|aucune?|ningun[oa]|nenhuma?|nessun[oa])[\s.。]*$/iu;
 
 export function isOneItem(json: unknown): boolean {
   if (typeof json === "string")
-    return json.length < 1000 && !NOT_ONE_ITEM.test(json.replace(/[\p{L}\p{So}](?<![\0-\x7f])/gu, "x"));
-  return isObject(json) ? Object.keys(json).length > 0 : typeof json === "number";
+    return (
+      json.length < 1000 &&
+      !NO_ITEM.test(json) &&
+      !NOT_ONE_ITEM.test(json.replace(/[\p{L}\p{So}](?<![\0-\x7f])/gu, "x"))
+    );
+  // A 0 may be the count of the items.
+  return isObject(json) ? Object.keys(json).length > 0 : typeof json === "number" && json !== 0;
 }
 
 export function foldKey(key: string): string {

@@ -43,21 +43,22 @@ export class Reader extends ScalarReader {
     if (others === "free") {
       this.kept += keys.filter((key) => Object.hasOwn(input as JsonObject, key)).length;
     } else if (this.lenient || this.trials > 0 || (others === "optional" && hasUnknownKey(input, keys))) {
-      input = this.vetKeys(input, at, keys);
+      input = this.vetKeys(input, at, keys, others);
       if (input === undefined) return undefined;
     }
     const mark = this.enter(at);
     return this.leave(mark, fields(input as JsonObject, this));
   }
 
-  private vetKeys(input: JsonObject, at: At, keys: readonly string[]): JsonObject | undefined {
+  private vetKeys(input: JsonObject, at: At, keys: readonly string[], others?: OtherKeys): JsonObject | undefined {
     const misspelt = misspeltKeys(input, keys);
     const respelt = misspelt.length === 0 ? input : this.coerce(respell(input, misspelt));
     const known = keys.filter((key) => Object.hasOwn(respelt ?? input, key)).length;
     this.kept += respelt ? known : known + misspelt.length;
-    const isEnvelope = known === 0 && Object.values(input).some((inner) => holdsAnyOf(inner, keys));
+    // As to the compiler, an object with none of its keys is not a type's value just because all of them are optional.
+    const isForeign = known === 0 && Object.values(input).some((inner) => others || holdsAnyOf(inner, keys));
     const losesKeys = at === 0 && input === this.loneItem && known < Object.keys(input).length;
-    if (respelt && !isEnvelope && !losesKeys) return respelt;
+    if (respelt && !isForeign && !losesKeys) return respelt;
     const given = Object.keys(input).slice(0, 20);
     return this.fail(input, at, `an object with the keys ${keys.join(", ")}`, `the keys ${given.join(", ")}`);
   }
@@ -82,6 +83,11 @@ export class Reader extends ScalarReader {
     // Where the dialect has every key written, a member of a union that lacks none comes first.
     if (json === undefined && this.form.nullForAbsent) this.coerced++;
     return json === null ? !this.form.nullForAbsent : json !== undefined;
+  }
+
+  /** A property that the type forbids, as in `phone?: never`. */
+  absent(json: unknown, at: At): void {
+    if (json !== undefined && json !== null) this.fail(json, at, "no such key");
   }
 
   unwrap(json: unknown): unknown {
@@ -250,7 +256,10 @@ export class Reader extends ScalarReader {
   private inForm(json: unknown, at: At, isInForm: (json: unknown) => boolean): JsonObject | unknown[] | undefined {
     const input = this.decodeString(json, at) ?? json;
     if (typeof input !== "object" || input === null) return undefined;
-    return (isInForm(input) ? input : this.coerce(input)) as JsonObject | unknown[] | undefined;
+    if (isInForm(input)) return input as JsonObject | unknown[];
+    // It may be one entry that lacks its list, or two.
+    const isEntry = Object.keys(input).sort().join() === "key,value";
+    return (isEntry ? undefined : this.coerce(input)) as JsonObject | unknown[] | undefined;
   }
 
   private decodeString(json: unknown, at: At): unknown {

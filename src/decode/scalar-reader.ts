@@ -17,6 +17,9 @@ export interface ReadSettings {
 /** Converting digits takes more than linear time. */
 const BIGINT = /^-?(0|[1-9]\d{0,9999})$/;
 
+/** The URL parser drops line breaks, and finds a scheme in "https:none", "Source:Wikipedia" and "example.com:443/a". */
+const NO_URL = /\s|^(?:https?|[A-Z][a-z]+|HTTPS?):(?!\/\/)|^(?:localhost|[\w-]+\.[\w.-]+):\d/;
+
 export const DATE_TIME = 'a date and time with its zone, such as "2026-01-31T09:30:00Z"';
 
 /** The reader's methods for values that hold no others. */
@@ -79,8 +82,7 @@ export class ScalarReader extends Walker {
   }
 
   url(json: unknown, at: At): URL | undefined {
-    // The URL parser drops line breaks, and makes a URL of "Note: see below" or "https:none".
-    const isUrl = typeof json === "string" && !/\s|^https?:(?!\/\/)/i.test(json) && URL.canParse(json);
+    const isUrl = typeof json === "string" && !NO_URL.test(json) && URL.canParse(json);
     return isUrl ? this.convert(new URL(json)) : this.mismatch(json, at, "an absolute URL, with no spaces");
   }
 

@@ -29,6 +29,13 @@ interface Outcome {
   converted: number;
   /** The value is of another kind altogether, so this member's issues would mislead. */
   ruledOut: boolean;
+  /** The tag that ruled it out, if one did. */
+  wrongTag: Tag | undefined;
+}
+
+interface Tag {
+  key: At;
+  input: unknown;
 }
 
 /** What reading and writing share: the path, the issues, the depth limit, and choosing a union's member. */
@@ -44,6 +51,7 @@ export abstract class Walker {
   private readonly path: At[] = [];
   private trialDepth = -1;
   private ruledOut = false;
+  private wrongTag: Tag | undefined;
   private outcomes: Map<unknown, Map<unknown, Outcome>> | undefined;
 
   constructor(
@@ -70,7 +78,9 @@ export abstract class Walker {
 
   /** Records that a value is of the wrong kind. A wrong tag rules out the object that holds it. */
   protected mismatch(input: unknown, at: At, expected: string, isTag = false): undefined {
-    if (this.depth === this.trialDepth || (isTag && this.depth === this.trialDepth + 1)) this.ruledOut = true;
+    const isOwnTag = isTag && this.depth === this.trialDepth + 1;
+    if (isOwnTag) this.wrongTag ??= { key: at, input };
+    if (isOwnTag || this.depth === this.trialDepth) this.ruledOut = true;
     return this.fail(input, at, expected);
   }
 
@@ -103,9 +113,9 @@ export abstract class Walker {
   union(input: unknown, at: At, union: Step<this>, expected: string, members: Step<this>[]): unknown {
     const choose = (): Outcome => {
       const tried = members.map((member) => this.attempt(() => member(input, this, at)));
-      const [outcome, isTie] = best(tried);
+      const [outcome, isTie] = best(tried, (tag, value) => this.losesTag(tag, value));
       if (outcome && !(isTie && this.mindsTie(outcome.converted))) return outcome;
-      return this.attempt(() => this.mismatchOrTie(input, at, expected, isTie));
+      return this.attempt(() => this.mismatchOrTie(input, at, expected, tried, isTie));
     };
     const outcome = this.trials > 0 && typeof input === "object" ? this.remembered(input, union, choose) : choose();
     this.failures += outcome.failures;
@@ -113,7 +123,7 @@ export abstract class Walker {
     this.kept += outcome.kept;
     this.coerced += outcome.coerced;
     this.converted += outcome.converted;
-    if (outcome.ruledOut && this.depth === this.trialDepth) this.ruledOut = true;
+    if (outcome.ruledOut && this.isMemberOnTrial) [this.ruledOut, this.wrongTag] = [true, outcome.wrongTag];
     return outcome.value;
   }
 
@@ -122,14 +132,24 @@ export abstract class Walker {
     return true;
   }
 
+  /** Whether a member got its value only by leaving out a key that is another member's tag, perhaps misspelt. */
+  protected losesTag({ key, input }: Tag, value: unknown): boolean {
+    return input !== null && !(String(key) in Object(value));
+  }
+
   /** Whether the value at hand is the one that a union is trying its members on. */
   protected get isMemberOnTrial(): boolean {
     return this.depth === this.trialDepth;
   }
 
-  private mismatchOrTie(input: unknown, at: At, expected: string, isTie: boolean): undefined {
-    if (!isTie) return this.mismatch(input, at, expected);
-    return this.fail(input, at, `exactly one of ${expected}`, "a value that fits several of them equally well");
+  private mismatchOrTie(input: unknown, at: At, expected: string, tried: Outcome[], isTie: boolean): undefined {
+    if (isTie)
+      return this.fail(input, at, `exactly one of ${expected}`, "a value that fits several of them equally well");
+    const tag = tried.find(({ wrongTag }) => wrongTag)?.wrongTag;
+    [this.ruledOut, this.wrongTag] = [true, tag];
+    const received =
+      typeof tag?.key === "string" ? `an object whose ${describe(tag.key)} is ${describe(tag.input)}` : undefined;
+    return this.fail(input, at, expected, received);
   }
 
   /** Each member of an outer union may reach the same inner one: without this, nesting takes exponential time. */
@@ -144,10 +164,11 @@ export abstract class Walker {
 
   /** Runs a step, and takes back all that it recorded. */
   protected attempt(step: () => unknown): Outcome {
-    const { faults, failures, kept, coerced, converted, trialDepth, ruledOut } = this;
+    const { faults, failures, kept, coerced, converted, trialDepth, ruledOut, wrongTag } = this;
     this.faults = [];
     this.trialDepth = this.depth;
     this.ruledOut = false;
+    this.wrongTag = undefined;
     this.trials++;
     const outcome: Outcome = {
       value: step(),
@@ -157,6 +178,7 @@ export abstract class Walker {
       coerced: this.coerced - coerced,
       converted: this.converted - converted,
       ruledOut: this.ruledOut,
+      wrongTag: this.wrongTag,
     };
     this.trials--;
     this.faults = faults;
@@ -166,17 +188,25 @@ export abstract class Walker {
     this.converted = converted;
     this.trialDepth = trialDepth;
     this.ruledOut = ruledOut;
+    this.wrongTag = wrongTag;
     return outcome;
   }
 }
 
-function best(outcomes: Outcome[]): [best: Outcome | undefined, isTie: boolean] {
+function best(
+  outcomes: Outcome[],
+  losesTag: (tag: Tag, value: unknown) => boolean,
+): [best: Outcome | undefined, isTie: boolean] {
   const rank = (a: Outcome, b: Outcome): number =>
     b.kept - a.kept || a.coerced - b.coerced || b.converted - a.converted;
   const [winner, ...others] = outcomes.filter(({ failures }) => failures === 0).sort(rank);
+  const mayBeMeant = ({ ruledOut, wrongTag }: Outcome): boolean =>
+    !ruledOut || (winner !== undefined && wrongTag !== undefined && losesTag(wrongTag, winner.value));
   const [nearest] = outcomes
-    .filter(({ failures, ruledOut }) => failures > 0 && !ruledOut)
+    .filter((outcome) => outcome.failures > 0 && mayBeMeant(outcome))
     .sort((a, b) => b.kept - a.kept || a.failures - b.failures);
+  // Beside a member that knows none of the keys, a wrong tag is the cause to name.
+  if (!winner && nearest?.kept === 0 && outcomes.some(({ wrongTag }) => wrongTag)) return [undefined, false];
   // A member that knows more of the keys was meant, and another must not succeed by dropping them.
   if (nearest && (!winner || nearest.kept > winner.kept)) return [nearest, false];
   if (!winner) return [undefined, false];

@@ -30,6 +30,11 @@ export class Writer extends Walker {
     return converted > 0;
   }
 
+  /** A value may have more properties than its type. */
+  protected override losesTag(): boolean {
+    return false;
+  }
+
   string(value: unknown, at: At): unknown {
     return typeof value === "string" ? value : this.mismatch(value, at, "string");
   }

@@ -1,3 +1,4 @@
+import { illustrates, opensLine } from "./lead-in.js";
 import { endOfReasoning, REASONING_END, REASONING_START } from "./reasoning.js";
 import { type Repaired, repair } from "./repair.js";
 import { scanContainer, type Token } from "./tokens.js";
@@ -22,15 +23,14 @@ const LANDMARK = new RegExp(`(${REASONING_START})|(${REASONING_END})|[{}[\\]]`, 
 /** Brackets around a few words, as in `{name, age}` or a link's text. */
 const BRACKETED_PROSE = /\{[^{}[\]:"\n]{1,200}\}|\[(?![\s\d"'“‘-]|true|false|null|None)[^{}[\]\n]{1,200}\]/iy;
 
-/** An interval such as `[0, 1)`, or a bracket that is only named: `"{"`. */
-const LONE_BRACKET = /\[-?[\d.]{1,20}, ?-?[\d.]{1,20}\)|(?<=(["'`]))[{}[\]]\1(?=[\s.,])/y;
+/** An interval such as `[0, 1)` or `(0, 1]`, a smiley, or a bracket that is only named: `"{"`. */
+const LONE_BRACKET =
+  /\[-?[\d.]{1,20}, ?-?[\d.]{1,20}\)|(?<=\(-?[\d.]{1,20}, ?-?[\d.]{1,20}|\s:-?)\]|(?<=(["'`]))[{}[\]]\1(?=[\s.,])/y;
 
 /** A bracket inside a sentence that is never closed, as in `Use { to open it.` No key or list goes on like that. */
 const UNCLOSED_PROSE = /(?<=\p{L} )[{[] ?\p{L}{1,30}(?: \p{L}{1,30}){1,20}(?=[.!?](?:\s|$)|:?\r?\n\s*```)/uy;
 
 const CITING = /\b(?:sources?|references?|citations?|footnotes?|see)[:* ]{0,6}$/i;
-const ILLUSTRATING =
-  /\b(?:for (?:example|instance)|e\.g\.|(?:would|might|could) look|placeholder|hypothetical)[^.!?)\n]{0,40}\s*(?:```\w*\s*)?$/i;
 const BLANK = /^(?:string|str|number|integer|int|float|bool|boolean|null|\||\.\.\.|…|<.*|.*>)$/i;
 
 /** Finds the JSON in a reply's prose and fences, leaving out its reasoning. */
@@ -73,13 +73,13 @@ export function findCandidates(text: string, maxDepth: number): Found {
       proseStart = landmarks.lastIndex = scanned.end;
       if (isReference(source, before)) continue;
       const repaired = parsed(source) ?? (scanned.problem ? { problem: scanned.problem } : repair(scanned.tokens));
-      const standsAlone = isAlone(before, after);
+      const standsAlone = opensLine(before) && /^[ \t`.;}\]]*(\r?\n|<|$)/.test(after);
       candidates.push({
         ...repaired,
         ...outline(scanned.tokens),
         source,
         standsAlone,
-        isExample: ILLUSTRATING.test(before),
+        isExample: illustrates(before),
       });
       if (/^\s*,\s*["'“]|^,\r?\n\s*[[{]/.test(after)) problem ??= "JSON that goes on after its last bracket";
       if (/["'”]\s*:\s*$/.test(before) && /^\s*[,}]/.test(after)) problem ??= "JSON whose start is missing";
@@ -112,12 +112,6 @@ function outline(tokens: Token[]): Pick<Candidate, "keys" | "isTemplate"> {
     else if (text !== "null") blanks++;
   });
   return { keys, isTemplate: blanks > 0 && values === 0 };
-}
-
-function isAlone(before: string, after: string): boolean {
-  const lineBefore = before.slice(before.lastIndexOf("\n") + 1).trim();
-  const opens = /^(`+\w*)?$|[^"']:\**\s*`*$|>$/.test(lineBefore.slice(-20));
-  return opens && /^[ \t`.;}\]]*(\r?\n|<|$)/.test(after);
 }
 
 export function parsed(text: string): { json: unknown } | undefined {

@@ -21,6 +21,10 @@ export function chooseAnswer(contract: Contract, candidates: Candidate[], settin
   const keys = new Set(Object.keys(contract.parameters.properties ?? {}).map(foldKey));
   const readings = candidates.map((candidate) => readCandidate(contract, keys, candidate, settings));
   const start = readings.findIndex(({ role }) => role === "answer");
+  for (const [index, candidate] of candidates.entries()) {
+    if (start < 0 || index <= start || readings[index]?.role !== "aside") continue;
+    readings[index] = readInsideWrapper(contract, candidate, settings) ?? (readings[index] as Reading);
+  }
   const attempts = readings.filter(({ role }, index) => role !== "aside" && (role !== "afterthought" || index > start));
   const valid = attempts.filter(({ issues }) => issues.length === 0);
   const answer = valid.find(({ role }) => role === "answer");
@@ -37,6 +41,17 @@ export function chooseAnswer(contract: Contract, candidates: Candidate[], settin
     ({ value, json }) => contract.encode(value, new Writer(settings.form, settings.maxDepth), undefined) ?? json,
   );
   return others.every((other) => sameValue(first, other)) ? answer : refuse("one answer", "different answers");
+}
+
+/** A value under a key such as `person` is not taken for the answer, but it may be the answer's correction. */
+function readInsideWrapper(contract: Contract, candidate: Candidate, settings: ReadSettings): Reading | undefined {
+  if (!("json" in candidate) || !isObject(candidate.json) || candidate.isTemplate) return undefined;
+  for (const json of Object.values(candidate.json)) {
+    if (typeof json !== "object" || json === null || Object.keys(json).length === 0) continue;
+    const decoded = readRoot(contract, json, settings, decodeJson);
+    if (decoded.issues.length === 0) return { ...decoded, json, role: "rival" };
+  }
+  return undefined;
 }
 
 function isPartOf(part: unknown, whole: unknown): boolean {

@@ -56,12 +56,17 @@ function unfenced(text: string): string {
 function readUntidy(contract: Contract, text: string, settings: ReadSettings): Decoded {
   const found = findCandidates(text, settings.maxDepth);
   if ("problem" in found) return refuse("complete, valid JSON", found.problem);
-  return chooseAnswer(contract, found.candidates, settings) ?? readBareScalar(contract, found.prose, settings);
+  const answer = chooseAnswer(contract, found.candidates, settings);
+  if (answer) return answer;
+  const endsInReasoning = found.prose !== text && found.prose.trim() === "";
+  return endsInReasoning
+    ? refuse("an answer after the reasoning", "nothing")
+    : readBareScalar(contract, found.prose, settings);
 }
 
-/** A reply that is only a number, a boolean, a quoted string or an enum's value, perhaps in a fence or in bold. */
+/** A reply that is only a number, a boolean, a quoted string or an enum's value, perhaps in a fence, a tag or bold. */
 function readBareScalar(contract: Contract, prose: string, settings: ReadSettings): Decoded {
-  const text = unfenced(prose);
+  const text = unfenced(unfenced(prose).replace(/^<(answer|result|output|response|value)>([^<]*)<\/\1>$/i, "$2"));
   const values = contract.parameters.properties?.value?.enum;
   const word = values?.includes(text) ? text : text.replace(/^(\*\*|`|')(.{1,200})\1\.?$|^(.{0,200}\p{L})\.$/u, "$2$3");
   const bare = parsed(word) ?? (values || /^(true|false)$/i.test(word) ? { json: word } : undefined);

@@ -67,6 +67,15 @@ test("an error holds the reply and every issue", () => {
   ]);
 });
 
+test("an issue names the cause", () => {
+  expect(issuesOf(schemas.Range, '{"value": {"op": "equals", "val": 3}}')).toMatchObject([
+    { received: 'an object whose "op" is "equals"' },
+  ]);
+  expect(issuesOf(schemas.Count, "42\n<reason>x</reason>")).toMatchObject([
+    { expected: "an answer after the reasoning" },
+  ]);
+});
+
 describe("limits", () => {
   const nested = (depth: number) => `{"value":${"[".repeat(depth)}${"]".repeat(depth)}}`;
   const limit = (name: string, message = /./) =>

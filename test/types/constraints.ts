@@ -58,6 +58,7 @@ const { exports } = await typeTable(
   interface Page<T> { items?: T[]; best?: T | null; next?: Page<T>; boxed?: { box: Box<T> }; odd?: Page<T | null> }
   interface Marks extends Page<Percent> {}
   type Boxed = Box<Percent>;
+  interface Graded<T = Percent> { item: T }
   interface Adult { /** In years. @minimum 18 */ age: number; share: Percent }
   export const defaults = schemaOf<{
     /** @default 3 */ count?: number;
@@ -227,6 +228,8 @@ const { exports } = await typeTable(
       bad: [{ items: [101] }, { best: 101 }, { next: { best: 101 } }, { boxed: { box: { item: 101 } } }],
     })),
     { type: "Page<number>", same: [{ items: [101], boxed: { box: { item: 101 } } }] },
+    { type: "Graded", bad: [{ item: 101 }] },
+    { type: "Graded<number>", same: [{ item: 101 }] },
     { type: "Boxed", bad: [{ item: 101 }] },
     { type: "Box<Box<Percent[]>>", bad: [{ item: { item: [101] } }] },
     { type: 'Partial<Record<"a", Percent>>', bad: [{ a: 101 }] },

@@ -60,6 +60,10 @@ export class Decoders extends Steps {
     return [...super.objectArguments(shape, hint), ...(others ? [quote(others)] : [])];
   }
 
+  protected override refusals({ forbidden = [] }: ObjectShape): string[] {
+    return forbidden.map((key) => `r.absent(${this.given(key)}, ${quote(key)});`);
+  }
+
   protected laterProperty({ name, shape, optional }: Property, hint: string): string {
     const [key, given] = [quote(name), this.given(name)];
     const set = (code: string): string =>

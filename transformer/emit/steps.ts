@@ -91,6 +91,11 @@ export abstract class Steps {
   /** A statement that sets a property which cannot go in the object's literal. */
   protected abstract laterProperty(property: Property, hint: string): string;
 
+  /** Statements that refuse the keys that an object may not have. */
+  protected refusals(_shape: ObjectShape): string[] {
+    return [];
+  }
+
   /** Reads a property of the object that is being walked. */
   protected given(key: string): string {
     return isInherited(key) ? `${this.walker}.own(${this.input}, ${quote(key)})` : member(this.input, key);
@@ -106,6 +111,7 @@ export abstract class Steps {
     const start = objectOf(leading.map((property) => [property.name, step(property)]));
     const later = [
       ...properties.slice(leading.length).map((property) => this.laterProperty(property, hint + pascal(property.name))),
+      ...this.refusals(shape),
       ...this.restOf(shape, hint),
     ];
     const body =

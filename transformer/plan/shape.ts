@@ -43,6 +43,8 @@ export interface TupleShape {
 export interface ObjectShape {
   kind: "object";
   properties: Property[];
+  /** Keys that can have no value, as in `phone?: never`. */
+  forbidden?: string[];
   /** An index signature beside the named properties. */
   rest?: { key: Shape; item: Shape };
 }

@@ -138,9 +138,10 @@ export function readFields(reader: TypeReader, type: ts.Type, given: readonly ts
     const own = firstDeclaration(compiler, compiler.symbolOf(type));
     const starts = own && originOfNode(compiler, own) !== "lib" ? [own, ...site.around] : site.around;
     const template = hasKind(compiler, own, "MappedType") ? annotationOf(own) : undefined;
-    object.properties = orderProperties(compiler, properties, starts).flatMap((property) =>
-      readProperty(reader, property, site, template),
-    );
+    const ordered = orderProperties(compiler, properties, starts);
+    object.properties = ordered.flatMap((property) => readProperty(reader, property, site, template));
+    const kept = new Set(object.properties.map(({ name }) => name));
+    object.forbidden = ordered.map(({ name }) => name).filter((name) => !kept.has(name));
   });
   return object;
 }

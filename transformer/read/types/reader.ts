@@ -157,7 +157,8 @@ export class TypeReader {
     if (isType(compiler, type, "Unknown")) return { kind: "json" };
     if (isType(compiler, type, "TemplateLiteral", "StringMapping")) return readTemplate(compiler, type);
     if (isType(compiler, type, "Any")) {
-      const advice = "Write the type that is meant, or unknown for any JSON. If it has a name, see that it resolves.";
+      const advice =
+        "Write the type that is meant, or unknown for any JSON. If it is imported, see that it resolves: its package may need an install or a build.";
       return invalid("any-type", (path) => `The type at ${path} is any, which cannot be checked. ${advice}`);
     }
     return noJsonForm(show(compiler, type), adviceOn(compiler, type));

@@ -62,12 +62,12 @@ export function withArguments(compiler: Compiler, site: Site, plain: ts.Node | u
   const visit = (node: ts.Node | undefined): void => {
     if (is(compiler, node, "IntersectionType", "UnionType")) return void node.types.forEach(visit);
     if (is(compiler, node, "ParenthesizedType")) return void visit(node.type);
-    const given = (node as ts.TypeReferenceNode | undefined)?.typeArguments;
-    const generic = given && (referent(compiler, node) as ts.InterfaceDeclaration | undefined);
-    if (!given || !generic || bound.has(generic)) return;
+    const given = (node as ts.TypeReferenceNode | undefined)?.typeArguments ?? [];
+    const generic = referent(compiler, node) as ts.InterfaceDeclaration | undefined;
+    if (!generic?.typeParameters || bound.has(generic)) return;
     bound.add(generic);
-    for (const [index, parameter] of (generic.typeParameters ?? []).entries()) {
-      const argument = given[index];
+    for (const [index, parameter] of generic.typeParameters.entries()) {
+      const argument = given[index] ?? defaultOf(parameter);
       const mentions = argument && mentionsIn(compiler, argument, written);
       if (!argument || !mentions?.size) written.delete(parameter);
       else if (!mentions.has(parameter)) written.set(parameter, argument);
@@ -85,6 +85,11 @@ export function withArguments(compiler: Compiler, site: Site, plain: ts.Node | u
   const outer = site.scope.outer ?? site.scope;
   if (written.size === 0) return { ...site, scope: outer, written: undefined };
   return { ...site, scope: plain ? outer : variantOf(outer, written), written };
+}
+
+/** TypeScript 7 has another name for it. */
+function defaultOf(parameter: ts.TypeParameterDeclaration & { defaultType?: ts.TypeNode }): ts.TypeNode | undefined {
+  return parameter.default ?? parameter.defaultType;
 }
 
 /** One type has a shape for each way in which its arguments are written. */
