@@ -1,6 +1,7 @@
 import type { Contract } from "../contract.js";
 import type { JsonObject } from "../json.js";
 import type { Delta } from "../model.js";
+import { illustrates, opensLine } from "../reply/lead-in.js";
 import { endOfReasoning, REASONING_END, REASONING_START } from "../reply/reasoning.js";
 import { JsonTree } from "./json-tree.js";
 
@@ -15,9 +16,6 @@ const OPENS_REASONING = new RegExp(`(?:${REASONING_START})$`, "i");
 const ENDS_REASONING = new RegExp(`(?:${REASONING_END})$`, "i");
 const LONGEST_MARK = 240;
 
-/** What may come before a list that has no wrapper. After other prose, it could be a citation. */
-const BEFORE_A_LIST = /^\s*$|```\w*\s*$/;
-
 /**
  * Follows a reply past its reasoning, prose and fences to the JSON of its answer. Where it is unsure it finds
  * nothing, which only means that the value comes at the end, from the parser of whole replies.
@@ -26,7 +24,10 @@ export class AnswerFinder {
   /** `"brackets"` is prose such as `{name, age}`. After `"over"`, only the end of unopened reasoning matters. */
   private place: "prose" | "reasoning" | "json" | "brackets" | "over" = "prose";
   private tree: JsonTree | undefined;
+  private mayBeAnswer = false;
+  /** A list that has no wrapper comes first, or opens a fence. After other prose, it could be a citation. */
   private mayBeList = false;
+  private isFenced = false;
   /** What opened the reasoning. */
   private mark = "";
   /** The end of the text outside JSON, as a mark may be split. */
@@ -39,7 +40,7 @@ export class AnswerFinder {
 
   get answer(): Answer | undefined {
     const { tree, contract } = this;
-    if (!tree) return undefined;
+    if (!tree || !this.mayBeAnswer) return undefined;
     const { root } = tree;
     if (Array.isArray(root)) return contract.wrapped && this.mayBeList ? { tree, json: root } : undefined;
     if (contract.wrapped) return root.value === undefined ? undefined : { tree, json: root.value };
@@ -72,7 +73,8 @@ export class AnswerFinder {
   private read(character: string): void {
     if (this.place === "prose" && (character === "{" || character === "[")) {
       this.tree = new JsonTree(character, this.maxDepth + 1);
-      this.mayBeList = BEFORE_A_LIST.test(this.recent);
+      this.mayBeAnswer = opensLine(this.recent) && !illustrates(this.recent);
+      this.mayBeList = this.recent.trim() === "" || (this.isFenced && /```\w*\s*$/.test(this.recent));
       this.place = "json";
     } else if (this.place === "brackets") {
       // Untidy JSON: an object inside it must not be taken for the answer.
@@ -80,6 +82,7 @@ export class AnswerFinder {
       if ("}]".includes(character)) this.place = "prose";
     }
     this.remember(character);
+    if (character === "`" && /(?<!`)```$/.test(this.recent.slice(-4))) this.isFenced = !this.isFenced;
     this.readMark();
   }
 
@@ -97,6 +100,7 @@ export class AnswerFinder {
     } else if (ENDS_REASONING.test(recent) && (place !== "reasoning" || endOfReasoning(recent, this.mark, 0))) {
       // Some chat templates open the reasoning themselves, so all before this was a draft in any case.
       this.moveOn("prose");
+      this.isFenced = false;
     } else {
       return;
     }

@@ -7,6 +7,8 @@ import { describe } from "../decode/walker.js";
 import { encodeValue, NEUTRAL, type WriteSettings } from "../encode/encode.js";
 import { Writer } from "../encode/writer.js";
 import { ParseError } from "../errors.js";
+import { isObject } from "../json.js";
+import { findCandidates } from "../reply/candidates.js";
 import type { ParseSettings } from "../reply/parse.js";
 import { TextBuffer } from "../text-buffer.js";
 import type { ItemStream } from "../types.js";
@@ -21,8 +23,10 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
   private writing: WriteSettings = NEUTRAL;
   /** The items that have been given, as JSON: the consumer may change the items themselves. */
   private readonly given: unknown[] = [];
-  /** Some came from a reply that was not sent back as invalid: a draft, or text before a tool call. */
-  private isUnanswered = false;
+  /** Some may be from a draft, an example, a misreading, or text before a tool call: no model is told to keep those. */
+  private isInDoubt = false;
+  /** The JSON of those that the latest reply's list starts with. */
+  private sources: unknown[] = [];
   private text = new TextBuffer();
 
   observe({ output }: Job, stop: (error: Error) => void): Observer {
@@ -31,8 +35,8 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
       begin: (settings, returnTool) => answerText(returnTool, this.follower(settings)),
       verify: (value) => this.verify(value as unknown[], stop),
       advice: () => {
-        this.isUnanswered = false;
-        return this.given.length > 0 ? ` ${this.rule()}` : "";
+        this.isInDoubt &&= this.sources.length < this.given.length || !this.hasOneReading();
+        return this.given.length > 0 && !this.isInDoubt ? ` ${this.rule()}` : "";
       },
       isCommitted: () => this.given.length > 0,
     };
@@ -48,7 +52,8 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
 
   private follower(settings: ParseSettings): (text: string) => void {
     const finder = new AnswerFinder(this.list, settings.maxDepth);
-    let [followed, next, isStuck]: [unknown, number, boolean] = [undefined, 0, false];
+    let [followed, isStuck]: [unknown, boolean] = [undefined, false];
+    this.sources = [];
     this.writing = { ...NEUTRAL, maxDepth: settings.maxDepth };
     this.text = new TextBuffer();
     return (text) => {
@@ -56,9 +61,10 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
       finder.write(text);
       const { tree, json } = finder.answer ?? {};
       if (!tree || !Array.isArray(json)) return;
-      if (json !== followed) [followed, next, isStuck] = [json, 0, false];
-      for (; !isStuck && next < json.length && !tree.isOpen(json[next]); next++) {
+      if (json !== followed) [followed, this.sources, isStuck] = [json, [], false];
+      for (let next = this.sources.length; !isStuck && next < json.length && !tree.isOpen(json[next]); next++) {
         isStuck = !this.offer(json[next], next, settings);
+        if (!isStuck) this.sources.push(json[next]);
       }
     };
   }
@@ -70,9 +76,18 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
     const [item] = value as unknown[];
     if (index < this.given.length) return this.isGiven(item, index);
     this.given.push(this.recordOf(item));
-    this.isUnanswered = true;
+    this.isInDoubt = true;
     this.push(item);
     return true;
+  }
+
+  /** Whether the latest reply is one piece of JSON with clear syntax, whose list starts as it seemed to. */
+  private hasOneReading(): boolean {
+    const found = findCandidates(this.text.toString(), this.writing.maxDepth);
+    const [only, other] = "candidates" in found ? found.candidates : [];
+    if (!only || other || !("json" in only)) return false;
+    const list = isObject(only.json) ? only.json.value : only.json;
+    return Array.isArray(list) && this.sources.every((json, index) => sameValue(json, list[index]));
   }
 
   private recordOf(item: unknown): unknown {
@@ -87,7 +102,7 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
   private verify(items: unknown[], stop: (error: Error) => void): void {
     const index = this.given.findIndex((_, at) => at >= items.length || !this.isGiven(items[at], at));
     if (index < 0) return;
-    if (this.isUnanswered) {
+    if (this.isInDoubt) {
       const expected = "the item that the stream has already given, from a draft or an earlier reply";
       const received = index < items.length ? `another: ${describe(items[index])}` : "nothing";
       // To send this back would make the model answer with its draft.

@@ -91,6 +91,8 @@ describe("a stream of items", () => {
   test.each([
     ["a quote that is not escaped", "words", '{"value":["a","say "hi" now"]}', ["a", 'say "hi" now']],
     ["a citation", "numbers", 'As [1, 2] say:\n{"value":[30,400]}', [30, 400]],
+    ["a citation after a fence", "numbers", `\`\`\`python\nf()\n\`\`\`\n[1] says so.\n${list(7, 8)}`, [7, 8]],
+    ["a template in a sentence", "words", `I need {"value": ["...", ...]}.\n${list("a")}`, ["a"]],
     ["a bare list in a fence", "numbers", "```json\n[30, 400,]\n```", [30, 400]],
     ["JSON that turns untidy", "words", '{"value":["a", \'b\', // more\n "c"]}', ["a", "b", "c"]],
     ["a draft in reasoning", "numbers", `<think>${list(1, 2)}</think>${list(3)}`, [3]],
@@ -124,6 +126,24 @@ describe("a stream of items", () => {
     const numbers = given(app.numbers, ...replies)();
     expect(await drain(numbers)).toEqual({ values: [1], error: expect.any(declaim[name]) });
     await expect(numbers.done).rejects.toThrow(declaim[name]);
+  });
+
+  test.each([
+    ["a misreading", '{"value":[1,000, 2,000]}'],
+    ["a first answer", `${list(1)}\nSorry, I meant:\n${list(1000, 2000)}`],
+    ["a first answer, before an invalid one", `${list(1)}\nSorry, I meant:\n${list(1000, "x")}`],
+    ["the first use of a key", '{"value":[1],"value":[1000,"x"]}'],
+  ])("never tells the model to keep an item from %s", async (_, reply) => {
+    const model = speaking([[...reply], [list(1000, 2000)], [list(1, 2000)]]);
+    const outcome = await drain(declaim.configure(app.numbers, { model })());
+    expect(outcome).toEqual({ values: [1], error: expect.any(declaim.ParseError) });
+    expect(model.requests).toHaveLength(2);
+    expect(model.requests[1].messages.at(-1).content).not.toMatch(/has been used/);
+  });
+
+  test("gives nothing from an example", async () => {
+    const words = given(app.words, [...`I need the text. For example: ${list("John Doe")}`], [list("Ada")])();
+    expect(await all(words)).toEqual(["Ada"]);
   });
 
   test("ends in an error when they were a guess before a tool call", async () => {
