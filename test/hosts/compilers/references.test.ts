@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { installedProject } from "../support/index.js";
@@ -41,6 +41,24 @@ test.each([
   const before = times();
   await project.run(build);
   expect(times()).toEqual(before);
+});
+
+test.each(["5.9", "6", "7"] as const)("TypeScript %s: declaim build -b replaces what tsc -b wrote", async (version) => {
+  const project = await solution(version);
+  await project.run("tsc -b");
+  await project.run("declaim build -b");
+  expect((await printed(project, "app/out/main.js")).cents).toBe(250);
+
+  project.write({ "lib/src/size.ts": sizeWith('"small" | "huge"') });
+  await project.run("tsc -b");
+  await project.run("declaim build -b");
+  expect((await printed(project, "app/out/main.js")).schema).toMatch(/"huge".*An amount/);
+
+  rmSync(join(project.folder, "lib/out"), { recursive: true });
+  await project.run("declaim build -b --force");
+  expect((await printed(project, "app/out/main.js")).cents).toBe(250);
+  await project.run("declaim build -b --clean");
+  expect(existsSync(join(project.folder, "app/out/main.js"))).toBe(false);
 });
 
 test.each(["6", "7"] as const)(

@@ -4,6 +4,7 @@ import type ts from "typescript";
 import type { TypeScript } from "../classic-compiler.js";
 import { extendProgram } from "../classic-program.js";
 import { UsageError } from "../usage-error.js";
+import { withOwnBuildInfo } from "./own-build-info.js";
 import { type BuildRequest, EXIT, isPretty } from "./request.js";
 
 /** What `tsc` reports with. These are exported but not declared, and neither version will change again. */
@@ -69,11 +70,14 @@ function buildSolution(typescript: Api, { configPath, flags, isWatching }: Build
   const progress = typescript.createBuilderStatusReporter(sys, summarize !== undefined);
   const parts = [sys, builderFactory(typescript), report, progress] as const;
   if (isWatching) {
-    const host = parsingAsTsc(typescript, typescript.createSolutionBuilderWithWatchHost(...parts, status));
+    const host = parsingAsTsc(
+      typescript,
+      withOwnBuildInfo(typescript.createSolutionBuilderWithWatchHost(...parts, status)),
+    );
     typescript.createSolutionBuilderWithWatch(host, projects, { ...buildOptions, watch: true }, watchOptions).build();
     return EXIT.success;
   }
-  const host = parsingAsTsc(typescript, typescript.createSolutionBuilderHost(...parts, summarize));
+  const host = parsingAsTsc(typescript, withOwnBuildInfo(typescript.createSolutionBuilderHost(...parts, summarize)));
   const builder = typescript.createSolutionBuilder(host, projects, buildOptions);
   return buildOptions.clean ? builder.clean() : builder.build();
 }

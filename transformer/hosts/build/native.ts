@@ -1,4 +1,5 @@
 // `declaim build` on TypeScript 7: which projects are built, and when.
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,7 +8,20 @@ import { UsageError } from "../usage-error.js";
 import { NativeProject } from "./native-project.js";
 import { type BuildRequest, EXIT } from "./request.js";
 
-export async function buildNative(request: BuildRequest): Promise<number> {
+/** Each project is built by its own `tsc -p`, which takes none of these. */
+const SOLUTION_FLAG = /^(--(clean|force|verbose|dry|stopBuildOnErrors)|-[fvd])$/;
+
+export async function buildNative(given: BuildRequest): Promise<number> {
+  const isForSolution = (flag: string): boolean => given.withReferences && SOLUTION_FLAG.test(flag);
+  const own = given.flags.filter(isForSolution);
+  const unknown = own.find((flag) => !/^(--clean|--force|-f)$/.test(flag));
+  if (unknown) throw new UsageError(`On TypeScript 7, declaim build -b does not take ${unknown}.`);
+  if (own[0]) {
+    const clean = [join(given.compiler.folder, "bin/tsc"), "--build", given.configPath, "--clean"];
+    const status = spawnSync(process.execPath, clean, { stdio: "inherit" }).status ?? EXIT.outputSkipped;
+    if (status !== EXIT.success || own.includes("--clean")) return status;
+  }
+  const request = { ...given, flags: given.flags.filter((flag) => !isForSolution(flag)) };
   if (request.isWatching) return watch(request);
   const solution = new Solution(request);
   try {
