@@ -182,6 +182,8 @@ test("the page follows an edit, and the colour scheme", async () => {
   await show("stub0", "Schema");
   project.write({ "src/many.ts": MANY.replace("field0", "renamed") });
   await textOf(page.getByRole("tabpanel")).toContain("renamed");
+  await show("stub198", "Try");
+  await textOf(panel("Result")).toContain("from before the last edit");
   const background = () => page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
   const light = await background();
   await page.emulateMedia({ colorScheme: "dark" });

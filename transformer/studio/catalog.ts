@@ -35,8 +35,11 @@ export function readCatalog(projects: readonly OpenProject[], names: readonly st
   const plans = projects.flatMap(({ reader }) => reader.allPlans().map((plan) => ({ reader, plan })));
   const all = plans.flatMap(({ reader, plan }) => stubEntries(reader, plan, claimed));
   const stubs = distinct(all).filter(({ name }) => isWhole || names.includes(name));
+  const registered = projects.flatMap(({ reader }) => reader.registrations.map((one) => typeEntry(reader, one)));
+  const sources = sourcesOfDeclared(registered);
+  const types = registered.filter(({ id }) => !sources.has(id));
+  for (const { details } of stubs) if (details) details.types = details.types.map((id) => sources.get(id) ?? id);
   const used = new Set(stubs.flatMap(({ details }) => details?.types ?? []));
-  const types = projects.flatMap(({ reader }) => reader.registrations.map((one) => typeEntry(reader, one)));
   const problems = plans.flatMap(({ reader, plan }) =>
     plan.diagnostics.filter((one) => isWhole && !claimed.has(one)).map((one) => describeDiagnostic(reader, one)),
   );
@@ -46,6 +49,18 @@ export function readCatalog(projects: readonly OpenProject[], names: readonly st
     types: distinct(types).filter(({ id }) => isWhole || used.has(id)),
     problems,
   };
+}
+
+/** A project sees another's registration in a `.d.ts`. This gives the id of its source, where that is listed too. */
+function sourcesOfDeclared(types: TypeEntry[]): Map<string, string> {
+  const isDeclared = ({ file }: TypeEntry): boolean => /\.d\.[cm]?ts$/.test(file);
+  const pairs = types
+    .filter((one) => isDeclared(one) && !one.file.includes("node_modules/"))
+    .flatMap(({ id, name, signature }) => {
+      const source = types.find((other) => !isDeclared(other) && other.name === name && other.signature === signature);
+      return source ? [[id, source.id] as const] : [];
+    });
+  return new Map(pairs);
 }
 
 /** Two projects can share a file. */

@@ -15,7 +15,14 @@ function tokensText([input, output]: readonly number[]): string {
   return `${input} tokens in, ${output} out`;
 }
 
-export function RunView({ progress, name }: { progress: Progress; name: string }): JSX.Element {
+interface RunProps {
+  progress: Progress;
+  name: string;
+  /** The project has changed since the run began. */
+  isOld: boolean;
+}
+
+export function RunView({ progress, name, isOld }: RunProps): JSX.Element {
   const [result, failure, recording] = [progress.last("result"), progress.last("failure"), progress.last("recording")];
   // What streamed in before a failure was never valid.
   const shown = result ?? (failure ? undefined : progress.last("partial"));
@@ -44,6 +51,7 @@ export function RunView({ progress, name }: { progress: Progress; name: string }
           </>
         }
       >
+        {isOld && <p class="muted">This run is from before the last edit.</p>}
         <Notes notes={recording ? [] : progress.all("note").map(({ text }) => text)} />
         {view}
         {failure && <FailureBox failure={failure} />}

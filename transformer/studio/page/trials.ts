@@ -10,6 +10,9 @@ export class Progress {
   isBusy = true;
   readonly controller = new AbortController();
 
+  /** `project` is the project as it was at the start. */
+  constructor(readonly project?: object) {}
+
   all<Type extends TrialEvent["type"]>(type: Type): EventOf<Type>[] {
     return this.events.filter((event): event is EventOf<Type> => event.type === type);
   }
@@ -37,7 +40,7 @@ interface Slot {
 const slots = new Map<string, Slot>();
 
 export interface TrialState extends Omit<Slot, "redraw"> {
-  start(fields: Partial<Trial>): void;
+  start(fields: Partial<Trial>, project?: object): void;
   stop(): void;
 }
 
@@ -49,9 +52,9 @@ export function useTrial(stub: string, action: Trial["action"]): TrialState {
   slot.redraw = () => redraw({});
   const stop = (): void => slot.latest?.controller.abort();
 
-  async function start(fields: Partial<Trial>): Promise<void> {
+  async function start(fields: Partial<Trial>, project?: object): Promise<void> {
     stop();
-    const progress = new Progress();
+    const progress = new Progress(project);
     const { signal } = progress.controller;
     slot.latest = progress;
     slot.redraw?.();

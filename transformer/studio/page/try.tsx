@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { PROVIDER_ENTRIES, parseModelName } from "../../../src/providers/names.js";
 import { RunsCode, type TrialProps, useArguments } from "./arguments.js";
 import { Messages } from "./messages.js";
@@ -26,10 +26,14 @@ export function TryView(props: TrialProps): JSX.Element {
     if (isRunning) return;
     setTried(true);
     if (fields.model) setRecent([...new Set([fields.model, ...recent])].slice(0, 8));
-    run.start(fields);
-    // Below a long form, the result would come out of sight.
-    requestAnimationFrame(() => document.querySelector("form + .panel")?.scrollIntoView({ block: "nearest" }));
+    run.start(fields, catalog);
   };
+  // Below a long form, the result would come out of sight.
+  const wasRunning = useRef(isRunning);
+  useEffect(() => {
+    if (wasRunning.current !== isRunning) document.querySelector("form + .panel")?.scrollIntoView({ block: "nearest" });
+    wasRunning.current = isRunning;
+  }, [isRunning]);
   const runButton = useRef<HTMLButtonElement>(null);
   const stop = (): void => {
     run.stop();
@@ -92,7 +96,7 @@ export function TryView(props: TrialProps): JSX.Element {
               </div>
             </Panel>
           </form>
-          {run.latest && <RunView progress={run.latest} name={stub.name} />}
+          {run.latest && <RunView progress={run.latest} name={stub.name} isOld={run.latest.project !== catalog} />}
         </div>
         <Preview
           progress={preview.finished}
