@@ -19,6 +19,17 @@ function check(version, { build, options = {}, files = {}, manifest = {} }) {
   }).command("check");
 }
 
+test("reads the build scripts of a workspace's packages", () => {
+  const { status, output } = workspace(7, {
+    "package.json": { scripts: { build: "npm run build -ws" } },
+    "tsconfig.json": { files: [], references: [{ path: "core" }] },
+    "core/package.json": { scripts: { build: "tsc" } },
+    "core/tsconfig.json": { compilerOptions: { ...LIGHT, composite: true } },
+    "core/main.ts": STUB,
+  }).command("check");
+  expect([status, output]).toEqual([1, expect.stringMatching(/^core\/package\.json.*runs plain tsc/)]);
+});
+
 const compiler = (version: string) => ({ files: { "node_modules/typescript/package.json": { version } } });
 
 test.each([

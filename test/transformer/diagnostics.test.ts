@@ -199,3 +199,8 @@ test("the manual has every code of the catalogue", () => {
   const rows = readFileSync(join(ROOT, "docs/diagnostics.md"), "utf8").matchAll(/^\| TS(\d+) \| `([\w-]+)`/gm);
   expect(Object.fromEntries([...rows].map(([, code, name]) => [name, Number(code)]))).toEqual(CATALOGUE);
 });
+
+test("a stub that breaks off is said to have a syntax error", () => {
+  const { errors } = compile("/** @prompt A */ export declare function f(x: string: Promise<string>;");
+  expect(errors.find(({ name }) => name === "not-a-stub").message).toContain("syntax error");
+});

@@ -47,7 +47,14 @@ export function checkSetUp(solution: Solution): DiagnosticReport[] {
   const found = survey(dirname(configPath));
   // Of several projects, one may hold only a bundler's config.
   const withWork = projects.filter(({ reader }) => reader.allPlans().length > 0);
-  const reports = (withWork[0] ? withWork : projects.slice(0, 1)).flatMap((one) => checkProject(one, solution, found));
+  const reports = (withWork[0] ? withWork : projects.slice(0, 1)).flatMap((one) => {
+    // In a workspace, a package may have its own build script.
+    const own = survey(dirname(one.configPath));
+    const builds = (place: Survey): boolean =>
+      place.commands.some((command) => writesJavaScript(command, one, solution, place));
+    const places = [found, own].filter(builds);
+    return (places[0] ? places : [found]).flatMap((place) => checkProject(one, solution, place));
+  });
   return [...new Map(reports.map((report) => [report.file + report.message, report])).values()];
 }
 

@@ -37,7 +37,7 @@ const compilers = new Map<string | undefined, FileCompiler>();
 
 /** One for the process, as a framework runs several builds over the same files. */
 export function fileCompiler({ tsconfig }: Options = {}): FileCompiler {
-  const key = tsconfig && resolve(tsconfig);
+  const key = tsconfig ? resolve(tsconfig) : undefined;
   const compiler = compilers.get(key) ?? new FileCompiler(new Projects(key));
   compilers.set(key, compiler);
   return compiler;

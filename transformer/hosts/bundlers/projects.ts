@@ -1,4 +1,5 @@
 // Which project a file belongs to. A bundler hands over files, and knows nothing of tsconfig.json.
+import { existsSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { nearestFolderWith } from "../nearest.js";
 import { configPathOf, type OpenProject, openProject, UsageError } from "../open-project.js";
@@ -33,6 +34,10 @@ export class Projects {
     const fileName = path.replaceAll("\\", "/");
     const configPath = this.nearestConfig(fileName);
     if (!configPath) return undefined;
+    if (this.chosenConfig && !existsSync(configPath)) {
+      const rule = "A relative path in the option tsconfig, or in DECLAIM_TSCONFIG, starts at the current folder.";
+      throw new UsageError(`There is no ${configPath}. ${rule}`);
+    }
     const family = new Set([this.at(configPath)]);
     // A solution, as in Vite's template, lists no file itself and refers to the projects that do.
     for (const project of family) {

@@ -38,9 +38,12 @@ export function findStubs({ compiler, report }: FileContext, file: ts.SourceFile
     const form = "declare function name(…): Promise<T>;";
     if (!is(compiler, node, "FunctionDeclaration")) return `@prompt belongs on a stub. Write ${form}`;
     if (!is(compiler, node.parent, "SourceFile")) return "A stub must be at the top level of its file. Move it there.";
-    return isDeclared(node)
-      ? "This stub has two doc comments. Join them."
-      : `A stub is declared, and has no body. Write ${form}`;
+    // The parser makes up a body for a declaration that breaks off.
+    const isBroken = node.body !== undefined && node.body.pos === node.body.end;
+    if (isDeclared(node)) return "This stub has two doc comments. Join them.";
+    return isBroken
+      ? `This stub has a syntax error. Its form is ${form}`
+      : `A stub needs the word declare, and no body. Write ${form}`;
   }
 }
 
