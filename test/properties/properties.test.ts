@@ -27,6 +27,9 @@ const typias = typiaValidators(
   simple.map(({ source }) => source),
 );
 
+// JSON can say -0, but JSON.stringify never does.
+expect.addEqualityTesters([(first, second) => (first === 0 && second === 0) || undefined]);
+
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed, numRuns, includeErrorInReport: true });
 const opened = (schema) =>
   JSON.parse(

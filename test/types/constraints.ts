@@ -228,6 +228,10 @@ const { exports } = await typeTable(
       bad: [{ items: [101] }, { best: 101 }, { next: { best: 101 } }, { boxed: { box: { item: 101 } } }],
     })),
     { type: "Page<number>", same: [{ items: [101], boxed: { box: { item: 101 } } }] },
+    {
+      type: "{ id: number | (string & tags.MaxLength<3>); note?: string } | { id: string & tags.MinLength<4> }",
+      same: [{ id: "abc" }, { id: "abcd" }],
+    },
     { type: "Graded", bad: [{ item: 101 }] },
     { type: "Graded<number>", same: [{ item: 101 }] },
     { type: "Boxed", bad: [{ item: 101 }] },

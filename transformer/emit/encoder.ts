@@ -49,7 +49,7 @@ export class Encoders extends Steps {
     const [only = { kind: "null" }, second] = members;
     if (!second) return [...lines, `return ${this.run(only, "value", "at", hint)};`];
     if (!kinds.includes("custom")) {
-      const plain = ["string", "number", "boolean"].filter((kind) => kinds.includes(kind));
+      const plain = ["string", "number", "boolean"].filter((kind) => members.some((shape) => isJust(shape, kind)));
       lines.push(...plain.map((kind) => `if (typeof value === "${kind}") return w.${kind}(value, at);`));
     }
     const objects = members.filter(
@@ -67,6 +67,12 @@ export class Encoders extends Steps {
     const body = `return w.instance(value, at, ${this.module.reach(core.reference)}, ${step});`;
     return this.module.define(`serialize${pascal(summarize(shape))}Instance`, "value, w, at", [body]);
   }
+}
+
+/** A member with constraints must be tried, as they may tell the members of an outer union apart. */
+function isJust(shape: Shape, kind: string): boolean {
+  if (shape.kind === "named") return isJust(shape.target, kind);
+  return shape.kind === "refined" ? shape.checks.length === 0 && isJust(shape.base, kind) : shape.kind === kind;
 }
 
 function ownFields(shape: Shape): ObjectShape | undefined {
