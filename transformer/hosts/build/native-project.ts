@@ -43,9 +43,10 @@ export class NativeProject {
 
   async build(): Promise<Outcome> {
     const { options, project, loader } = this;
+    // Loading takes every core, and reading only one.
+    const { compiler } = project.reader;
     // tsc runs beside the reader, unless the reader may forbid output or a running program may be loading it.
     const early = options.noEmitOnError || this.request.isWatching ? undefined : this.runTsc([]);
-    const { compiler } = project.reader;
     const plans = project.reader.allPlans();
     const found = plans.flatMap(({ diagnostics }) => diagnostics.filter(isError));
     // As with the compiler's own, these errors wait until the syntax is right.
