@@ -14,6 +14,5 @@ export const DIALECTS: Record<DialectName, Dialect> = {
 
 /** The dialect of the replies to a schema. One that loses strict mode is sent as it is. */
 export function dialectInEffect(dialect: Dialect, schema: JsonSchema): DialectName {
-  const lowered = lowerOnce(dialect, schema);
-  return lowered.strict && !dialect.overBudget?.([lowered.schema]) ? dialect.name : "neutral";
+  return lowerOnce(dialect, schema).strict ? dialect.name : "neutral";
 }

@@ -1,11 +1,9 @@
-import { anthropicDialect } from "../../src/schema/anthropic.js";
-import { type Dialect, type Lowered, neutralDialect } from "../../src/schema/dialect.js";
-import { llamacppDialect } from "../../src/schema/llamacpp.js";
-import { openaiDialect } from "../../src/schema/openai.js";
+import type { Dialect, Lowered } from "../../src/schema/dialect.js";
+import { DIALECTS as ALL_DIALECTS } from "../../src/schema/dialects.js";
 import { UsageError } from "../hosts/open-project.js";
 import type { SchemaReport, StubReport } from "./describe.js";
 
-export const DIALECTS: readonly Dialect[] = [neutralDialect, openaiDialect, anthropicDialect, llamacppDialect];
+export const DIALECTS: readonly Dialect[] = Object.values(ALL_DIALECTS).filter(({ name }) => name !== "local");
 
 export function dialectNamed(given: string): Dialect {
   const dialect = DIALECTS.find(({ name }) => name === given.toLowerCase().replace(/[.-]/g, ""));

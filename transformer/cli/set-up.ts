@@ -49,10 +49,11 @@ export function checkSetUp(solution: Solution): DiagnosticReport[] {
   const withWork = projects.filter(({ reader }) => reader.allPlans().length > 0);
   const reports = (withWork[0] ? withWork : projects.slice(0, 1)).flatMap((one) => {
     // In a workspace, a package may have its own build script.
-    const own = survey(dirname(one.configPath));
+    const folder = dirname(one.configPath);
+    const surveys = folder === dirname(configPath) ? [found] : [found, survey(folder)];
     const builds = (place: Survey): boolean =>
       place.commands.some((command) => writesJavaScript(command, one, solution, place));
-    const places = [found, own].filter(builds);
+    const places = surveys.filter(builds);
     return (places[0] ? places : [found]).flatMap((place) => checkProject(one, solution, place));
   });
   return [...new Map(reports.map((report) => [report.file + report.message, report])).values()];
