@@ -22,8 +22,9 @@ export function chooseAnswer(contract: Contract, candidates: Candidate[], settin
   const readings = candidates.map((candidate) => readCandidate(contract, keys, candidate, settings));
   const start = readings.findIndex(({ role }) => role === "answer");
   for (const [index, candidate] of candidates.entries()) {
-    if (start < 0 || index <= start || readings[index]?.role !== "aside") continue;
-    readings[index] = readInsideWrapper(contract, candidate, settings) ?? (readings[index] as Reading);
+    const isLaterAside = start >= 0 && index > start && readings[index]?.role === "aside";
+    const correction = isLaterAside && readInsideWrapper(contract, candidate, settings);
+    if (correction) readings[index] = correction;
   }
   const attempts = readings.filter(({ role }, index) => role !== "aside" && (role !== "afterthought" || index > start));
   const valid = attempts.filter(({ issues }) => issues.length === 0);

@@ -34,10 +34,10 @@ const forms = new WeakMap();
 export function formsOf({ parameters }) {
   if (forms.has(parameters)) return forms.get(parameters);
   expect(ajv.validateSchema(parameters), ajv.errorsText()).toBe(true);
-  const all = Object.values(DIALECTS).flatMap(({ name, lower }) => {
+  const all = Object.values(DIALECTS).map(({ name, lower }) => {
     const { schema, strict } = lower(parameters);
     if (strict) expect(faultsOf(name, schema), name).toEqual([]);
-    return [{ dialect: name, validate: validatorOf(schema) }];
+    return { dialect: name, validate: validatorOf(schema) };
   });
   forms.set(parameters, all);
   return all;

@@ -58,8 +58,9 @@ export function inspect(args: string[]): number {
   else if (values.html !== undefined) console.log(`Wrote ${values.html}.`);
   else if (reports.length > 0) console.log(printable(reports.map(forPerson).join("\n\n")));
   else if (known.length === 0) console.log("No stubs found.");
-  const isAskedFor = ({ name }: { name: string }): boolean => names.includes(name);
-  return (names[0] ? plans.some(({ plan }) => plan.brokenStubs.some(isAskedFor)) : errors.length > 0) ? 1 : 0;
+  const broken = plans.flatMap(({ plan }) => plan.brokenStubs);
+  const hasFailed = names[0] ? broken.some(({ name }) => names.includes(name)) : errors.length > 0;
+  return hasFailed ? 1 : 0;
 }
 
 type Report = StubReport & Partial<Sent<StubReport>> & { code?: string };
