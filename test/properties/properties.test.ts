@@ -27,8 +27,9 @@ const typias = typiaValidators(
   simple.map(({ source }) => source),
 );
 
-// JSON can say -0, but JSON.stringify never does.
-expect.addEqualityTesters([(first, second) => (first === 0 && second === 0) || undefined]);
+// Mutated text can say -0, which JSON.stringify never writes. The other tests tell the two zeros apart.
+const isMutating = () => expect.getState().currentTestName.includes("mutated text");
+expect.addEqualityTesters([(first, second) => (first === 0 && second === 0 && isMutating()) || undefined]);
 
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed, numRuns, includeErrorInReport: true });
 const opened = (schema) =>
