@@ -54,7 +54,7 @@ if (!gguf) throw new Error("No model could be downloaded.");
 const folder = join(ROOT, ".scratch/accuracy", basename(gguf, ".gguf"));
 mkdirSync(folder, { recursive: true });
 const proxy = await startProxy(join(folder, "replies.jsonl"), async () => {
-  const size = ["--parallel", String(CALLS_AT_ONCE), "--ctx-size", String(CALLS_AT_ONCE * 3072)];
+  const size = ["--parallel", String(CALLS_AT_ONCE), "--ctx-size", String(CALLS_AT_ONCE * 3072), "--cache-ram", "0"];
   return (await startServer(buildServer(), gguf, size)).baseURL;
 });
 // So that the server is stopped too.

@@ -36,7 +36,7 @@ export function nearest(cases: readonly Case[], count: number, options?: Nearest
   const rank = options ? rankByEmbeddings(texts, options.embed) : rankByWords(texts);
 
   const pick: Pick = (args, isAllowed = () => true) => {
-    const take = (ranked: number[]): Case[] => {
+    const take = (ranked: Iterable<number>): Case[] => {
       const taken = new Set<Case>();
       // Unrelated cases fill the rest, as they still show the form of an answer.
       for (const indexes of [ranked, all.keys()]) {
@@ -47,8 +47,8 @@ export function nearest(cases: readonly Case[], count: number, options?: Nearest
       }
       return [...taken];
     };
-    const ranked = rank(textIn(args));
-    return Array.isArray(ranked) ? take(ranked) : ranked.then(take);
+    const ranked = rank(textIn(args), (index) => isAllowed(all[index] as Case));
+    return ranked instanceof Promise ? ranked.then(take) : take(ranked);
   };
   const picker = (...args: readonly unknown[]): unknown => pick(args);
   filteredPicks.set(picker, pick);

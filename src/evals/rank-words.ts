@@ -5,7 +5,9 @@ const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 
 /** A search takes time for each text that has one of its words. The rarest words say most, and are kept up to this many hits. */
-const MOST_HITS = 1500;
+const MOST_HITS = 60_000;
+/** What is left of a word's weight after each pick that has it, so that the picks cover the query's other words too. */
+const WEIGHT_LEFT = 0.7;
 
 function wordsOf(text: string): string[] {
   const words =
@@ -21,36 +23,71 @@ function wordsOf(text: string): string[] {
   });
 }
 
-interface Index {
-  search: MiniSearch;
-  /** How many texts have each word. */
-  frequencies: Map<string, number>;
+/** The texts that have a word, and its score in each. */
+interface Hits {
+  ids: Int32Array;
+  scores: Float32Array;
 }
 
-function indexOf(texts: readonly string[]): Index {
-  const frequencies = new Map<string, number>();
+/** Word by word, as MiniSearch multiplies a longer query's score by the words matched, which lets common ones win. */
+function indexOf(texts: readonly string[]): Map<string, Hits> {
   const search = new MiniSearch({ fields: ["text"], tokenize: (text) => text.split(" "), processTerm: (word) => word });
-  for (const [id, text] of texts.entries()) {
-    const words = wordsOf(text);
-    for (const word of new Set(words)) frequencies.set(word, (frequencies.get(word) ?? 0) + 1);
-    search.add({ id, text: words.join(" ") });
-  }
-  return { search, frequencies };
+  const words = texts.map(wordsOf);
+  search.addAll(words.map((some, id) => ({ id, text: some.join(" ") })));
+  const hitsOf = (word: string): Hits => {
+    const found = search.search(word);
+    return { ids: Int32Array.from(found, ({ id }) => id), scores: Float32Array.from(found, ({ score }) => score) };
+  };
+  return new Map([...new Set(words.flat())].map((word) => [word, hitsOf(word)]));
 }
+
+function rarest(words: string[], index: Map<string, Hits>): Hits[] {
+  const known = [...new Set(words)].flatMap((word) => index.get(word) ?? []);
+  let count = 0;
+  return known
+    .sort((a, b) => a.ids.length - b.ids.length)
+    .filter(({ ids }, at) => {
+      count += ids.length;
+      return at === 0 || count <= MOST_HITS;
+    });
+}
+
+function add(totals: Float64Array, { ids, scores }: Hits, weight: number): void {
+  for (let at = 0; at < ids.length; at++) (totals[ids[at] as number] as number) += weight * (scores[at] as number);
+}
+
+/** The first of the highest totals, or -1 if none is above 0. */
+function highest(totals: Float64Array): number {
+  let [best, most] = [-1, 0];
+  for (let at = 0; at < totals.length; at++) {
+    if ((totals[at] as number) <= most) continue;
+    best = at;
+    most = totals[at] as number;
+  }
+  return best;
+}
+
+export type RankByWords = (query: string, isAllowed: (id: number) => boolean) => Iterable<number>;
 
 /** Gives the indexes of the texts that share a word with the query, best first. The index is built at first use. */
-export function rankByWords(texts: readonly string[]): (query: string) => number[] {
-  let index: Index | undefined;
-  return (query) => {
+export function rankByWords(texts: readonly string[]): RankByWords {
+  let index: Map<string, Hits> | undefined;
+  return function* (query, isAllowed) {
     index ??= indexOf(texts);
-    const { search, frequencies } = index;
-    const frequencyOf = (word: string): number => frequencies.get(word) ?? 0;
-    const known = [...new Set(wordsOf(query))].filter(frequencyOf).sort((a, b) => frequencyOf(a) - frequencyOf(b));
-    let hits = 0;
-    const rarest = known.filter((word, at) => {
-      hits += frequencyOf(word);
-      return at === 0 || hits <= MOST_HITS;
-    });
-    return search.search(rarest.join(" ")).map(({ id }) => id);
+    const weights = new Map(rarest(wordsOf(query), index).map((hits) => [hits, 1]));
+    const totals = new Float64Array(texts.length);
+    for (const hits of weights.keys()) add(totals, hits, 1);
+    for (let id = highest(totals); id >= 0; id = highest(totals)) {
+      totals[id] = Number.NEGATIVE_INFINITY;
+      if (!isAllowed(id)) continue;
+      yield id;
+      for (const word of new Set(wordsOf(texts[id] as string))) {
+        const hits = index.get(word) as Hits;
+        const weight = weights.get(hits);
+        if (weight === undefined) continue;
+        add(totals, hits, weight * (WEIGHT_LEFT - 1));
+        weights.set(hits, weight * WEIGHT_LEFT);
+      }
+    }
   };
 }

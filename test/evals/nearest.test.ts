@@ -11,6 +11,18 @@ test("a rare word counts for more than common ones, and unrelated cases fill the
   expect(nearest(cases, 9)("")).toHaveLength(5);
 });
 
+test("many common words do not outweigh the one that matters", () => {
+  const cases = casesOf("refund please", ...["pay", "stop", "move", "call"].map((verb) => `how do I ${verb}`));
+  expect(picked(nearest(cases, 1)("how do I refund"))).toEqual([0]);
+});
+
+test("later picks cover the words that the first ones lack", () => {
+  const others = ["one", "two", "three", "four", "five", "six"];
+  const cases = casesOf(...others.map((word) => `rain ${word}`), ...others.map((word) => `Oslo ${word}`));
+  const texts = nearest(cases, 4)("rain in Oslo").map(({ args }) => args[0]);
+  expect(texts).toEqual(["rain one", "Oslo one", "rain two", "Oslo two"]);
+});
+
 test.each([
   ["明日の東京の天気", ["大阪で昼ご飯", "東京の天気はどう"]],
   ["อากาศวันนี้", ["ข้าวผัดอร่อย", "พรุ่งนี้อากาศดี"]],
