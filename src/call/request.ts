@@ -45,7 +45,8 @@ function asItIs({ name, description, parameters }: BoundContract | Tool): SentSc
 export function prepare(job: Job, model: Model): Prepared {
   const { output, settings: options } = job;
   const mode = model.mode === "native" && model.formatExcludesTools && job.tools.length > 0 ? "tool" : model.mode;
-  const lower = lowerInTurn(model.dialect);
+  const dialect = (output && model.dialect.forAnswer?.(output.parameters)) ?? model.dialect;
+  const lower = lowerInTurn(dialect);
   const send = (source: BoundContract | Tool): SentSchema => {
     const { schema, strict } = lower(source.parameters);
     return strict ? { ...asItIs(source), parameters: schema, strict } : asItIs(source);
@@ -55,7 +56,7 @@ export function prepare(job: Job, model: Model): Prepared {
   const returnTool = answer && mode === "tool" ? asReturnTool(answer, tools) : undefined;
   if (returnTool) tools.push(returnTool);
 
-  const dialectOf = (sent: SentSchema | undefined): DialectName => (sent?.strict ? model.dialect.name : "neutral");
+  const dialectOf = (sent: SentSchema | undefined): DialectName => (sent?.strict ? dialect.name : "neutral");
   const settings = parseSettings(output, { dialect: dialectOf(answer), limits: options.limits });
   const serialize = output && ((value: unknown): string => serializeReply(output, value, settings));
   const opening = writeExamples(job.turns, serialize, returnTool?.name);

@@ -36,6 +36,8 @@ export interface Dialect {
   lower(schema: JsonSchema): Lowered;
   /** Why these strict schemas are too much for one request, if they are. */
   overBudget?(schemas: readonly JsonSchema[]): string | undefined;
+  /** The dialect that stands in for this one in a request whose answer has this schema. */
+  forAnswer?(schema: JsonSchema): Dialect | undefined;
 }
 
 /** Sends schemas as they are, and asks for no strict mode. */

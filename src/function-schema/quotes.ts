@@ -9,12 +9,14 @@ import { Grammar } from "../schema/grammar.js";
 import { allSchemas } from "../schema/keywords.js";
 import { QUOTED, type Quoted, type QuotedSchema } from "../schema/quoted.js";
 import { passageRule } from "./quote-grammar.js";
+import { inTextOrder } from "./quote-order.js";
 import { Scope } from "./scope.js";
 
 /** The `$comment` of a quote in a generated schema. A `OneOf`'s own may follow it. */
 const MARK = /^Quote:(\S+) ?(.*)/;
 
 class Source implements Quoted {
+  readonly inTextOrder = inTextOrder;
   private passages: Passages | undefined;
 
   constructor(readonly text: string) {}

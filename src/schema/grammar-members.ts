@@ -30,7 +30,7 @@ export class MemberRules {
     return this.groupsOf(members).reduceRight((after, group) => this.group(group, after), end);
   }
 
-  private groupsOf(members: Member[]): Member[][] {
+  groupsOf(members: Member[]): Member[][] {
     const groups: Member[][] = [];
     for (const member of members) {
       const last = groups.at(-1) ?? [];

@@ -1,7 +1,8 @@
-import type { Dialect, Lowered } from "../core/dialect.js";
+import type { Dialect, DialectName, Lowered } from "../core/dialect.js";
 import type { JsonSchema } from "../core/json.js";
 import { allSchemas } from "./keywords.js";
 import { lower } from "./lower.js";
+import { quotedIn } from "./quoted.js";
 
 /** llama.cpp spells out each repetition, and refuses a long one. */
 export const LONGEST_REPETITION = 1000;
@@ -59,7 +60,15 @@ function lowerForServer(neutral: JsonSchema): Lowered {
 export const llamacppDialect: Dialect = { name: "llamacpp", lower: lowerForServer };
 
 /** For the grammar that `local` writes, which knows no patterns and no bounds on numbers. */
+function lowerLocally(schema: JsonSchema, name: DialectName): Lowered {
+  return lower(schema, { name, accepts: acceptsLocally, allowsOpenSchemas: true });
+}
+
+const withOptionalKeys: Dialect = { name: "llamacpp", lower: (schema) => lowerLocally(schema, "llamacpp") };
+
+/** Every key is required, and `null` if absent. With a `Quote`, optional keys stay so, and can follow the text's order. */
 export const localDialect: Dialect = {
   name: "local",
-  lower: (schema) => lower(schema, { name: "local", accepts: acceptsLocally, allowsOpenSchemas: true }),
+  lower: (schema) => lowerLocally(schema, "local"),
+  forAnswer: (schema) => quotedIn(schema) && withOptionalKeys,
 };

@@ -3,6 +3,7 @@ import { calls, failure, serve } from "../calls/support.js";
 import { matches } from "../providers/local/gbnf.js";
 import { compile, declaim, load, providers, ROOT } from "../support/compile.js";
 
+const LETTERS = "abcdefghijkl";
 const SOURCE = `
   import { type FunctionSchema, type OneOf, type Quote, registerType, type tags } from "declaim";
   type Said = string & Quote<"text">;
@@ -13,6 +14,13 @@ const SOURCE = `
   export declare function one(text?: string): Promise<Said>;
   /** @prompt {text} */
   export declare function each(text: string): AsyncIterable<{ said: Said }>;
+
+  /** @prompt {text} */
+  export declare function route(text: string): Promise<{
+    id: number; to?: Said; from?: Said; isPaid?: boolean; by?: Said; on?: Said | null; legs?: { to?: Said; from?: Said }[];
+  }>;
+  /** @prompt {text} */
+  export declare function long(text: string): Promise<{ ${[...LETTERS].map((letter) => `${letter}?: Said`).join("; ")} }>;
 
   interface Tree { said: Said; under: Tree[] }
   interface Deep {
@@ -240,8 +248,54 @@ describe("grammars", () => {
     const generate = (request) => Promise.reject(Object.assign(new Error(), { grammar: replyGrammar(request) }));
     const model = { provider: "local", name: "test", mode, dialect: localDialect, generate };
     const { grammar } = await failure(declaim.configure(stubs.slots, { model } as object)(TEXT));
-    const allows = (city) => matches(grammar, opening + JSON.stringify({ city, note: null }));
-    expect(["New\nYork", null, "NYC", ""].map(allows)).toEqual([true, true, false, false]);
+    const allows = (city) => matches(grammar, opening + JSON.stringify({ note: "NYC", city }));
+    expect(["New\nYork", undefined, "NYC", ""].map(allows)).toEqual([true, true, false, false]);
+  });
+
+  const ASKED = "On Monday, from Oslo by boat to Bergen";
+  const leg = { to: "Bergen", from: "Oslo" };
+  const route = { id: 1, to: "Bergen", from: "Oslo", isPaid: true, by: "boat", on: "Monday", legs: [leg] };
+  const examples = [{ args: [ASKED], expected: route }];
+  const IN_TEXT_ORDER =
+    '{"id":1,"from":"Oslo","to":"Bergen","isPaid":true,"on":"Monday","by":"boat","legs":[{"from":"Oslo","to":"Bergen"}]}';
+
+  test("an example's quotes follow its text, in an order that the grammar allows", async () => {
+    const { messages, grammar } = await sentToServer(stubs.route, [ASKED], { examples });
+    expect(messages[2].content).toBe(IN_TEXT_ORDER);
+    expect(matches(grammar, IN_TEXT_ORDER)).toBe(true);
+  });
+
+  test("quotes keep to their groups in a long object", async () => {
+    const text = [...LETTERS].reverse().join(" ");
+    const expected = Object.fromEntries([...LETTERS].map((letter) => [letter, letter]));
+    const { messages, grammar } = await sentToServer(stubs.long, [text], { examples: [{ args: [text], expected }] });
+    expect(Object.keys(JSON.parse(messages[2].content)).join("")).toBe("jihgfedcbalk");
+    expect(matches(grammar, messages[2].content)).toBe(true);
+  });
+
+  test("a server that wants the declared order is shown that order", async () => {
+    const { messages } = await sentToServer(stubs.route, [ASKED], { examples }, "qwen3", "ollama");
+    expect(messages[2].content).toBe(JSON.stringify(route));
+  });
+
+  test("local shows the text's order too, and reads such a reply", async () => {
+    const { toTurns } = await import(`${ROOT}/dist/src/providers/local/protocol.js`);
+    const { localDialect } = await import(`${ROOT}/dist/src/schema/llamacpp.js`);
+    const shown = [];
+    const generate = async (request) => {
+      shown.push(...toTurns(request)[2].response);
+      return { message: { role: "assistant", content: IN_TEXT_ORDER }, stop: "complete", usage: {} };
+    };
+    const model = {
+      provider: "local",
+      name: "test",
+      mode: "native",
+      hidesSchema: true,
+      dialect: localDialect,
+      generate,
+    };
+    expect(await declaim.configure(stubs.route, { model, examples } as object)(ASKED)).toEqual(route);
+    expect(shown).toEqual([IN_TEXT_ORDER]);
   });
 });
 

@@ -4,6 +4,7 @@ import { SetupError } from "../../core/errors.js";
 import type { Message, Part } from "../../core/messages.js";
 import type { ModelRequest } from "../../core/model.js";
 import { Grammar, literal } from "../../schema/grammar.js";
+import { quotedIn } from "../../schema/quoted.js";
 import { tidyHistory } from "../shared/history.js";
 import type { Call, ReplyBuilder } from "../shared/reply-builder.js";
 import type { Turn } from "./library.js";
@@ -28,7 +29,9 @@ export function replyGrammar({ format, expectsJson, tools, toolChoice, singleCal
 /** The conversation, ending in the empty turn that the model is to write. */
 export function toTurns(request: ModelRequest): Turn[] {
   const hasTools = request.tools.length > 0;
-  const messages = tidyHistory(request.messages, {});
+  const schema = request.format?.parameters;
+  const ordered = schema && quotedIn(schema)?.inTextOrder(request.messages, schema);
+  const messages = tidyHistory(ordered ?? request.messages, {});
   if (hasTools) {
     const afterSystem = messages.findIndex(({ role }) => role !== "system");
     messages.splice(afterSystem, 0, { role: "system", content: describeTools(request) });

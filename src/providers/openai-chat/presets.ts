@@ -11,7 +11,7 @@ import { adaptToXai } from "../shared/xai-schema.js";
 import { chatModel } from "./model.js";
 import { ollamaToolSchema } from "./ollama-tools.js";
 import type { ChatMessage } from "./preset.js";
-import { quoteFields } from "./quote-fields.js";
+import { withQuoteGrammar } from "./quote-grammar.js";
 import { TextCallFilter } from "./text-calls.js";
 
 /** A model on Ollama, at `OLLAMA_BASE_URL` or `http://localhost:11434/v1`. */
@@ -38,8 +38,7 @@ export function ollama(name: string, options: OpenAIOptions = {}): Model {
 
 /** A model on llama.cpp's server, at `LLAMACPP_BASE_URL` or `http://localhost:8080/v1`. */
 export function llamacpp(name: string, options: OpenAIOptions = {}): Model {
-  const variables = templateVariables(name);
-  const alwaysReasons = options.startsInReasoning || /gpt-oss/i.test(name);
+  const alwaysReasons = options.startsInReasoning || modelTraits(name).reasonsBeforeAnswer;
   return chatModel(name, options, {
     provider: "llamacpp",
     baseURL: "http://localhost:8080/v1",
@@ -51,7 +50,8 @@ export function llamacpp(name: string, options: OpenAIOptions = {}): Model {
     hasJsonMode: true,
     replays: ["reasoning_content"],
     hasStrictTemplate: true,
-    extraFields: (request) => ({ ...variables(request), ...(!alwaysReasons && quoteFields(request)) }),
+    adjustRequest: alwaysReasons ? undefined : withQuoteGrammar,
+    extraFields: templateVariables(name),
   });
 }
 

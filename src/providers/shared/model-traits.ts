@@ -15,6 +15,8 @@ export interface ModelTraits {
   hasStrictTemplate?: boolean;
   /** Its reasoning can be switched off, though it has no levels. */
   switchesReasoning?: boolean;
+  /** Its reply always opens with reasoning, for which a grammar would leave no room. */
+  reasonsBeforeAnswer?: boolean;
   /** A Gemini model that needs no thought signatures. */
   predatesSignatures?: boolean;
 }
@@ -35,7 +37,7 @@ const MODELS: readonly (readonly [RegExp, ModelTraits])[] = [
   [/^gpt-5\.[45]\b/, GPT_5_4],
   [/^gpt-(5\.6|6-sol|6(\.1)?-(luna|terra))/, GPT_5_6],
   [/^gpt-\d/, { ...GPT_5_6, efforts: FROM_LOW }],
-  [/gpt-oss/, { efforts: FROM_LOW }],
+  [/gpt-oss/i, { efforts: FROM_LOW, reasonsBeforeAnswer: true }],
 
   [/gemini-(1\.|2\.0)/, { efforts: [], predatesSignatures: true }],
   [/gemini-2\.5-flash/, { predatesSignatures: true }],
