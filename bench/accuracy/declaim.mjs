@@ -2,7 +2,6 @@ import { pathToFileURL } from "node:url";
 import { configure } from "declaim";
 import { nearest, tune } from "declaim/evals";
 import { llamacpp } from "declaim/openai";
-import { Grammar } from "../../dist/src/schema/grammar.js";
 import { compiled, DECLAIM_PLUGIN } from "../prepare.mjs";
 
 const asCases = (cases) => cases.map(({ text, expected }) => ({ args: [text], expected }));
@@ -13,7 +12,6 @@ function sourceOf({ kind, slots, labels, instruction }) {
   const results = {
     plain: kind === "label" ? label : fields((slot) => `${slot}?: string`),
     quoted: kind === "label" ? label : fields((slot) => `${slot}?: string & Quote<"text">`),
-    nullable: fields((slot) => `${slot}: string | null`),
   };
   const stub = ([name, result]) => `/**\n * @system ${instruction}\n * @prompt {text}\n */
 export declare function ${name}(text: string): Promise<${result}>;`;
@@ -22,19 +20,12 @@ export declare function ${name}(text: string): Promise<${result}>;`;
 
 const modules = new Map();
 
-/** Sends declaim's own grammar, as for a `Quote`, in place of the schema. */
-function withOwnGrammar(url, { body, signal }) {
-  const { response_format: format, ...rest } = JSON.parse(body);
-  const rules = new Grammar();
-  const grammar = rules.print(rules.json(format.json_schema.schema));
-  return fetch(url, { method: "POST", body: JSON.stringify({ ...rest, grammar }), signal });
-}
-
-export async function stubFor(task, { baseURL }, name, { nearestCount, anyOrder } = {}) {
+/** `modelOptions` are for `llamacpp`. */
+export async function stubFor(task, { baseURL }, name, { nearestCount, ...modelOptions } = {}) {
   if (!modules.has(task)) modules.set(task, compiled(`accuracy/${task.name}/declaim`, sourceOf(task), DECLAIM_PLUGIN));
   const stubs = await import(pathToFileURL(modules.get(task)));
   return configure(stubs[name], {
-    model: llamacpp("bench", { baseURL, apiKey: "dummy", fetch: anyOrder && withOwnGrammar }),
+    model: llamacpp("bench", { baseURL, apiKey: "dummy", ...modelOptions }),
     examples: nearestCount && nearest(asCases(task.train), nearestCount),
   });
 }

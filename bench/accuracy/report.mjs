@@ -34,7 +34,7 @@ export function describeTargets(results) {
       if (!own(name) || !best) return undefined;
       const gap = f1(own(name)) - f1(best.tallies);
       const bounds = interval(own(name), best.tallies).map(signed).join(" to ");
-      return [what, `${signed(gap)} (${bounds}) against ${best.name}`, isMet(gap)];
+      return [what, `${signed(gap)} (${bounds}) against "${best.name}"`, isMet(gap)];
     };
     const peers = rows.filter(({ peer }) => peer);
     const plainPeers = peers.filter(({ peer }) => peer === "plain");

@@ -22,16 +22,3 @@ export const ROWS = {
     { name: TUNED_LABEL, make: tunedStub },
   ],
 };
-
-const ordered = (name, stub, options) => ({ name, make: (task, run) => stubFor(task, run, stub, options) });
-
-/** Ways for a grammar to treat optional properties. */
-export const ORDER_ROWS = {
-  slots: [
-    ordered("Declared order", "plain"),
-    ordered("Any order", "plain", { anyOrder: true }),
-    ordered("Each required, and nullable", "nullable"),
-    ordered("Declared order, 8 nearest examples", "plain", { nearestCount: 8 }),
-    ordered("Any order, 8 nearest examples", "plain", { nearestCount: 8, anyOrder: true }),
-  ],
-};

@@ -46,7 +46,8 @@ if (tasks.length === 0) {
 // These import declaim by its name.
 linkDeclaim();
 const { map } = await import("declaim");
-const { ORDER_ROWS, ROWS } = await import("./rows.mjs");
+const { ROWS } = await import("./rows.mjs");
+const { ORDER_ROWS } = await import("./orders.mjs");
 const { chart, describeTargets, describeTask } = await import("./report.mjs");
 
 const gguf = flags.model ? pathOf(flags.model) : await obtainModel();
@@ -54,6 +55,7 @@ if (!gguf) throw new Error("No model could be downloaded.");
 const folder = join(ROOT, ".scratch/accuracy", basename(gguf, ".gguf"));
 mkdirSync(folder, { recursive: true });
 const proxy = await startProxy(join(folder, "replies.jsonl"), async () => {
+  // Each slot keeps its own prompt, so copies of them would only cost time.
   const size = ["--parallel", String(CALLS_AT_ONCE), "--ctx-size", String(CALLS_AT_ONCE * 3072), "--cache-ram", "0"];
   return (await startServer(buildServer(), gguf, size)).baseURL;
 });
