@@ -8,12 +8,13 @@ import { generateText, Output } from "ai";
 import * as z from "zod";
 import { generatedBaml, versionOf } from "../prepare.mjs";
 import { bamlSource } from "../sources.mjs";
+import { TEACHER } from "./proxy.mjs";
 import { f1, tally } from "./score.mjs";
 
-const asTurns = (examples) =>
+const asTurns = (examples, keyOrder) =>
   examples.flatMap(({ text, expected }) => [
     { role: "user", content: text },
-    { role: "assistant", content: JSON.stringify(expected) },
+    { role: "assistant", content: JSON.stringify(expected, keyOrder) },
   ]);
 
 export function aiSdk({ slots, instruction }, { baseURL }, examples) {
@@ -23,8 +24,10 @@ export function aiSdk({ slots, instruction }, { baseURL }, examples) {
     system: instruction,
     output: Output.object({ schema }),
   };
+  // The server's grammar keeps to the declared order, so examples in another would mislead the model.
+  const turns = asTurns(examples, slots);
   return async (text) =>
-    (await generateText({ ...usual, messages: [...asTurns(examples), { role: "user", content: text }] })).output;
+    (await generateText({ ...usual, messages: [...turns, { role: "user", content: text }] })).output;
 }
 
 export async function baml({ name, slots, instruction }, { baseURL }, examples) {
@@ -58,22 +61,26 @@ function Extract(turns: Turn[], text: string) -> Slots {
 }
 
 /** Its optimiser samples at random, so its result is kept in a file for a later run. */
-export async function tunedAx({ name, slots, instruction, train }, { baseURL, budget, folder }) {
+export async function tunedAx({ name, slots, instruction, train }, { baseURL, budget, folder, checkServer }) {
   // Ax refuses some plain names of fields, such as "text".
   const signature = slots.reduce(
     (builder, slot) => builder.output(slot, f.string().optional()),
     f().description(instruction).input("requestText", f.string()),
   );
   const program = ax(signature.build());
-  const model = ai({ name: "llama-cpp", apiURL: baseURL, apiKey: "dummy", config: { model: "bench", stream: false } });
+  const [model, teacher] = ["bench", TEACHER].map((model) =>
+    ai({ name: "llama-cpp", apiURL: baseURL, apiKey: "dummy", config: { model, stream: false } }),
+  );
   const file = join(folder, `ax-${name}-${budget}.json`);
   if (!existsSync(file)) {
     const examples = train.map(({ text, expected }) => ({ requestText: text, ...expected }));
     const metric = ({ prediction, example: { requestText, ...expected } }) =>
       f1([tally({ text: requestText, expected }, prediction)]);
     const validationExamples = examples.splice(0, budget / 5);
-    const options = { studentAI: model, teacherAI: model, validationExamples, maxMetricCalls: budget };
+    const options = { studentAI: model, teacherAI: teacher, validationExamples, maxMetricCalls: budget };
     const { optimizedProgram } = await optimize(program, examples, metric, options);
+    // It goes on when its teacher fails.
+    checkServer();
     writeFileSync(file, JSON.stringify(axSerializeOptimizedProgram(optimizedProgram)));
   }
   program.applyOptimization(axDeserializeOptimizedProgram(JSON.parse(readFileSync(file, "utf8"))));

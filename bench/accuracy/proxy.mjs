@@ -6,7 +6,14 @@ import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createServer, request as post } from "node:http";
 import { json } from "node:stream/consumers";
 
-const SAMPLING = { temperature: 0, max_tokens: 160, max_completion_tokens: undefined };
+/** The model's name for an optimiser that writes instructions, which are longer than answers. */
+export const TEACHER = "teacher";
+
+const samplingFor = ({ model }) => ({
+  temperature: 0,
+  max_tokens: model === TEACHER ? 400 : 160,
+  max_completion_tokens: undefined,
+});
 
 /** `startModel` gives the server's address. It is called at the first request that the file lacks. */
 export async function startProxy(file, startModel) {
@@ -22,7 +29,9 @@ export async function startProxy(file, startModel) {
       model ??= startModel();
       // Not fetch, which gives up on a reply after five minutes.
       const [response] = await once(post(`${await model}/chat/completions`, { method: "POST" }).end(body), "response");
-      replies.set(key, { status: response.statusCode, reply: await json(response) });
+      const reply = await json(response);
+      if (response.statusCode === 400) throw new Error(`The server refused a request: ${reply.error.message}`);
+      replies.set(key, { status: response.statusCode, reply });
       appendFileSync(file, `\n${JSON.stringify([key, replies.get(key)])}`);
     }
     return replies.get(key);
@@ -30,7 +39,8 @@ export async function startProxy(file, startModel) {
 
   const server = createServer(async (request, response) => {
     try {
-      const { status, reply } = await answer(JSON.stringify({ ...(await json(request)), ...SAMPLING }));
+      const body = await json(request);
+      const { status, reply } = await answer(JSON.stringify({ ...body, ...samplingFor(body) }));
       proxy.requests++;
       proxy.promptTokens += reply.usage?.prompt_tokens ?? 0;
       response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(reply));

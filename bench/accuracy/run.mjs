@@ -11,7 +11,9 @@ import { startProxy } from "./proxy.mjs";
 import { tally } from "./score.mjs";
 import { findTasks } from "./tasks.mjs";
 
-const CALLS_AT_ONCE = 8;
+const CALLS_AT_ONCE = 4;
+/** Tokens for each call. Ax's optimiser sends over 3,000. */
+const CONTEXT = 8192;
 const HELD_OUT = 50;
 
 // No key or address of the user's reaches a library.
@@ -56,21 +58,25 @@ const folder = join(ROOT, ".scratch/accuracy", basename(gguf, ".gguf"));
 mkdirSync(folder, { recursive: true });
 const proxy = await startProxy(join(folder, "replies.jsonl"), async () => {
   // Each slot keeps its own prompt, so copies of them would only cost time.
-  const size = ["--parallel", String(CALLS_AT_ONCE), "--ctx-size", String(CALLS_AT_ONCE * 3072), "--cache-ram", "0"];
+  const size = ["--parallel", String(CALLS_AT_ONCE), "--ctx-size", String(CALLS_AT_ONCE * CONTEXT), "--cache-ram", "0"];
   return (await startServer(buildServer(), gguf, size)).baseURL;
 });
 // So that the server is stopped too.
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(130));
 
+function checkServer() {
+  if (proxy.failure) throw proxy.failure;
+}
+
 async function measure(task, row) {
-  const run = { baseURL: proxy.baseURL, budget: Number(flags.budget), concurrency: CALLS_AT_ONCE, folder };
+  const run = { baseURL: proxy.baseURL, budget: Number(flags.budget), concurrency: CALLS_AT_ONCE, folder, checkServer };
   console.error(`${task.name}: ${row.name}`);
   const answer = await row.make(task, run);
   const before = proxy.promptTokens;
   const answers = await map(async ({ text }) => answer(text), task.test, {
     concurrency: CALLS_AT_ONCE,
     onProgress({ done, total }) {
-      if (proxy.failure) throw proxy.failure;
+      checkServer();
       if (process.stderr.isTTY) process.stderr.write(`  ${done} of ${total}\r`);
     },
   });
