@@ -1,4 +1,4 @@
-// npm run bench:accuracy -- DATA [--task NAME] [--row NAME] [--cases N] [--budget N] [--model FILE] [--orders] [--write]
+// npm run bench:accuracy -- DATA [--task NAME] [--row NAME] [--cases N] [--budget N] [--model FILE] [--orders | --write]
 import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { basename, join, resolve } from "node:path";
@@ -100,15 +100,17 @@ for (const whole of tasks) {
   console.log(`\n${describeTask({ task, rows })}\n`);
 }
 
+if (flags.orders) process.exit();
+
 const tables = results.map(describeTask).join("\n\n");
+const targets = describeTargets(results);
 const machine = [
   `${basename(gguf)}, on ${cpus()[0].model.trim()} with ${availableParallelism()} cores. The budget for tuning was ${flags.budget} calls.`,
   `${["ai", "@boundaryml/baml", "@ax-llm/ax"].map((name) => `\`${name}\` ${versionOf(name)}`).join(", ")}.`,
 ].join("\n");
-const sections = flags.orders ? { orders: tables } : { tables, targets: describeTargets(results), machine };
-if (!flags.orders) console.log(`${sections.targets}\n\n${machine}`);
+console.log(`${targets}\n\n${machine}`);
 if (flags.write) {
-  fillPage("docs/accuracy-benchmark.md", sections);
-  if (!flags.orders) writeFileSync(join(ROOT, "docs/accuracy.svg"), chart(results));
+  fillPage("docs/accuracy-benchmark.md", { tables, targets, machine });
+  writeFileSync(join(ROOT, "docs/accuracy.svg"), chart(results));
 }
 process.exit();
