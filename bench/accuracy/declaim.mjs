@@ -36,7 +36,8 @@ export async function tunedStub(task, run) {
     budget: run.budget,
     concurrency: run.concurrency,
   });
-  run.note = comparison.verdict === "better" ? winner : "nothing that was clearly better";
+  const found = comparison.verdict === "better" ? winner : "nothing that was clearly better";
+  run.note = `${found}, on a budget of ${run.budget} calls`;
   return configure(stub, options);
 }
 

@@ -27,7 +27,7 @@ const { values: flags, positionals } = parseArgs({
     task: { type: "string", multiple: true },
     row: { type: "string", multiple: true },
     cases: { type: "string" },
-    budget: { type: "string", default: "100" },
+    budget: { type: "string" },
     model: { type: "string" },
     orders: { type: "boolean" },
     write: { type: "boolean" },
@@ -69,7 +69,8 @@ function checkServer() {
 }
 
 async function measure(task, row) {
-  const run = { baseURL: proxy.baseURL, budget: Number(flags.budget), concurrency: CALLS_AT_ONCE, folder, checkServer };
+  const budget = Number(flags.budget ?? task.budget);
+  const run = { baseURL: proxy.baseURL, budget, concurrency: CALLS_AT_ONCE, folder, checkServer };
   console.error(`${task.name}: ${row.name}`);
   const answer = await row.make(task, run);
   const before = proxy.promptTokens;
@@ -105,7 +106,7 @@ if (flags.orders) process.exit();
 const tables = results.map(describeTask).join("\n\n");
 const targets = describeTargets(results);
 const machine = [
-  `${basename(gguf)}, on ${cpus()[0].model.trim()} with ${availableParallelism()} cores. The budget for tuning was ${flags.budget} calls.`,
+  `${basename(gguf)}, on ${cpus()[0].model.trim()} with ${availableParallelism()} cores.`,
   `${["ai", "@boundaryml/baml", "@ax-llm/ax"].map((name) => `\`${name}\` ${versionOf(name)}`).join(", ")}.`,
 ].join("\n");
 console.log(`${targets}\n\n${machine}`);

@@ -9,6 +9,7 @@ const KINDS = {
   "train.jsonl": {
     kind: "slots",
     testCases: 100,
+    budget: 100,
     instruction: "Extract the slots that the request mentions. Copy each value from it, and leave out the other slots.",
     read: (text) => text.split("\n").flatMap((line) => (line.trim() ? JSON.parse(line) : [])),
   },
@@ -16,6 +17,8 @@ const KINDS = {
   "train.csv": {
     kind: "label",
     testCases: 200,
+    // A case is only right or wrong, so it takes more of them to show a gain.
+    budget: 200,
     instruction: "Choose the label that fits the message.",
     read: (text) => parse(text, { from: 2 }).map(([text, label]) => ({ text, expected: { label } })),
   },
