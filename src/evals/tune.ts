@@ -123,7 +123,7 @@ function split(cases: CheckedCase[], budget: number, seed: number): Record<"test
   return { test: mixed.slice(0, size), pool: mixed.slice(size) };
 }
 
-/** As many candidates as the budget can tell apart, the likeliest first. */
+/** As many candidates as the budget can tell apart, the likeliest first. A few cases often tie, and then the earlier one wins. */
 function tuningsFor(pool: CheckedCase[], budget: number): Tuning[] {
   const near = (count: number): Tuning[] => (count < pool.length ? [{ examples: pool, nearest: count }] : []);
   // From the end, which the search reaches last.
@@ -131,10 +131,7 @@ function tuningsFor(pool: CheckedCase[], budget: number): Tuning[] {
     count + skipped <= pool.length ? [{ examples: pool.slice(-count - skipped).slice(0, count) }] : [];
   const all = [near(8), fixed(8, 0), near(4), near(16), fixed(4, 8), near(2), fixed(8, 12), fixed(16, 0)].flat();
   const affordable = all.findLastIndex((_, at) => (at + 1) * halvings(at + 1) * LEAST_SAMPLE <= budget);
-  // A tie goes to the earlier one, so those with fewer examples, which cost less, come first.
-  return all
-    .slice(0, affordable + 1)
-    .sort((a, b) => (a.nearest ?? a.examples.length) - (b.nearest ?? b.examples.length));
+  return all.slice(0, affordable + 1);
 }
 
 const halvings = (candidates: number): number => Math.max(1, Math.ceil(Math.log2(candidates)));

@@ -47,6 +47,11 @@ test("an example's quote is a passage of its own text, and not of the call's", a
   expect(await configure(tuned(stubs.mention, out), { model })("quite new")).toEqual({ word: "new" });
 });
 
+test("of choices that score the same, the likeliest wins, and not the one with the fewest examples", async () => {
+  const { winner } = await tune(configure(stubs.topic, { model: copier() }), topicCases(60), { budget: 200, onPlan });
+  expect(winner).toBe("the 8 nearest of 36 cases");
+});
+
 test("offers nothing that is not better", async () => {
   const out = join(built.folder, "none.json");
   const result = await tune(configure(stubs.topic, { model: responder(() => "tea") }), topicCases(40), {
