@@ -5,8 +5,9 @@ import { type FunctionSchema, serializeReply, toFunctionSchema } from "../functi
 import { Prompt } from "../prompt/prompt.js";
 import { combineTools, type Tool } from "../tools/tool.js";
 import { type Case, renderTurns } from "./examples.js";
+import { outputFor } from "./output.js";
 import { withInstruction, writeExamples } from "./request.js";
-import { boundTo, outputFor, stubOf } from "./stub.js";
+import { boundTo, stubOf } from "./stub.js";
 
 /** What the model writes for a stub that returns `R`. */
 export type OutputOf<R> =

@@ -2,7 +2,7 @@ import { NEUTRAL } from "../codec/encode/encode.js";
 import { SetupError } from "../core/errors.js";
 import { resolveLimits } from "../core/limits.js";
 import type { AnyFunction } from "../core/types.js";
-import { type BoundContract, notCompiled, withChoices } from "../function-schema/function-schema.js";
+import { notCompiled } from "../function-schema/function-schema.js";
 import { Prompt } from "../prompt/prompt.js";
 import { combineTools, type Tool } from "../tools/tool.js";
 import { converse, type RunResult } from "./converse.js";
@@ -11,6 +11,7 @@ import { renderTurns } from "./examples.js";
 import type { OutputOf } from "./inspect.js";
 import type { Job } from "./job.js";
 import { merge, type Options, type Settings, toSettings } from "./options.js";
+import { outputFor } from "./output.js";
 import { resolveOptions } from "./resolve-options.js";
 
 type Define = () => StubDefinition;
@@ -109,16 +110,6 @@ function toolsFor({ name, answer, tools, hasTypedCalls }: StubDefinition, settin
   throw new SetupError(
     `The option tools adds ${extra.name}, which the ToolCall type of ${name} lacks. Name it there and in @tools.`,
   );
-}
-
-export function outputFor({ name, output, choices }: StubDefinition, args: unknown[]): BoundContract {
-  if (!choices) return output;
-  const lists = Object.entries(choices(args)).map(([parameter, given]): [string, string[]] => {
-    const values = Array.isArray(given) || given instanceof Set ? [...new Set<unknown>(given)] : [];
-    if (values.length > 0 && values.every((value) => typeof value === "string")) return [parameter, values];
-    throw new SetupError(`${name}: "${parameter}" gives the choices of a OneOf, so it must hold one string or more.`);
-  });
-  return withChoices(output, Object.fromEntries(lists));
 }
 
 /** Far more than any design needs: it is there to stop a stub that calls itself for ever. */

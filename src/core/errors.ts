@@ -106,6 +106,15 @@ export class ProviderError extends DeclaimError {
   }
 }
 
+/** The prompt does not fit the model's context. */
+export class ContextLengthError extends ProviderError {
+  override name = "ContextLengthError";
+
+  constructor(message: string, details: { provider: string; status?: number; cause?: unknown }) {
+    super(message, { ...details, retryable: false });
+  }
+}
+
 /** The model was still calling tools after `maxSteps` replies. */
 export class StepLimitError extends DeclaimError {
   override name = "StepLimitError";

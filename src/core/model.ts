@@ -23,6 +23,8 @@ export interface Capabilities {
 export interface Model extends Capabilities {
   readonly provider: string;
   readonly name: string;
+  /** The fields that this model adds to each request. A stored result is reused only while they stay the same. */
+  readonly providerOptions?: Record<string, unknown>;
   /** Models to try in turn when this one throws a `ProviderError`. */
   readonly fallbacks?: readonly Model[];
   /**

@@ -24,6 +24,7 @@ export {
   AbortError,
   ApprovalError,
   type Attempt,
+  ContextLengthError,
   DeclaimError,
   type Issue,
   LimitError,
@@ -51,7 +52,12 @@ export type {
   ToolContext,
   Transcript,
 } from "../core/types.js";
-export { type FunctionSchema, schemaOf, type WireOptions } from "../function-schema/function-schema.js";
+export {
+  type FunctionSchema,
+  type ParseOptions,
+  schemaOf,
+  type WireOptions,
+} from "../function-schema/function-schema.js";
 export {
   type AnyJsonSchema,
   type SchemaFromOptions,

@@ -13,9 +13,10 @@ export {
   setDefaults,
   withSettings,
 } from "../call/options.js";
+export { outputFor } from "../call/output.js";
 export { pauses } from "../call/pause.js";
 export { lowerInTurn, prepare } from "../call/request.js";
-export { boundTo, configure, isStub, jobFor, outputFor, stubOf } from "../call/stub.js";
+export { boundTo, configure, isStub, jobFor, stubOf } from "../call/stub.js";
 export { Chat } from "../chat/chat.js";
 export { decodeJson } from "../codec/decode/decode.js";
 export { writeJson } from "../codec/decode/json-text.js";

@@ -2,7 +2,8 @@
 import { digest, writeArgument } from "../bulk/key.js";
 import type { StubDefinition } from "../call/definition.js";
 import type { Case } from "../call/examples.js";
-import { boundTo, outputFor } from "../call/stub.js";
+import { outputFor } from "../call/output.js";
+import { boundTo } from "../call/stub.js";
 import { encodeValue, NEUTRAL } from "../codec/encode/encode.js";
 import { messageOf, SetupError } from "../core/errors.js";
 import type { Json } from "../core/json.js";

@@ -7,7 +7,7 @@ import { type DialectName, WIRE_FORMS } from "../core/dialect.js";
 import { SetupError } from "../core/errors.js";
 import type { JsonSchema } from "../core/json.js";
 import { type Limits, resolveLimits } from "../core/limits.js";
-import { type ParseSettings, parseReply } from "../reply/parse.js";
+import { checkProse, type ParseSettings, type Prose, parseReply } from "../reply/parse.js";
 import { DIALECTS, dialectInEffect } from "../schema/dialects.js";
 import { allSchemas } from "../schema/keywords.js";
 import { keepQuoted } from "../schema/quoted.js";
@@ -17,6 +17,11 @@ export interface WireOptions {
   /** The dialect that the schema is sent in. Default: `"neutral"`, as is the JSON of a schema that loses strict mode. */
   dialect?: DialectName;
   limits?: Partial<Limits>;
+}
+
+export interface ParseOptions extends WireOptions {
+  /** What words outside the JSON do: `"send-back"`, the default, makes them an issue. */
+  prose?: Prose;
 }
 
 /**
@@ -30,7 +35,7 @@ export interface FunctionSchema<T> {
   /** JSON Schema, draft 2020-12, with an object at the root. */
   parameters: JsonSchema;
   /** Throws `ParseError`. */
-  parse(text: string, options?: WireOptions): T;
+  parse(text: string, options?: ParseOptions): T;
   serialize(value: T, options?: WireOptions): string;
   /** Standard Schema and Standard JSON Schema, of `T` itself: there is no wrapper, and nothing is repaired. */
   readonly "~standard": StandardProps<T>;
@@ -44,10 +49,10 @@ export interface BoundContract extends Contract {
 
 export function parseSettings(
   contract: BoundContract | undefined,
-  { dialect = "neutral", limits }: WireOptions,
+  { dialect = "neutral", limits, prose }: ParseOptions,
 ): ParseSettings {
   const { maxLength, maxDepth } = resolveLimits(limits);
-  return { form: WIRE_FORMS[dialect], maxLength, maxDepth, choices: contract?.choices };
+  return { form: WIRE_FORMS[dialect], maxLength, maxDepth, choices: contract?.choices, prose };
 }
 
 export function serializeReply(contract: Contract, value: unknown, settings: WriteSettings): string {
@@ -60,13 +65,14 @@ const contracts = new WeakMap<object, BoundContract>();
 export function toFunctionSchema<T>(contract: BoundContract): FunctionSchema<T> {
   const { name, description, parameters } = contract;
   const usual = parseSettings(contract, {});
-  const settings = (options?: WireOptions): ParseSettings => {
+  const settings = (options?: ParseOptions): ParseSettings => {
     if (!options) return usual;
-    const { dialect = "neutral", limits } = options;
+    const { dialect = "neutral", limits, prose } = options;
+    checkProse(prose);
     if (!Object.hasOwn(DIALECTS, dialect)) {
       throw new SetupError(`There is no dialect "${dialect}". Use one of: ${Object.keys(DIALECTS).join(", ")}.`);
     }
-    return parseSettings(contract, { dialect: dialectInEffect(DIALECTS[dialect], parameters), limits });
+    return parseSettings(contract, { dialect: dialectInEffect(DIALECTS[dialect], parameters), limits, prose });
   };
   const schema: FunctionSchema<T> = {
     name,

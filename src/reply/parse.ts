@@ -5,15 +5,23 @@ import { sameValue } from "../codec/decode/equality.js";
 import { lossIn, type ParsedJson, parsed, readJson } from "../codec/decode/json-text.js";
 import type { ReadSettings } from "../codec/decode/scalar-reader.js";
 import { describe } from "../codec/decode/walker.js";
-import { LimitError, ParseError } from "../core/errors.js";
+import { LimitError, ParseError, SetupError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
 import { findCandidates } from "./candidates.js";
 import { chooseAnswer } from "./choose.js";
 import { labelledAnswers } from "./prose.js";
 import { readRoot, refuse, withLoss } from "./root.js";
 
+export type Prose = "send-back" | "ignore";
+
 export interface ParseSettings extends ReadSettings {
   maxLength: number;
+  prose?: Prose;
+}
+
+export function checkProse(prose: Prose | undefined): void {
+  if (prose === undefined || prose === "send-back" || prose === "ignore") return;
+  throw new SetupError(`The option prose must be "send-back" or "ignore", not ${prose}.`);
 }
 
 /** The one value that a reply gives. */

@@ -34,6 +34,7 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
   const adapted: Model = {
     ...owner,
     ...capabilities,
+    providerOptions: options.providerOptions,
     generate: (given, onDelta) =>
       withOptionalSignal(given.signal, async (signal) => {
         const request = withDefaults(owner.provider.startsWith("xai.") ? adaptToXai(given) : given, options);

@@ -63,6 +63,7 @@ export function httpModel<Client extends SdkClient>(
     provider,
     name,
     ...capabilities,
+    providerOptions: options.providerOptions,
     wire,
     lookUp: async () => connect().client.models?.retrieve(name),
     async generate(request, onDelta) {
