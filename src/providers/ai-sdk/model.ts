@@ -69,9 +69,9 @@ function guessCapabilities({ provider, modelId }: AiSdkModel): Capabilities {
 function withBody(error: unknown): unknown {
   if (!isObject(error) || typeof error.responseBody !== "string" || error.cause) return error;
   const { message, code, type, failed_generation } = describeErrorBody(error.responseBody);
-  const { statusCode, isRetryable } = error;
+  const { statusCode, isRetryable, responseBody } = error;
   const said = error.data ? messageOf(error) : `${messageOf(error)}: ${message}`;
-  return Object.assign(new Error(said), { statusCode, isRetryable, code, type, failed_generation });
+  return Object.assign(new Error(said), { statusCode, isRetryable, responseBody, code, type, failed_generation });
 }
 
 /** The specification doesn't show a model's key, but the AI SDK's own providers all keep it here. */

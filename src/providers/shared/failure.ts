@@ -1,4 +1,4 @@
-import { messageOf, ProviderError } from "../../core/errors.js";
+import { ContextLengthError, messageOf, ProviderError } from "../../core/errors.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 
 /** Where the credentials are that must stay out of errors. Read on failure, as a client may renew its key. */
@@ -17,11 +17,20 @@ export interface FailureFields {
   headers?: Headers;
   responseHeaders?: Record<string, string>;
   isRetryable?: boolean;
+  /** Google's list of causes: on the error, in the body that an SDK parsed, or in the body's text. */
+  details?: unknown;
+  error?: unknown;
+  responseBody?: string;
   /** The response began and then stalled or broke. It may have been billed, so it is not sent again unasked. */
   isCutOff?: boolean;
 }
 
-const SPENT_QUOTA = /insufficient.(quota|balance|credit)|billing_|credit.balance|(spend|spending|usage).limit/i;
+/** An empty account, a spending limit, or Gemini's quota for the day. */
+const SPENT_QUOTA =
+  /insufficient.(quota|balance|credit)|billing_|credit.balance|(spend|spending|usage).(limit|cap)|"quotaId":\s*"\w*PerDay/i;
+/** Few servers have a code for a prompt that doesn't fit, so their words are read too. */
+const TOO_LONG =
+  /context_length_exceeded|exceed_context_size|maximum (context|prompt|model) length|(exceeds?|longer than) (the )?(model's |available )?context (window|limit|size|length)|(prompt|input) is too long|exceeds? the (maximum number of tokens allowed|configured limit of)|reduce the length of the messages/i;
 const PASSING_FAULT =
   /overload|rate.?limit|server_error|api_error|internal|unavailable|timeout|system_resource|^(408|409|429|5\d\d) /i;
 const SECRET_NAME = /auth|key|token|secret|cookie/i;
@@ -72,9 +81,9 @@ export function describeError(body: unknown): JsonObject {
 
 /** An error that a server reported in a response whose status was 200. */
 export function reportedError(body: unknown): Error {
-  const { message, code, type, failed_generation } = describeError(body);
+  const { message, code, type, details, failed_generation } = describeError(body);
   const isRetryable = PASSING_FAULT.test(`${code} ${type}`) || /overload/i.test(String(message));
-  return Object.assign(new Error(String(message)), { code, type, failed_generation, isRetryable });
+  return Object.assign(new Error(String(message)), { code, type, details, failed_generation, isRetryable });
 }
 
 export function cutOff(error: unknown): unknown {
@@ -85,9 +94,13 @@ export function headerOf({ headers, responseHeaders }: FailureFields, name: stri
   return headers?.get?.(name) ?? responseHeaders?.[name];
 }
 
+export function detailsOf({ details, error, responseBody }: FailureFields): string {
+  return responseBody ?? JSON.stringify(details ?? describeError(error).details ?? "");
+}
+
 /** Nothing, where the HTTP status decides. */
-function isRetryable(fields: FailureFields, message: string): boolean | undefined {
-  if (SPENT_QUOTA.test(`${fields.code} ${fields.type} ${message}`)) return false;
+function isRetryable(fields: FailureFields, said: string): boolean | undefined {
+  if (SPENT_QUOTA.test(said + detailsOf(fields))) return false;
   const told = headerOf(fields, "x-should-retry");
   if (told) return told === "true";
   // An SDK's error for a lost connection has a `status` with no value. One for a fault of its own has none at all.
@@ -130,10 +143,12 @@ export function providerError(
       ? `\n${source.advice}`
       : "";
   const reason = messages.map((message, at) => (at < messages.length - 1 ? message.replace(/\.$/, "") : message));
-  return new ProviderError(`The request to ${source.provider} failed: ${reason.join(": ")}${advice}`, {
-    provider: source.provider,
-    status,
-    retryable: isRetryable(fields, cause.message),
-    cause,
-  });
+  const message = `The request to ${source.provider} failed: ${reason.join(": ")}`;
+  const details = { provider: source.provider, status, cause };
+  const code = fields.code ?? describeError(fields.error).code;
+  const said = `${code} ${fields.type} ${reason}`;
+  // A limit on the tokens in a minute says nothing of the model's context.
+  if (TOO_LONG.test(said) && status !== 429 && code !== "rate_limit_exceeded")
+    return new ContextLengthError(message, details);
+  return new ProviderError(message + advice, { ...details, retryable: isRetryable(fields, said) });
 }

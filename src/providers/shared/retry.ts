@@ -2,7 +2,7 @@
 import { throwIfAborted } from "../../core/abort.js";
 import { messageOf, type ProviderError } from "../../core/errors.js";
 import type { Delta, ModelReply, ModelRequest } from "../../core/model.js";
-import { type FailureFields, headerOf } from "./failure.js";
+import { detailsOf, type FailureFields, headerOf } from "./failure.js";
 import { ReplyBuilder, rethrowOwn } from "./reply-builder.js";
 
 export interface Sender {
@@ -16,6 +16,9 @@ export interface Sender {
 
 /** A request that is told to wait longer than this fails instead. */
 const MAX_WAIT = 600_000;
+
+/** Gemini gives its wait in the body alone, and an error in a stream has no headers: "try again in 1m2.5s". */
+const WAIT_IN_BODY = /(?:"retryDelay":\s*"|(?:retry|try again) (?:in|after) )(?:(\d+)m)?(\d+(?:\.\d+)?) ?(ms|s)/i;
 
 /** The codes with which a server reports that it rejected its own model's reply. */
 const INVALID_REPLY = /^(tool_use|json_validate|output_parse)_failed$/;
@@ -43,7 +46,7 @@ export async function sendWithRetries(
       if (invalid) return invalid;
       const fields: FailureFields = Object(error);
       const mayHelp = failure.retryable || (failure.status === 401 && sender.renewsToken && retries === 0);
-      const wait = waitFor(fields, retries);
+      const wait = waitFor(fields, failure.message, retries);
       if (failure.retryable) failure.retryAfterMs = wait;
       if (!mayHelp || fields.isCutOff || reply.hasGiven || retries >= sender.maxRetries || wait > MAX_WAIT)
         throw failure;
@@ -61,11 +64,14 @@ export function invalidReply({ cause }: ProviderError, reply: ReplyBuilder): Mod
   return { ...rejected, message: { role: "assistant", content } };
 }
 
-function waitFor(fields: FailureFields, retries: number): number {
+function waitFor(fields: FailureFields, message: string, retries: number): number {
   const after = headerOf(fields, "retry-after") ?? "";
   const asked = Number(headerOf(fields, "retry-after-ms")) || Number(after) * 1000 || Date.parse(after) - Date.now();
   if (asked > 0) return asked;
-  return after === "0" ? 0 : Math.min(500 * 2 ** retries, 8000) * (1 - Math.random() / 4);
+  if (after === "0") return 0;
+  const [, minutes = 0, count = 0, unit] = WAIT_IN_BODY.exec(detailsOf(fields) + message) ?? [];
+  const backoff = Math.min(500 * 2 ** retries, 8000) * (1 - Math.random() / 4);
+  return Math.max(backoff, Number(minutes) * 60_000 + Number(count) * (unit === "ms" ? 1 : 1000));
 }
 
 function sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
