@@ -36,7 +36,7 @@ export function workspace(version: 6 | 7 | undefined, files: Record<string, stri
       const log = vi.spyOn(console, "log").mockImplementation(() => {});
       const cwd = vi.spyOn(process, "cwd").mockReturnValue(folder);
       try {
-        return { status: built(`cli/${name}`)[name]([]), output: log.mock.calls.join("\n") };
+        return { status: built(`cli/${name}`)[name]({ project: "." }), output: log.mock.calls.join("\n") };
       } finally {
         log.mockRestore();
         cwd.mockRestore();

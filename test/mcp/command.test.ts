@@ -88,9 +88,9 @@ test("ends, and leaves no client waiting, after a message that is too large for 
 });
 
 test.each([
-  [[], "takes one TypeScript source file"],
+  [["tsconfig.json"], "takes one TypeScript source file"],
   [["missing.ts"], "There is no missing.ts"],
-  [["empty.ts", "--http", "web"], '--http takes a port from 0 to 65535, not "web"'],
+  [["empty.ts", "--http", "web"], "'web' is invalid. It takes a port from 0 to 65535."],
   [["empty.ts"], "exports no function, stub or tool"],
   [["throws.ts"], /Error: No database\.\n +at .*throws\.ts:2/],
 ])("mcp %j fails, and says why", (args, reason) => {

@@ -54,13 +54,34 @@ test("--json gives an array, --code the generated code, and --out a file for eac
   expect(JSON.parse(readFileSync(join(folder, "schemas/grow.json"), "utf8"))).toEqual(reports[1].parameters);
 });
 
-test("a mistaken name, command or flag is a short error", () => {
+test("a mistaken name is a short error", () => {
   expect(declaim("inspect", "gorw")).toMatchObject({
     status: 2,
     output: 'declaim: No stub is named "gorw". Did you mean "grow"?\n',
   });
-  expect(declaim("chek").stderr).toContain('Did you mean "check"?');
-  expect(declaim("check", "--nope")).toMatchObject({ status: 2, stderr: expect.stringMatching(/^declaim: .*--nope/) });
+});
+
+test.each([
+  ["chek", "Did you mean check?"],
+  ["eval --basline old.json", "Did you mean --baseline?"],
+  ["inspect --out --json", "'--out <folder>' argument missing"],
+  ["tune --budget 0", "It takes a whole number above 0."],
+  ["studio --env absent.env", "There is no absent.env"],
+  ["check find", "too many arguments"],
+])("declaim %s says: %s", (line, message) => {
+  const { status, stdout, stderr } = declaim(...line.split(" "));
+  expect({ status, stdout }).toEqual({ status: 2, stdout: "" });
+  expect(stderr).toMatch(/^declaim: /);
+  expect(stderr).toContain(message);
+});
+
+test("each command has help of its own", () => {
+  const all = declaim();
+  expect(all).toMatchObject({ status: 0, stdout: expect.stringMatching(/inspect[\s\S]*eval/) });
+  expect(all.stdout).not.toContain("--baseline");
+  const one = declaim("eval", "--help");
+  expect(one).toMatchObject({ status: 0, stdout: expect.stringContaining("--baseline") });
+  expect(one.stdout).not.toContain("--html");
 });
 
 test("check warns without failing", () => {

@@ -1,6 +1,5 @@
 // `declaim check --live`: asks each stub's model, with the user's key, whether it takes the stub's request.
 import { type ChildProcess, fork } from "node:child_process";
-import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { placeOf } from "../project/describe.js";
 import type { OpenProject } from "../project/open-project.js";
@@ -10,21 +9,13 @@ import { findPackage } from "../support/installed.js";
 import { UsageError } from "../support/usage-error.js";
 import { TOKEN_LIMIT } from "./check-live-probe.js";
 import type { LiveStub, Plan, Results, Start } from "./check-live-worker.js";
+import type { RunFlags } from "./flags.js";
 
 const OWN_FOLDER = resolve(__dirname, "../../..");
 const LOAD_SECONDS = 60;
 
-export interface LiveOptions {
-  /** A file of variables, such as keys. */
-  env?: string;
-  /** A module to run first, for its `setDefaults`. */
-  setup?: string;
-}
-
 /** Gives the exit code. */
-export async function checkLive(projects: readonly OpenProject[], { env, setup }: LiveOptions): Promise<number> {
-  const missing = [env, setup].find((path) => path !== undefined && !existsSync(path));
-  if (missing !== undefined) throw new UsageError(`There is no ${missing}.`);
+export async function checkLive(projects: readonly OpenProject[], { env, setup }: RunFlags): Promise<number> {
   if (env !== undefined) process.loadEnvFile(env);
   const starts = startsFor(projects, setup && resolve(setup));
   // The user's code may exit, or keep a server running, so it gets a process of its own.

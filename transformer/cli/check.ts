@@ -1,4 +1,3 @@
-import { parseArgs } from "node:util";
 import type { Dialect } from "../../src/core/dialect.js";
 import { CATALOGUE } from "../plan/diagnostics.js";
 import { type DiagnosticReport, describeDiagnostic, describeStub, type StubReport } from "../project/describe.js";
@@ -8,23 +7,18 @@ import { count, formatDiagnostic } from "../project/print.js";
 import { packageWarnings } from "../project/warnings.js";
 import type { ProjectReader } from "../read/project.js";
 import { UsageError } from "../support/usage-error.js";
+import type { ProjectFlags, RunFlags } from "./flags.js";
 import { checkCompiler, checkSetUp } from "./setup/check.js";
 
-export function check(args: string[]): number | Promise<number> {
-  const { values } = parseArgs({
-    args,
-    options: {
-      project: { type: "string", short: "p", default: "." },
-      dialect: { type: "string" },
-      live: { type: "boolean" },
-      env: { type: "string" },
-      setup: { type: "string" },
-    },
-  });
-  if (!values.live && (values.env ?? values.setup) !== undefined)
-    throw new UsageError("--env and --setup need --live.");
-  const dialect = values.dialect === undefined ? undefined : dialectNamed(values.dialect);
-  const configPath = configPathOf(values.project);
+interface CheckFlags extends ProjectFlags, RunFlags {
+  dialect?: string;
+  live?: boolean;
+}
+
+export function check(flags: CheckFlags): number | Promise<number> {
+  if (!flags.live && (flags.env ?? flags.setup) !== undefined) throw new UsageError("--env and --setup need --live.");
+  const dialect = flags.dialect === undefined ? undefined : dialectNamed(flags.dialect);
+  const configPath = configPathOf(flags.project);
   const unusable = checkCompiler(configPath);
   const projects = unusable ? [] : openProjects(configPath);
   const setUp = unusable ? [unusable] : checkSetUp({ configPath, projects });
@@ -39,8 +33,8 @@ export function check(args: string[]): number | Promise<number> {
     `Checked ${count(total, "stub")}: ${count(errors, "error")}, ${count(reports.length - errors, "warning")}.`,
   );
   if (errors === 0)
-    return values.live ? import("./check-live.js").then(({ checkLive }) => checkLive(projects, values)) : 0;
-  if (values.live) console.log("No request was sent. Mend the errors first.");
+    return flags.live ? import("./check-live.js").then(({ checkLive }) => checkLive(projects, flags)) : 0;
+  if (flags.live) console.log("No request was sent. Fix the errors first.");
   return 1;
 }
 

@@ -2,41 +2,29 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { parseArgs } from "node:util";
 import { describeComparison, describeReport } from "../../src/entries/evals.js";
 import { checkReport, compare, type Report, readJsonFile, SetupError } from "../../src/entries/internal.js";
 import { printable } from "../project/print.js";
 import { UsageError } from "../support/usage-error.js";
-import { runStubs, SHARED_FLAGS, selectStubs, wholeNumber } from "./eval/run.js";
+import type { EvalFlags } from "./eval/commands.js";
+import { runStubs, selectStubs } from "./eval/run.js";
 
-export function evaluate(args: string[]): Promise<number> {
-  return run(args).catch((error) => {
+export function evaluate(names: string[], flags: EvalFlags): Promise<number> {
+  return run(names, flags).catch((error) => {
     throw error instanceof SetupError ? new UsageError(printable(error.message)) : error;
   });
 }
 
-async function run(args: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: {
-      ...SHARED_FLAGS,
-      repeats: { type: "string" },
-      tuned: { type: "boolean" },
-      out: { type: "string" },
-      baseline: { type: "string" },
-    },
-  });
-  const { out, baseline } = values;
-  const repeats = wholeNumber("repeats", values.repeats);
+async function run(names: string[], flags: EvalFlags): Promise<number> {
+  const { out, baseline, repeats } = flags;
   const earlier =
     baseline === undefined ? [] : [readJsonFile(baseline)].flat().map((one) => checkReport(one, baseline));
   const baselineOf = (name: string): Report | undefined => earlier.find(({ stub }) => stub === name);
-  const selected = selectStubs(positionals, values);
+  const selected = selectStubs(names, flags);
   const lacking = baseline !== undefined && selected.find(({ name }) => !baselineOf(name));
   if (lacking) throw new UsageError(`${baseline} has no report of ${lacking.name}. Write one with --out.`);
 
-  const outcomes = await runStubs(selected, values, { type: "eval", repeats, isTuned: values.tuned });
+  const outcomes = await runStubs(selected, flags, { type: "eval", repeats, isTuned: flags.tuned });
   const reports = outcomes.map(({ report }) => report);
   console.log(printable(reports.map(describeReport).join("\n\n")));
   if (out !== undefined) {

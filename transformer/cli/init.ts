@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parseArgs } from "node:util";
 import { SUGGESTED_OPENAI_MODEL } from "../../src/core/model-names.js";
 import { shownPath } from "../project/describe.js";
 import { configPathOf, openProjects } from "../project/open-project.js";
@@ -8,6 +7,7 @@ import { printable } from "../project/print.js";
 import { compilerProblem, findPackage, installedCompiler, isNative } from "../support/installed.js";
 import { nearestFolderWith } from "../support/nearest.js";
 import { UsageError } from "../support/usage-error.js";
+import type { ProjectFlags } from "./flags.js";
 import { addFirstStub, hasStubs, outputOf, writeFirstStub } from "./init/first-stub.js";
 import { setValue, valueAt } from "./init/json.js";
 import { addEditorEntry, addHostPlugins, addTransformerEntry, type Note } from "./init/plugins.js";
@@ -16,12 +16,11 @@ import { compilerOf, type Solution, writesJavaScript } from "./setup/commands.js
 import { withCompiler } from "./setup/scripts.js";
 import { type Survey, survey } from "./setup/survey.js";
 
-export function init(args: string[]): number {
-  const { values } = parseArgs({ args, options: { project: { type: "string", short: "p", default: "." } } });
-  const configPath = configPathOf(values.project);
+export function init(flags: ProjectFlags): number {
+  const configPath = configPathOf(flags.project);
   const folder = dirname(configPath);
   if (!configPath.endsWith(".json") || !existsSync(folder))
-    throw new UsageError(`There is no folder ${values.project}.`);
+    throw new UsageError(`There is no folder ${flags.project}.`);
   const changes: string[] = [];
   const note: Note = (path, change) => void changes.push(`${shownPath(path)}: ${change}`);
   const found = survey(folder);

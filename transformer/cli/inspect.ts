@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, type Stats, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parseArgs } from "node:util";
 import { indent, literal } from "../emit/code.js";
 import { isError } from "../plan/diagnostics.js";
 import { describeDiagnostic, describeStub, type SchemaReport, type StubReport } from "../project/describe.js";
@@ -11,23 +10,20 @@ import { generatedCode } from "../project/print-code.js";
 import { didYouMean } from "../read/spelling.js";
 import { readCatalog } from "../studio/catalog.js";
 import { renderPage } from "../studio/html.js";
+import type { ProjectFlags } from "./flags.js";
 
-export function inspect(args: string[]): number {
-  const { values, positionals: names } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: {
-      project: { type: "string", short: "p", default: "." },
-      dialect: { type: "string" },
-      json: { type: "boolean" },
-      code: { type: "boolean" },
-      out: { type: "string" },
-      html: { type: "string" },
-    },
-  });
-  const dialect = values.dialect === undefined ? undefined : dialectNamed(values.dialect);
-  checkOutputs(values);
-  const projects = openProjects(values.project);
+interface InspectFlags extends ProjectFlags {
+  dialect?: string;
+  json?: boolean;
+  code?: boolean;
+  out?: string;
+  html?: string;
+}
+
+export function inspect(names: string[], flags: InspectFlags): number {
+  const dialect = flags.dialect === undefined ? undefined : dialectNamed(flags.dialect);
+  checkOutputs(flags);
+  const projects = openProjects(flags.project);
   const plans = projects.flatMap(({ reader }) => reader.allPlans().map((plan) => ({ reader, plan })));
   const errors = plans.flatMap(({ reader, plan }) =>
     plan.diagnostics.filter(isError).map((error) => describeDiagnostic(reader, error)),
@@ -44,20 +40,20 @@ export function inspect(args: string[]): number {
         const report = describeStub(reader, plan, stub);
         return {
           ...(dialect ? asSent(report, dialect) : report),
-          code: values.code ? generatedCode(plan, stub) : undefined,
+          code: flags.code ? generatedCode(plan, stub) : undefined,
         };
       }),
   );
 
-  if (values.out !== undefined) writeSchemas(values.out, reports, known);
-  if (values.html !== undefined) {
-    mkdirSync(dirname(values.html), { recursive: true });
-    writeFileSync(values.html, renderPage({ catalog: readCatalog(projects, names) }).html);
+  if (flags.out !== undefined) writeSchemas(flags.out, reports, known);
+  if (flags.html !== undefined) {
+    mkdirSync(dirname(flags.html), { recursive: true });
+    writeFileSync(flags.html, renderPage({ catalog: readCatalog(projects, names) }).html);
   }
-  if (values.json) console.log(JSON.stringify(reports, undefined, 2));
-  else if (values.code) console.log(reports.map(({ file, line, code }) => `// ${file}:${line}\n${code}`).join("\n\n"));
-  else if (values.out !== undefined) console.log(`Wrote ${count(reports.length, "schema")} to ${values.out}.`);
-  else if (values.html !== undefined) console.log(`Wrote ${values.html}.`);
+  if (flags.json) console.log(JSON.stringify(reports, undefined, 2));
+  else if (flags.code) console.log(reports.map(({ file, line, code }) => `// ${file}:${line}\n${code}`).join("\n\n"));
+  else if (flags.out !== undefined) console.log(`Wrote ${count(reports.length, "schema")} to ${flags.out}.`);
+  else if (flags.html !== undefined) console.log(`Wrote ${flags.html}.`);
   else if (reports.length > 0) console.log(printable(reports.map(forPerson).join("\n\n")));
   else if (known.length === 0) console.log("No stubs found.");
   const broken = plans.flatMap(({ plan }) => plan.brokenStubs);

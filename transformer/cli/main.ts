@@ -1,84 +1,90 @@
 #!/usr/bin/env node
-import { didYouMean } from "../read/spelling.js";
+// Declares the commands. Each one's code is loaded only when it runs.
+import { Command, CommanderError, Option } from "commander";
 import { UsageError } from "../support/usage-error.js";
+import { addEvalCommands } from "./eval/commands.js";
+import { addRunFlags, existingFile, exitWith, PROJECT_FLAG, portNumber } from "./flags.js";
 
-const USAGE = `Usage: declaim <command> [-p tsconfig.json]
+const program = new Command("declaim")
+  .description("Declare a TypeScript function; the compiler writes the call to a language model.")
+  .version(require("../../../package.json").version, "--version", "Print declaim's version.")
+  .helpOption("-h, --help", "Print this help.")
+  .helpCommand("help [command]", "Print a command's flags.")
+  .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, "declaim:")) })
+  .enablePositionalOptions()
+  .exitOverride();
 
-  init                 Set the project up, and add a first stub.
-  build [flags]        Compile as tsc does, with the stubs. It takes tsc's flags.
-    --watch            Build again after each change.
-    -b                 Build the referenced projects too.
-  inspect [name...]    Print each stub's prompt, schema and registrations.
-    --json             ...as an array of JSON objects.
-    --code             ...or the generated code.
-    --out DIR          Write each schema to a file, to commit and diff.
-    --html FILE        Write the studio's read-only views as one file, to share.
-    --dialect NAME     As it is sent to openai, anthropic or llamacpp.
-  check                Report mistakes in stubs and in the set-up.
-    --dialect NAME     Also name each stub that loses strict mode, and why.
-    --live             Also send each stub's schemas to its model, and report what the provider refuses.
-  studio               See and try every stub in a browser.
-    --port N           Default: a free one.
-  mcp FILE             Serve a module's exported functions, stubs and tools over MCP, on standard input and output.
-    --http PORT        ...or over HTTP, on 127.0.0.1.
-  eval [stub...]       Score stubs on their cases, in evals/<stub>.jsonl or .csv.
-    --out FILE         Write the report.
-    --baseline FILE    Compare with that report, and exit with 1 on a clear drop.
-    --repeats N        Run each case N times.
-    --tuned            Use the file that tune wrote.
-  tune [stub...]       Search for the best examples, and write evals/<stub>.tuned.json.
-    --budget N         The most calls for each stub. Default: 300.
-    --teacher NAME     A model that writes instructions from the failures.
-  lsp --stdio          Serve an editor, beside TypeScript's own server.
-  --version            Print declaim's version.
+program
+  .command("init")
+  .description("Set the project up, and add a first stub.")
+  .option(...PROJECT_FLAG, ".")
+  .action(exitWith(async (flags) => (await import("./init.js")).init(flags)));
 
-For eval and tune:
-    --cases FILE       Take one stub's cases from this file.
-    --model NAME       As provider:name.
-    --score STUB       A judge, called with the answer, the expected one and the arguments.
-    --concurrency N    Default: 4.
-    --cache            Keep replies in evals/<stub>.replies.json, and ask only for new ones.
-    --replay           Answer from that file alone, with no key.
+program
+  .command("build")
+  .description("Compile as tsc does, with the stubs.")
+  .argument("[flags...]", "Any of tsc's other flags, such as --outDir.")
+  .option(...PROJECT_FLAG)
+  .option("-w, --watch", "Build again after each change.")
+  .option("-b, --build [path]", "Build the referenced projects too.")
+  .allowUnknownOption()
+  .action(exitWith(async (compilerFlags, flags) => (await import("./build.js")).build(compilerFlags, flags)));
 
-For the commands that run your code (check --live, studio, mcp, eval and tune):
-    --env FILE         Load variables, such as keys, from a file.
-    --setup FILE       Run this module first, for its setDefaults.`;
+program
+  .command("inspect")
+  .description("Print each stub's prompt, schema and registrations.")
+  .argument("[stub...]", "The stubs' names. With none, every stub.")
+  .option(...PROJECT_FLAG, ".")
+  .option("--json", "Print an array of JSON objects.")
+  .option("--code", "Print the generated code.")
+  .option("--out <folder>", "Write each schema to a file, to commit and diff.")
+  .option("--html <file>", "Write the studio's read-only views as one .html file, to share.")
+  .option("--dialect <name>", "Show schemas as they are sent to openai, anthropic or llamacpp.")
+  .action(exitWith(async (names, flags) => (await import("./inspect.js")).inspect(names, flags)));
 
-type Command = (args: string[]) => number | Promise<number>;
+addRunFlags(
+  program
+    .command("check")
+    .description("Report mistakes in stubs and in the set-up.")
+    .option(...PROJECT_FLAG, ".")
+    .option("--dialect <name>", "Also name each stub that loses strict mode on openai, anthropic or llamacpp, and why.")
+    .option("--live", "Also send each stub's schemas to its model, and report what the provider refuses."),
+).action(exitWith(async (flags) => (await import("./check.js")).check(flags)));
 
-const COMMANDS: Record<string, () => Promise<Command>> = {
-  init: async () => (await import("./init.js")).init,
-  build: async () => (await import("./build.js")).build,
-  inspect: async () => (await import("./inspect.js")).inspect,
-  studio: async () => (await import("./studio.js")).studio,
-  lsp: async () => (await import("../hosts/editor/server/command.js")).lsp,
-  check: async () => (await import("./check.js")).check,
-  mcp: async () => (await import("./mcp.js")).mcp,
-  eval: async () => (await import("./eval.js")).evaluate,
-  tune: async () => (await import("./tune.js")).tune,
-};
+addRunFlags(program.command("studio"))
+  .description("See and try every stub in a browser.")
+  .option(...PROJECT_FLAG, ".")
+  .option("--port <port>", "The port, on 127.0.0.1. (default: a free one)", portNumber)
+  .action(exitWith(async (flags) => (await import("./studio.js")).studio(flags)));
 
-async function main([name = "help", ...args]: string[]): Promise<number> {
-  if (name === "help" || [name, ...args].some((arg) => arg === "--help" || arg === "-h")) {
-    console.log(USAGE);
-    return 0;
-  }
-  if (name === "--version") {
-    console.log(require("../../../package.json").version);
-    return 0;
-  }
-  const load = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
-  if (!load) throw new UsageError(`Unknown command "${name}".${didYouMean(name, Object.keys(COMMANDS))}\n\n${USAGE}`);
-  return (await load())(args);
-}
+addRunFlags(program.command("mcp"))
+  .description("Serve a module's exported functions, stubs and tools over MCP.")
+  .argument("<file>", "The module, as a TypeScript source file.", existingFile)
+  .option(...PROJECT_FLAG)
+  .option("--http <port>", "Serve over HTTP on 127.0.0.1, in place of standard input and output.", portNumber)
+  .action(exitWith(async (file, flags) => (await import("./mcp.js")).mcp(file, flags)));
 
-main(process.argv.slice(2)).then(
-  (code) => {
-    process.exitCode = code;
-  },
-  (error) => {
-    const isUsage = error instanceof UsageError || String(error?.code).startsWith("ERR_PARSE_ARGS");
-    console.error(isUsage ? `declaim: ${error.message}` : error);
-    process.exitCode = 2;
-  },
-);
+addEvalCommands(program);
+
+program
+  .command("lsp")
+  .description("Serve an editor, beside TypeScript's own server.")
+  .option("--stdio", "Use standard input and output, as it does by default.")
+  // Clients add this by themselves. The protocol's library reads it, and exits when that process does.
+  .addOption(new Option("--clientProcessId <id>").hideHelp())
+  .action(async () => void (await import("../hosts/editor/server/index.js")).serve(process.stdin, process.stdout));
+
+// Commander gives a flag the next word, whatever it is, so `--out --json` would write to a folder named "--json".
+for (const command of program.commands)
+  for (const option of command.options)
+    command.on(`option:${option.name()}`, (value) => {
+      if (value === "" || /^-\D/.test(value ?? "")) throw new UsageError(`option '${option.flags}' argument missing`);
+    });
+
+const args = process.argv.slice(2);
+program.parseAsync(args.length > 0 ? args : ["help"], { from: "user" }).catch((error) => {
+  // Commander has printed its own error, or the help.
+  const isPrinted = error instanceof CommanderError;
+  if (!isPrinted) console.error(error instanceof UsageError ? `declaim: ${error.message}` : error);
+  process.exitCode = isPrinted && error.exitCode === 0 ? 0 : 2;
+});

@@ -1,41 +1,32 @@
 // `declaim mcp FILE`: serves a module's exported functions, stubs and tools.
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { realpathSync, statSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Duplex } from "node:stream";
-import { parseArgs } from "node:util";
 import { TYPESCRIPT_FILE } from "../hosts/per-file/compile.js";
 import { UsageError } from "../support/usage-error.js";
+import type { RunFlags } from "./flags.js";
 import { buildServer } from "./mcp/build.js";
 import { PROTOCOL_FD, type Start } from "./mcp/start.js";
 
-export async function mcp(args: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: {
-      project: { type: "string", short: "p" },
-      http: { type: "string" },
-      env: { type: "string" },
-      setup: { type: "string" },
-    },
-  });
-  const { project, http, env, setup } = values;
-  const [given = ""] = positionals;
-  if (positionals.length !== 1 || !TYPESCRIPT_FILE.test(given) || /\.d\.[cm]?ts$/.test(given))
+interface McpFlags extends RunFlags {
+  project?: string;
+  http?: number;
+}
+
+export async function mcp(given: string, { project, http: port, env, setup }: McpFlags): Promise<number> {
+  if (!TYPESCRIPT_FILE.test(given) || /\.d\.[cm]?ts$/.test(given))
     throw new UsageError("mcp takes one TypeScript source file, as in: declaim mcp src/tools.ts");
-  if (http !== undefined && !(/^\d+$/.test(http) && Number(http) <= 65535))
-    throw new UsageError(`--http takes a port from 0 to 65535, not "${http}".`);
-  for (const path of [given, env, setup])
-    if (path !== undefined && !statSync(path, { throwIfNoEntry: false })?.isFile())
-      throw new UsageError(`There is no ${path} in ${process.cwd()}.`);
   if (env !== undefined) process.loadEnvFile(env);
 
   // Node loads a module by its real path.
   const file = realpathSync(given);
-  checkInstalled(file, ["declaim", "@modelcontextprotocol/server", ...(http ? ["@modelcontextprotocol/node"] : [])]);
-  const port = http === undefined ? undefined : Number(http);
+  checkInstalled(file, [
+    "declaim",
+    "@modelcontextprotocol/server",
+    ...(port === undefined ? [] : ["@modelcontextprotocol/node"]),
+  ]);
   return run({ ...buildServer(file, project), file, setup: setup && realpathSync(setup), port });
 }
 

@@ -1,32 +1,21 @@
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { parseArgs } from "node:util";
 import { configPathOf, openProjects, UsageError } from "../project/open-project.js";
 import { serve } from "../studio/server.js";
 import { Session } from "../studio/session.js";
+import type { ProjectFlags, RunFlags } from "./flags.js";
 
-export async function studio(args: string[]): Promise<number> {
-  const { values } = parseArgs({
-    args,
-    options: {
-      project: { type: "string", short: "p", default: "." },
-      port: { type: "string", default: "0" },
-      env: { type: "string" },
-      setup: { type: "string" },
-    },
-  });
-  const { port, env, setup } = values;
-  if (!/^\d+$/.test(port) || Number(port) > 65535) throw new UsageError(`--port takes 0 to 65535, not "${port}".`);
-  const missing = [env, setup].find((path) => path !== undefined && !existsSync(path));
-  if (missing !== undefined) throw new UsageError(`There is no ${missing}.`);
+interface StudioFlags extends ProjectFlags, RunFlags {
+  port?: number;
+}
 
-  const session = new Session(openProjects(values.project), {
-    root: dirname(configPathOf(values.project)),
+export async function studio({ project, port = 0, env, setup }: StudioFlags): Promise<number> {
+  const session = new Session(openProjects(project), {
+    root: dirname(configPathOf(project)),
     setup: setup && resolve(setup),
     env: env && resolve(env),
   });
-  const server = await serve(session, Number(port)).catch((error) => {
+  const server = await serve(session, port).catch((error) => {
     if (error.syscall !== "listen") throw error;
     throw new UsageError(`Port ${port} cannot be used (${error.code}). Give another --port, or none for a free one.`);
   });

@@ -1,22 +1,15 @@
 // `declaim tune`: searches for a stub's examples and instructions, and writes them if they help.
 
-import { parseArgs } from "node:util";
 import { describeComparison } from "../../src/entries/evals.js";
 import { count, printable } from "../project/print.js";
-import { runStubs, SHARED_FLAGS, selectStubs, wholeNumber } from "./eval/run.js";
+import type { TuneFlags } from "./eval/commands.js";
+import { runStubs, selectStubs } from "./eval/run.js";
 
-const DEFAULT_BUDGET = 300;
-
-export async function tune(args: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({
-    args,
-    allowPositionals: true,
-    options: { ...SHARED_FLAGS, budget: { type: "string" }, teacher: { type: "string" } },
-  });
-  const budget = wholeNumber("budget", values.budget) ?? DEFAULT_BUDGET;
-  for (const target of selectStubs(positionals, values)) {
+export async function tune(names: string[], flags: TuneFlags): Promise<number> {
+  const { budget, teacher } = flags;
+  for (const target of selectStubs(names, flags)) {
     const { name, tuning: file } = target;
-    const [outcome] = await runStubs([target], values, { type: "tune", budget, teacher: values.teacher });
+    const [outcome] = await runStubs([target], flags, { type: "tune", budget, teacher });
     if (!outcome?.tuning) continue;
     const { winner, comparison, calls } = outcome.tuning;
     const advice =

@@ -1,8 +1,6 @@
-// What `declaim eval` and `declaim tune` share: their flags, finding the stubs and their cases, and the worker.
+// What `declaim eval` and `declaim tune` share: finding the stubs and their cases, and the worker.
 import { fork } from "node:child_process";
-import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { parseArgs } from "node:util";
 import { casesFilesIn, EVALS_FOLDER } from "../../cases/find.js";
 import { isError } from "../../plan/diagnostics.js";
 import type { StubPlan } from "../../plan/plan.js";
@@ -13,28 +11,10 @@ import { didYouMean } from "../../read/spelling.js";
 import { buildForTrials } from "../../studio/build.js";
 import { findPackage } from "../../support/installed.js";
 import { UsageError } from "../../support/usage-error.js";
+import type { SharedFlags } from "./commands.js";
 import type { Answer, Outcome, Start, Target } from "./orders.js";
 
 const OWN_FOLDER = resolve(__dirname, "../../../..");
-
-export const SHARED_FLAGS = {
-  project: { type: "string", short: "p", default: "." },
-  env: { type: "string" },
-  setup: { type: "string" },
-  cases: { type: "string" },
-  model: { type: "string" },
-  score: { type: "string" },
-  concurrency: { type: "string" },
-  cache: { type: "boolean" },
-  replay: { type: "boolean" },
-} as const;
-
-type Flags = ReturnType<typeof parseArgs<{ options: typeof SHARED_FLAGS }>>["values"];
-
-export function wholeNumber(flag: string, text: string | undefined): number | undefined {
-  if (text === undefined || /^[1-9]\d*$/.test(text)) return text === undefined ? text : Number(text);
-  throw new UsageError(`--${flag} takes a whole number above 0, not "${text}".`);
-}
 
 interface Found {
   project: OpenProject;
@@ -48,9 +28,7 @@ export interface Selected extends Target {
 }
 
 /** The stubs with these names or, with none, all that have a file in `evals`. */
-export function selectStubs(names: string[], flags: Flags): Selected[] {
-  const missing = [flags.env, flags.setup, flags.cases].find((path) => path !== undefined && !existsSync(path));
-  if (missing !== undefined) throw new UsageError(`There is no ${missing}.`);
+export function selectStubs(names: string[], flags: SharedFlags): Selected[] {
   const configPath = configPathOf(flags.project);
   const folder = join(dirname(configPath), EVALS_FOLDER);
   const files = casesFilesIn(folder);
@@ -97,9 +75,8 @@ function findStub(projects: readonly OpenProject[], name: string): Found {
   return found;
 }
 
-export async function runStubs(selected: Selected[], flags: Flags, task: Start["task"]): Promise<Outcome[]> {
-  const { setup, model, cache, replay } = flags;
-  const concurrency = wholeNumber("concurrency", flags.concurrency);
+export async function runStubs(selected: Selected[], flags: SharedFlags, task: Start["task"]): Promise<Outcome[]> {
+  const { setup, model, cache, replay, concurrency } = flags;
   if (flags.env !== undefined) process.loadEnvFile(flags.env);
   const outcomes: Outcome[] = [];
   for (const project of new Set(selected.map((one) => one.project))) {

@@ -1,0 +1,59 @@
+// The flags and help of `declaim eval` and `declaim tune`. Every command loads this file, so it imports little.
+import type { Command } from "commander";
+import {
+  addRunFlags,
+  existingFile,
+  exitWith,
+  PROJECT_FLAG,
+  type ProjectFlags,
+  type RunFlags,
+  wholeNumber,
+} from "../flags.js";
+
+export interface SharedFlags extends ProjectFlags, RunFlags {
+  cases?: string;
+  model?: string;
+  score?: string;
+  concurrency?: number;
+  cache?: boolean;
+  replay?: boolean;
+}
+
+export interface EvalFlags extends SharedFlags {
+  out?: string;
+  baseline?: string;
+  repeats?: number;
+  tuned?: boolean;
+}
+
+export interface TuneFlags extends SharedFlags {
+  budget: number;
+  teacher?: string;
+}
+
+export function addEvalCommands(program: Command): void {
+  addSharedFlags(program.command("eval"))
+    .description("Score stubs on their cases, in evals/<stub>.jsonl or .csv.")
+    .option("--out <file>", "Write the report.")
+    .option("--baseline <file>", "Compare with that report, and exit with 1 on a clear drop.")
+    .option("--repeats <count>", "Run each case this many times.", wholeNumber)
+    .option("--tuned", "Use the file that tune wrote.")
+    .action(exitWith(async (names: string[], flags: EvalFlags) => (await import("../eval.js")).evaluate(names, flags)));
+
+  addSharedFlags(program.command("tune"))
+    .description("Search for the best examples, and write evals/<stub>.tuned.json.")
+    .option("--budget <count>", "The most calls for each stub.", wholeNumber, 300)
+    .option("--teacher <name>", "A model that writes instructions from the failures.")
+    .action(exitWith(async (names: string[], flags: TuneFlags) => (await import("../tune.js")).tune(names, flags)));
+}
+
+function addSharedFlags(command: Command): Command {
+  return addRunFlags(command.option(...PROJECT_FLAG, "."))
+    .argument("[stub...]", "The stubs' names. With none, every stub that has cases.")
+    .option("--cases <file>", "Take one stub's cases from this file.", existingFile)
+    .option("--model <name>", "The model, as provider:name.")
+    .option("--score <stub>", "A judge, called with the answer, the expected one and the arguments.")
+    .option("--concurrency <count>", "The most calls at once. (default: 4)", wholeNumber)
+    .option("--cache", "Keep replies in evals/<stub>.replies.json, and ask only for new ones.")
+    .option("--replay", "Answer from that file alone, with no key.");
+}
