@@ -1,5 +1,5 @@
 import { withOptionalSignal } from "../../core/abort.js";
-import { DeclaimError, messageOf, ProviderError } from "../../core/errors.js";
+import { ContextLengthError, DeclaimError, messageOf, ProviderError } from "../../core/errors.js";
 import type { Delta, Mode, Model, ModelReply, ModelRequest } from "../../core/model.js";
 import { localDialect } from "../../schema/llamacpp.js";
 import { splitOptions } from "../shared/options.js";
@@ -54,7 +54,8 @@ async function write(
 ): Promise<ModelReply> {
   const { inputTokens, room } = measure(chat, turns);
   const { maxTokens: limit = request.maxTokens ?? Infinity, ...sampling } = request.providerOptions ?? {};
-  const maxTokens = Math.min(Number(limit), room);
+  // To the library, anything but a positive number means no limit.
+  const maxTokens = Number(limit) > 0 ? Math.min(Number(limit), room) : room;
   const grammar = replyGrammar(request);
   const reply = new ReplyBuilder(request, onDelta);
   const reader = new ReplyReader(request, reply);
@@ -73,6 +74,13 @@ async function write(
     ...sampling,
     maxTokens,
     signal,
+    // The library calls this to shorten the conversation, if tokens of its own have used up the margin.
+    contextShift: {
+      strategy() {
+        failure.abort(contextError("The prompt and the reply so far leave no room", chat));
+        return { chatHistory: [] };
+      },
+    },
     onResponseChunk({ type, text }) {
       if (signal.aborted) return;
       try {
@@ -98,9 +106,12 @@ function measure(chat: Chat, turns: Turn[]): { inputTokens: number; room: number
   const inputTokens = prompt.tokenize(chat.model.tokenizer).length;
   const room = contextSize - inputTokens - CONTEXT_MARGIN;
   if (room > 0) return { inputTokens, room };
-  throw new ProviderError(
-    `The prompt has ${inputTokens} tokens, which leaves no room for a reply in a context of ${contextSize}. ` +
-      "Shorten it, or raise the contextSize option of local().",
-    { provider: "local", retryable: false },
+  throw contextError(`The prompt has ${inputTokens} tokens, which leaves no room for a reply`, chat);
+}
+
+function contextError(problem: string, { sequence }: Chat): ContextLengthError {
+  return new ContextLengthError(
+    `${problem} in a context of ${sequence.contextSize}. Shorten the prompt, or raise the contextSize option of local().`,
+    { provider: "local" },
   );
 }

@@ -58,7 +58,23 @@ describe("replies", () => {
   });
 
   test("a prompt that fills the context is refused, not shortened", async () => {
-    await expect(standIn().local("a/b", { contextSize: 4 }).generate(ask())).rejects.toThrow(/2 tokens.*contextSize/);
+    await expect(standIn().local("a/b", { contextSize: 4 }).generate(ask())).rejects.toMatchObject({
+      name: "ContextLengthError",
+      message: expect.stringMatching(/2 tokens.*contextSize/),
+    });
+  });
+
+  test.each([0, -1, null])("a maxTokens of %s doesn't let a reply run past the context", async (maxTokens) => {
+    const model = standIn("Hello").local("a/b", { contextSize: 13 });
+    expect(await model.generate(ask({ providerOptions: { maxTokens } }))).toMatchObject({
+      message: { content: "Hel" },
+      stopDetail: "contextSize",
+    });
+  });
+
+  test("the library may not shorten the conversation to make room", async () => {
+    const model = standIn(["Hel", { text: "lo", shiftsContext: true }]).local();
+    await expect(model.generate(ask())).rejects.toMatchObject({ name: "ContextLengthError" });
   });
 
   test.each(["image", "pdf"])("an attachment (%s) is refused before anything is loaded", async (type) => {

@@ -35,6 +35,7 @@ export function standIn(...replies) {
       try {
         for (const chunk of chunks.slice(0, options.maxTokens)) {
           await nextTurn();
+          if (chunk.shiftsContext) options.contextShift?.strategy();
           options.signal.throwIfAborted();
           seen.written++;
           this.sequence.tokenMeter.usedOutputTokens++;
