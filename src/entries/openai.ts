@@ -1,4 +1,5 @@
 export type { OpenAIOptions } from "../providers/http/openai-client.js";
+export { type OllamaOptions, ollama } from "../providers/ollama/model.js";
 export { compatible } from "../providers/openai-chat/compatible.js";
 export { openrouter } from "../providers/openai-chat/openrouter.js";
 export {
@@ -7,7 +8,6 @@ export {
   groq,
   llamacpp,
   mistral,
-  ollama,
   vllm,
   xai,
 } from "../providers/openai-chat/presets.js";

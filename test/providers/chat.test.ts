@@ -1,9 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { LimitError, ProviderError } from "../../src/core/errors.js";
-import type { JsonSchema } from "../../src/core/json.js";
 import type { Message } from "../../src/core/messages.js";
 import type { Model, ModelRequest } from "../../src/core/model.js";
-import { compatible, deepseek, gemini, mistral, ollama, openrouter } from "../../src/entries/openai.js";
+import { compatible, deepseek, gemini, mistral, openrouter } from "../../src/entries/openai.js";
 import { ask, chunk, collect, completion, sendJson, serve, sse, streaming, WEATHER } from "./support/wire.js";
 
 type Create = typeof compatible;
@@ -260,49 +259,5 @@ describe("opaque state", () => {
       const { messages } = await sent(openrouter, { messages: [reply, { role: "user", content: "So?" }, reply] }, name);
       expect([messages[0].reasoning_details, messages[2].reasoning_details]).toEqual([earlier, blocks]);
     }
-  });
-});
-
-describe("Ollama", () => {
-  test("is told in other words what it would drop from a tool", async () => {
-    const Tree: JsonSchema = { type: "object", properties: { next: { $ref: "#/$defs/Tree" } } };
-    const properties: Record<string, JsonSchema> = {
-      kind: { type: "string", const: "oak" },
-      at: { type: "string", format: "date", description: "When" },
-      tree: { $ref: "#/$defs/Tree", description: "Which" },
-    };
-    const tools = [
-      { name: "plant", strict: true, parameters: { type: "object" as const, properties, $defs: { Tree } } },
-    ];
-    expect((await sent(ollama, { tools })).tools[0].function.parameters).toEqual({
-      type: "object",
-      properties: {
-        kind: { type: "string", enum: ["oak"] },
-        at: { type: "string", description: 'When\nformat: "date"' },
-        tree: {
-          type: "object",
-          description: "Which",
-          properties: { next: { type: "object", description: "$ref: #/$defs/Tree" } },
-        },
-      },
-      $defs: { Tree },
-    });
-  });
-
-  test.each([
-    ['{ "name": "weather", "parameters": {"id": 12345678901234567891} }', '{"id":12345678901234567891}'],
-    ['{"name":"weather","arguments":{}}', "{}"],
-    ['{"name":"Ada","arguments":{}}', undefined],
-    ['{"name":"weather","arguments":{},"age":3}', undefined],
-    ['{"name":"weather"', undefined],
-  ])("reads %s as a call only if it is nothing else", async (text, called) => {
-    const model = replay(
-      [...text].map((content) => ({ content })),
-      ollama,
-    );
-    const { streamed } = await collect(model, ask({ tools: [WEATHER] }));
-    expect(streamed).toEqual(
-      called ? { text: "", calls: [{ name: "weather", arguments: called }] } : { text, calls: [] },
-    );
   });
 });

@@ -20,7 +20,7 @@ const PROVIDERS: [keyof typeof CREATE, string, string, boolean][] = [
   ["openai", "OPENAI", "https://api.openai.com/v1/responses", true],
   ["compatible", "OPENAI", "https://api.openai.com/v1/chat/completions", true],
   ["anthropic", "ANTHROPIC", "https://api.anthropic.com/v1/messages", true],
-  ["ollama", "OLLAMA", "http://localhost:11434/v1/chat/completions", false],
+  ["ollama", "OLLAMA", "http://localhost:11434/api/chat", false],
   ["llamacpp", "LLAMACPP", "http://localhost:8080/v1/chat/completions", false],
   ["vllm", "VLLM", "http://localhost:8000/v1/chat/completions", false],
   ["gemini", "GEMINI", "https://generativelanguage.googleapis.com/v1beta/openai/chat/completions", true],
@@ -96,7 +96,7 @@ test("ANTHROPIC_AUTH_TOKEN stands in for a key, and a credential in code wins ov
 test("mistakes in the options are SetupErrors", async () => {
   const { error } = await attempt(models.ollama, { baseURL: "localhost:11434" });
   expect(error).toEqual(
-    new SetupError("The baseURL of ollama() must be an http or https URL, such as http://localhost:11434/v1."),
+    new SetupError("The baseURL of ollama() must be an http or https URL, such as http://localhost:11434."),
   );
   expect(() => models.compatible("m", { mode: "json" as never })).toThrow(SetupError);
   expect(() => models.compatible("m", { dialect: "gemini" as never })).toThrow("neutral, openai, anthropic, llamacpp");

@@ -55,7 +55,6 @@ describe("reasoning", () => {
     ["xai:grok-4", "high", { temperature: 0 }],
     ["groq:openai/gpt-oss-20b", "none", { reasoning_effort: "low", temperature: 0 }],
     ["groq:llama-3.3-70b", "high", { temperature: 0 }],
-    ["ollama:qwen3", "none", { reasoning_effort: "none", temperature: 0 }],
     ["vllm:qwen3", "none", { chat_template_kwargs: { enable_thinking: false }, temperature: 0 }],
     ["deepseek:deepseek-v4", "none", { thinking: { type: "disabled" }, temperature: 0 }],
     ["openrouter:anthropic/claude-opus-5.5", "none", { reasoning: { effort: "low" } }],
@@ -67,6 +66,7 @@ describe("reasoning", () => {
       store,
       include,
       max_tokens,
+      plugins,
       ...fields
     } = body(model, { reasoning, temperature: 0 });
     expect(fields).toEqual(expected);

@@ -102,6 +102,26 @@ describe("compatible, with tools on a recent GPT", () => {
   });
 });
 
+describe("no server may drop part of a prompt", () => {
+  const off = { id: "context-compression", enabled: false };
+
+  test.each([
+    [undefined, [off]],
+    [{ plugins: [{ id: "web" }] }, [{ id: "web" }, off]],
+    [{ plugins: [{ id: "context-compression" }] }, [{ id: "context-compression" }]],
+    [{ transforms: ["middle-out"] }, undefined],
+  ])("OpenRouter with the options %j gets the plugins %j", (providerOptions, plugins) => {
+    for (const name of ["x-ai/grok-4", "anthropic/claude-opus-5.5", "gryphe/mythomax-l2-13b"]) {
+      expect(app.openrouter(name, { providerOptions }).wire.body(ask(), false).plugins).toEqual(plugins);
+      expect(app.openrouter(name).wire.body(ask({ providerOptions }), false).plugins).toEqual(plugins);
+    }
+  });
+
+  test("llama.cpp keeps all of it when a reply fills the context", () => {
+    expect(app.llamacpp("m").wire.body(ask(), false).n_keep).toBe(-1);
+  });
+});
+
 describe("xAI", () => {
   test("takes a recursive type, and leaves room after a pattern's prefix", async () => {
     const page = { url: "https://a.example", links: [{ url: "https://b.example", links: [] }] };

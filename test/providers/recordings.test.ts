@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { anthropic } from "../../src/entries/anthropic.js";
-import { compatible, gemini, mistral, ollama, openrouter, xai } from "../../src/entries/openai.js";
+import { compatible, gemini, mistral, openrouter, xai } from "../../src/entries/openai.js";
 import { collect, streaming } from "./support/wire.js";
 
 const FOLDER = "../shared/recordings";
-const MODELS = { anthropic, gemini, mistral, ollama, openai: compatible, openrouter, xai };
+// Ollama's streams are of its Chat Completions endpoint.
+const MODELS = { anthropic, gemini, mistral, ollama: compatible, openai: compatible, openrouter, xai };
 
 /** Sizes from 1 to `largest`, the same in every run. */
 function scattered(largest: number): () => number {

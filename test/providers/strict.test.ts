@@ -7,6 +7,7 @@ import { anthropicDialect } from "../../src/schema/anthropic.js";
 import { openaiDialect } from "../../src/schema/openai.js";
 import { APIS } from "./support/apis.js";
 import { AWKWARD } from "./support/history.js";
+import { last, OLLAMA } from "./support/ollama.js";
 import { anthropicFaults, chatFaults, responsesFaults } from "./support/refusals.js";
 import { anthropicSchemaFaults, openaiSchemaFaults } from "./support/strict-schemas.js";
 import { ask, refusing, sendJson, serve, WEATHER } from "./support/wire.js";
@@ -100,7 +101,7 @@ test("whatever a dialect calls strict passes its provider's rules", () => {
 });
 
 const CREATE = { ...models };
-const PRESETS = ["ollama", "llamacpp", "vllm", "gemini", "mistral", "xai", "openrouter", "deepseek"] as const;
+const PRESETS = ["llamacpp", "vllm", "gemini", "mistral", "xai", "openrouter", "deepseek"] as const;
 
 test.each([
   ...SERVERS.map((server) => ({ ...server, label: server.model })),
@@ -111,6 +112,7 @@ test.each([
     create: CREATE[label],
     faults: (body: unknown) => chatFaults(body, label),
   })),
+  { label: "ollama", model: "m", create: models.ollama, faults: OLLAMA.faults, whole: (content) => last({ content }) },
 ])("$label takes an awkward history and every option", async ({ model, create, whole, faults }) => {
   const { baseURL, requests } = await serve(refusing(faults, sendJson(whole("Fine"))));
   const options = { toolChoice: "required", singleCall: true, temperature: 0, maxTokens: 99 } as const;

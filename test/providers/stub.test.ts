@@ -2,6 +2,7 @@ import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import type { RequestBody } from "../support/chat-server.js";
 import { load } from "../support/compile.js";
 import { APIS } from "./support/apis.js";
+import { OLLAMA } from "./support/ollama.js";
 import { CHAT, MESSAGES, type Protocol, RESPONSES, sendTurn, type Turn } from "./support/simulated.js";
 import { type Handler, refusing, SSE, sendEvents, sendJson, serve, sse } from "./support/wire.js";
 
@@ -79,7 +80,7 @@ const MODELS: [string, string, Protocol, boolean][] = [
   ["anthropic", "claude-opus-4-6", MESSAGES, true],
   ["anthropic", "claude-opus-5-5", MESSAGES, true],
   ["compatible", "gpt-6.1-terra", CHAT, true],
-  ["ollama", "qwen3", CHAT, true],
+  ["ollama", "qwen3", OLLAMA, true],
   ["llamacpp", "qwen3", CHAT, true],
   ["vllm", "qwen3", CHAT, true],
   ["gemini", "gemini-3-pro", CHAT, false],

@@ -235,7 +235,10 @@ describe("grammars", () => {
     ["Ollama", {}, "qwen3", "ollama"],
   ])("%s gets the schema", async (_, options, name, preset) => {
     const body = await sentToServer(stubs.slots, [TEXT], options, name, preset);
-    expect([body.grammar, body.response_format.type]).toEqual([undefined, "json_schema"]);
+    expect([body.grammar, (body.format ?? body.response_format.json_schema.schema).type]).toEqual([
+      undefined,
+      "object",
+    ]);
   });
 
   test.each([

@@ -9,36 +9,13 @@ import { fitMistralOrder, MISTRAL_CALL_IDS } from "../shared/mistral.js";
 import { effortOf, modelTraits } from "../shared/model-traits.js";
 import { adaptToXai } from "../shared/xai-schema.js";
 import { chatModel } from "./model.js";
-import { ollamaToolSchema } from "./ollama-tools.js";
 import type { ChatMessage } from "./preset.js";
 import { withQuoteGrammar } from "./quote-grammar.js";
-import { TextCallFilter } from "./text-calls.js";
-
-/** A model on Ollama, at `OLLAMA_BASE_URL` or `http://localhost:11434/v1`. */
-export function ollama(name: string, options: OpenAIOptions = {}): Model {
-  return chatModel(name, options, {
-    provider: "ollama",
-    baseURL: "http://localhost:11434/v1",
-    variables: "OLLAMA",
-    // Ollama Cloud has no structured outputs.
-    mode: /[:-]cloud$/.test(name) ? "prompt" : "native",
-    dialect: llamacppDialect,
-    hidesSchema: true,
-    formatExcludesTools: true,
-    cannotForceTools: true,
-    omits: ["tool_choice", "parallel_tool_calls", "strict"],
-    hasJsonMode: true,
-    replays: ["reasoning"],
-    hasStrictTemplate: true,
-    textCalls: TextCallFilter,
-    toolSchema: ollamaToolSchema,
-    extraFields: effortField(name),
-  });
-}
 
 /** A model on llama.cpp's server, at `LLAMACPP_BASE_URL` or `http://localhost:8080/v1`. */
 export function llamacpp(name: string, options: OpenAIOptions = {}): Model {
   const alwaysReasons = options.startsInReasoning || modelTraits(name).reasonsBeforeAnswer;
+  const variables = templateVariables(name);
   return chatModel(name, options, {
     provider: "llamacpp",
     baseURL: "http://localhost:8080/v1",
@@ -51,7 +28,8 @@ export function llamacpp(name: string, options: OpenAIOptions = {}): Model {
     replays: ["reasoning_content"],
     hasStrictTemplate: true,
     adjustRequest: alwaysReasons ? undefined : withQuoteGrammar,
-    extraFields: templateVariables(name),
+    // A server with `--context-shift` makes room for a long reply by dropping all but `n_keep` tokens of the start.
+    extraFields: (request) => ({ n_keep: -1, ...variables(request) }),
   });
 }
 

@@ -9,7 +9,7 @@ const anyMessageHas = (body: Body, ...fields: string[]) => body.messages.some((s
 
 /** A grammar is made of whatever llama.cpp understands, and OpenRouter passes a schema on. */
 function chatSchemaFaults(schemas: Body[], provider: string, model: string): string[] {
-  if (provider === "llamacpp" || provider === "ollama" || provider === "xai") return [];
+  if (provider === "llamacpp" || provider === "xai") return [];
   if (provider === "openrouter" && /^~?anthropic\//.test(model)) return anthropicSchemaFaults(schemas);
   return schemas.flatMap((schema) => openaiSchemaFaults(schema));
 }
@@ -98,11 +98,6 @@ const PRESET_FAULTS: Record<string, (body: Body) => string[]> = {
       "missing reasoning_content": body.messages.some(
         (sent: Body) => sent.role === "assistant" && !has(sent, "reasoning_content"),
       ),
-    }),
-  ollama: (body) =>
-    broken({
-      "a field would be ignored": has(body, "tool_choice", "max_completion_tokens"),
-      "a format would suppress the tools": body.tools && body.response_format,
     }),
   vllm: (body) => broken({ "a format would suppress the tools": body.tools && body.response_format }),
 };

@@ -14,6 +14,8 @@ export interface Protocol {
   toolNames(body: Body): string[];
   /** The reply, with `state` wherever the provider puts what it wants back. Each costs 10 tokens in and 5 out. */
   write(turn: Turn, state: string): { whole: object; events: unknown[] };
+  /** Default: as server-sent events. */
+  sendStream?(events: unknown[]): Handler;
 }
 
 const halves = (text: string) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];
@@ -141,6 +143,6 @@ export const MESSAGES: Protocol = {
 export function sendTurn(protocol: Protocol, number: number, turn: (body: Body) => Turn): Handler {
   return (response, body) => {
     const { whole, events } = protocol.write(turn(body), `state${number}`);
-    (body.stream ? sendEvents(events) : sendJson(whole))(response, body);
+    (body.stream ? (protocol.sendStream ?? sendEvents)(events) : sendJson(whole))(response, body);
   };
 }
