@@ -1,6 +1,6 @@
 // What the stand-in for node-llama-cpp assumes, tried on the real one.
 import { execFileSync } from "node:child_process";
-import { AbortError, SetupError } from "declaim";
+import { AbortError, ContextLengthError, SetupError } from "declaim";
 import { local } from "declaim/local";
 import { expect, inject, test } from "vitest";
 import { importLlamaCpp } from "../../src/providers/local/library.js";
@@ -53,7 +53,7 @@ test("a full context ends the reply, or refuses the prompt", async () => {
   const reply = await small.generate(ask(`${"word ".repeat(170)}${count}`, { format }));
   expect(reply).toMatchObject({ stop: "truncated", stopDetail: "contextSize" });
   await expect(small.generate(ask("word ".repeat(300)))).rejects.toThrow(/no room for a reply in a context of 256/);
-  await expect(model.generate(ask("word ".repeat(9000)))).rejects.toThrow(/no room for a reply/);
+  await expect(model.generate(ask("word ".repeat(9000)))).rejects.toThrow(ContextLengthError);
 });
 
 test("after an abort and a failing reader, queued calls get their own answers", async () => {

@@ -3,8 +3,9 @@ import { startServer } from "../../examples/dataframe/scripts/model/server.mjs";
 import { obtainModel } from "../../examples/dataframe/scripts/model/sources.mjs";
 import { installLlamaCpp } from "../../examples/dataframe/scripts/prepare.mjs";
 import "../support/clean-environment.js";
+import { startOllama } from "./ollama-server.js";
 
-const { LIVE_GGUF, LIVE_SERVER, LIVE_THREADS } = process.env;
+const { LIVE_GGUF, LIVE_OLLAMA, LIVE_SERVER, LIVE_THREADS } = process.env;
 
 export default async function setup({ provide }) {
   const gguf = LIVE_GGUF ? resolve(LIVE_GGUF) : await obtainModel();
@@ -15,6 +16,14 @@ export default async function setup({ provide }) {
     if (LIVE_SERVER || error.code !== "ENOENT") throw error;
     console.log("llama-server is not on PATH, so its tests are skipped. LIVE_SERVER can name it.");
   });
-  provide("live", { gguf, baseURL: server?.baseURL, threads: LIVE_THREADS ? Number(LIVE_THREADS) : undefined });
-  return () => server?.stop();
+  const threads = LIVE_THREADS ? Number(LIVE_THREADS) : undefined;
+  const ollama = await startOllama(LIVE_OLLAMA ? resolve(LIVE_OLLAMA) : "ollama", gguf, threads).catch((error) => {
+    if (LIVE_OLLAMA || error.code !== "ENOENT") throw error;
+    console.log("ollama is not on PATH, so its tests are skipped. LIVE_OLLAMA can name it.");
+  });
+  provide("live", { gguf, baseURL: server?.baseURL, ollamaURL: ollama?.baseURL, threads });
+  return () => {
+    server?.stop();
+    ollama?.stop();
+  };
 }
