@@ -1,11 +1,8 @@
 // Version 1 of the format "patches": what changed from one partial value's JSON to the next.
 import { isObject, type JsonObject } from "../core/json.js";
 
-/** The first line. A reader that has seen it knows that a last line must follow. */
+/** The first line. */
 export const PATCHES_START = { format: "declaim-patches", version: 1 };
-
-/** Says the same for a body that is cut before its first line. */
-export const PATCHES_HEADER = "x-declaim-patches";
 
 export type Path = (string | number)[];
 

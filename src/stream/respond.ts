@@ -11,7 +11,7 @@ import {
   TruncatedError,
 } from "../core/errors.js";
 import type { StreamResponseInit } from "../core/types.js";
-import { PATCHES_HEADER, PATCHES_START } from "./patches.js";
+import { PATCHES_START } from "./patches.js";
 
 /** An error's own message may hold a key, an address, a prompt or a path, so a client gets one of these. */
 const PUBLIC_MESSAGES: [abstract new (...args: never[]) => DeclaimError, string][] = [
@@ -95,7 +95,7 @@ export function linesResponse<T>(
       yield `${JSON.stringify({ error: publicError(error) })}\n`;
     }
   }
-  return respond(stream, write, "application/x-ndjson", init, isPatches ? { [PATCHES_HEADER]: "1" } : {});
+  return respond(stream, write, "application/x-ndjson", init);
 }
 
 /** JSON cannot tell of an error either. A server may log why a body failed, and a client in the same process gets it. */
@@ -119,7 +119,8 @@ export function itemsResponse<T>(
 ): Response {
   async function* toLines(values: AsyncIterable<T>): AsyncIterable<object> {
     for await (const item of toItems(values)) yield { item };
-    if (init?.format === "patches") yield { end: true };
+    // Without it, a body that is cut between two lines would look whole.
+    yield { end: true };
   }
   async function* toText(values: AsyncIterable<T>): AsyncIterable<string> {
     let count = 0;

@@ -161,7 +161,7 @@ describe("a stream of items", () => {
       "7",
       "application/x-ndjson; charset=utf-8",
     ]);
-    expect(await lines(response)).toEqual([{ item }]);
+    expect(await lines(response)).toEqual([{ item }, { end: true }]);
   });
 
   test("gives nothing after an abort, even of a reply that has come whole", async () => {
@@ -232,6 +232,7 @@ describe("a stream of text and calls", () => {
     expect(await lines(parts.toResponse())).toEqual([
       { item: { text: "Hi" } },
       { item: { call: { id: "call_1_0", name: "look", arguments: { name: "Ada" } } } },
+      { end: true },
     ]);
   });
 });

@@ -83,11 +83,10 @@ describe.each([undefined, "patches"])("in the format %s", (format) => {
   });
 });
 
-test("items as patches are known to be cut, even between lines", async () => {
-  const { headers } = listed("patches");
-  const whole = (await listed("patches").text()).split(/(?<=\n)/);
+test.each([undefined, "patches"])("items in the format %s are known to be cut, even between lines", async (format) => {
+  const whole = (await listed(format).text()).split(/(?<=\n)/);
   for (const count of whole.keys()) {
-    const response = new Response(whole.slice(0, count).join(""), { headers });
+    const response = new Response(whole.slice(0, count).join(""));
     expect((await drain(readItems(response, app.schemas.line))).error.name).toBe("TruncatedError");
   }
 });

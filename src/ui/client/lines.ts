@@ -1,19 +1,19 @@
 // The lines of a response from `toResponse`.
 import { AbortError, DeclaimError, SetupError, TruncatedError } from "../../core/errors.js";
 import { isObject, type JsonObject } from "../../core/json.js";
-import { PATCHES_HEADER, PATCHES_START } from "../../stream/patches.js";
+import { PATCHES_START } from "../../stream/patches.js";
 
-export const cutOff = (cause?: unknown): Error =>
+const cutOff = (cause?: unknown): Error =>
   Object.assign(new TruncatedError("The connection closed before the end of the stream.", ""), { cause });
 
 export const unexpected = (what: string): Error => new SetupError(`The response cannot be read: ${what}.`);
 
-/** Gives each line to `take`, until that returns true for the last. Only items in the default format have no last line. */
+/** Gives each line to `take`, until that returns true for the last. A body that ends before that was cut. */
 export async function readLines(
   given: Response | Promise<Response>,
   signal: AbortSignal,
   take: (line: JsonObject) => boolean | Promise<boolean>,
-): Promise<"last line" | "unmarked end"> {
+): Promise<void> {
   const response = await given;
   if (!response.ok || !response.body) {
     const { status } = response;
@@ -25,7 +25,7 @@ export async function readLines(
   const decoder = new TextDecoder();
   const close = (): void => void reader.cancel().catch(() => {});
   signal.addEventListener("abort", close);
-  let [rest, hasLastLine] = ["", response.headers.has(PATCHES_HEADER)];
+  let rest = "";
   try {
     while (!signal.aborted) {
       const { done, value } = await reader.read().catch((cause) => {
@@ -37,16 +37,12 @@ export async function readLines(
       rest = pieces.pop() as string;
       for (const text of pieces.filter((piece) => piece.trim())) {
         const line = parseLine(text);
-        const isStart = line.format === PATCHES_START.format;
-        hasLastLine ||= isStart;
         // With no pause between the lines of one read, they make one partial value.
-        const isLast = !isStart && take(line);
-        if (isLast && (await isLast)) return "last line";
+        const isLast = line.format !== PATCHES_START.format && take(line);
+        if (isLast && (await isLast)) return;
       }
     }
-    if (signal.aborted) throw new AbortError(signal.reason);
-    if (rest || hasLastLine) throw cutOff();
-    return "unmarked end";
+    throw signal.aborted ? new AbortError(signal.reason) : cutOff();
   } finally {
     close();
   }

@@ -10,7 +10,7 @@ import { Feed, markHandled, NOTHING, Queue } from "../../stream/feed.js";
 import type { Patch } from "../../stream/patches.js";
 import { Document } from "./document.js";
 import { type Decoded, DraftReader } from "./draft-reader.js";
-import { cutOff, readLines, unexpected } from "./lines.js";
+import { readLines, unexpected } from "./lines.js";
 import { type AnySchema, contractFor } from "./schema.js";
 
 // The server has applied the call's own limit on depth, which may be higher than the default.
@@ -91,7 +91,7 @@ export function readStream<T>(response: Response | Promise<Response>, schema: An
   const { document } = partials;
   return start(partials, async (signal) => {
     let result: unknown;
-    const ending = await readLines(response, signal, (line) => {
+    await readLines(response, signal, (line) => {
       if ("result" in line) {
         result = line.result;
         return true;
@@ -102,7 +102,6 @@ export function readStream<T>(response: Response | Promise<Response>, schema: An
       partials.changed();
       return false;
     });
-    if (ending !== "last line") throw cutOff();
     const value = await decodeWhole(contract, result);
     document.replace(structuredClone(result));
     partials.changed({ value });
