@@ -9,11 +9,13 @@ import { parseReply } from "../reply/parse.js";
 import { chooseModel, withFallbacks } from "./choose-model.js";
 import { withPendingTurns } from "./examples.js";
 import type { Job, Observer } from "./job.js";
+import { workFor } from "./options.js";
 import { pauses, unanswered, waitingCalls, withCalls } from "./pause.js";
 import { type Prepared, prepare } from "./request.js";
+import { inheritedFrom } from "./resolve-options.js";
 import { send } from "./send.js";
 import { accept, append, type CallState, FIRST_STATE, nextStep, reject, rootParseError, type Step } from "./steps.js";
-import { answerCalls, bindCheckedCall, type CallScope, inheritedFrom } from "./tool-calls.js";
+import { answerCalls, bindCheckedCall, type CallScope } from "./tool-calls.js";
 import { traceCall } from "./tracing.js";
 
 export interface RunResult<T> extends Transcript {
@@ -152,7 +154,8 @@ export class Call implements CallScope {
     const { output, allowsText, check, onAnswer } = this.job;
     if (!output && !allowsText) throw rootParseError(text, "a tool call", "text");
     const read = (): unknown => (output ? parseReply(output, text, this.prepared.settings) : text);
-    const value = output?.awaitChecks ? await output.awaitChecks(read) : read();
+    const awaitChecks = output?.awaitChecks;
+    const value = awaitChecks ? await workFor(inheritedFrom(this, this.signal), () => awaitChecks(read)) : read();
     try {
       if (check && (await check(value, inheritedFrom(this, this.signal))) === false)
         throw new Error("the check returned false");

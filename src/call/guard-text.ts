@@ -1,6 +1,7 @@
-// Keeps a model's reasoning out of its answer, whichever model it is.
+// Keeps a model's reasoning out of its answer, and its calls' ids apart, whichever model it is.
 import type { Delta, Model, ModelReply, ModelRequest } from "../core/model.js";
 import { findEndOfReasoning, ReasoningFilter } from "../providers/shared/reasoning-filter.js";
+import { withUniqueIds } from "./call-ids.js";
 
 /** Calls `model.generate`. Reasoning that was left in the text goes to `onReasoning` and the reply's `reasoning`. */
 export async function guardText(
@@ -26,8 +27,9 @@ export async function guardText(
   return guardReply(model, request, reply);
 }
 
-/** The same for a reply that came by another road, such as a batch. */
-export function guardReply(model: Model, request: ModelRequest, reply: ModelReply): ModelReply {
+/** The same for a reply that came in a batch. */
+export function guardReply(model: Model, request: ModelRequest, given: ModelReply): ModelReply {
+  const reply = withUniqueIds(given, request.messages);
   const { message, stop } = reply;
   // The parser of typed answers knows a mark from one in a JSON string, so it is left to find them itself.
   const isText = !request.serialize && !request.format && !request.expectsJson;

@@ -2,6 +2,7 @@ import { SetupError } from "../core/errors.js";
 import type { Limits } from "../core/limits.js";
 import type { Delta, Model, ModelReply, ModelRequest, Reasoning, Usage } from "../core/model.js";
 import { SUGGESTED_OPENAI_MODEL } from "../core/model-names.js";
+import { type Guard, guardsOf } from "../tools/guards.js";
 import type { Tool } from "../tools/tool.js";
 import type { Examples } from "./examples.js";
 
@@ -78,6 +79,8 @@ export interface Settings extends Omit<Options, "signal" | "onResponse"> {
   onResponses?: readonly ((response: ResponseInfo) => unknown)[];
   /** Of a stub that runs as a tool or a check: the usage of each call above it, which its own adds to. */
   callerUsages?: readonly Usage[];
+  /** Of tools that the call may not offer: those that another source of options replaced, and those of outer calls. */
+  guards?: readonly Guard[];
   harness?: Harness;
 }
 
@@ -113,14 +116,15 @@ export function toSettings({ signal, onResponse, ...options }: Options): Setting
   return { ...options, ...(signal && { signals: [signal] }), ...(onResponse && { onResponses: [onResponse] }) };
 }
 
-/** `over` wins, except that signals, handlers, middleware, provider options and limits add up. */
+/** `over` wins, except that signals, handlers, middleware, guards, provider options and limits add up. */
 export function merge(under: Settings | undefined, over: Settings | undefined): Settings {
   if (!under || !over) return under ?? over ?? {};
   const merged: Record<string, unknown> = { ...under };
   for (const name of Object.keys(over) as (keyof Settings)[]) if (over[name] !== undefined) merged[name] = over[name];
-  for (const name of ["signals", "onResponses", "middleware"] as const) {
+  for (const name of ["signals", "onResponses", "middleware", "guards"] as const) {
     if (under[name] && over[name]) merged[name] = [...new Set([...under[name], ...over[name]])];
   }
+  if (under.tools && over.tools) merged.guards = [...((merged.guards as Guard[]) ?? []), ...guardsOf(under.tools)];
   for (const name of ["providerOptions", "limits"] as const) {
     if (under[name] && over[name]) merged[name] = { ...under[name], ...over[name] };
   }
@@ -151,18 +155,61 @@ interface Storage {
 
 let storage: Storage | undefined;
 
+function openStorage(): Storage | undefined {
+  if (storage) return storage;
+  // Edge runtimes have it as a global, and a `process` whose functions throw.
+  const Class =
+    Reflect.get(globalThis, "AsyncLocalStorage") ??
+    globalThis.process?.getBuiltinModule?.("node:async_hooks")?.AsyncLocalStorage;
+  storage = Class && new Class();
+  return storage;
+}
+
+/** With no storage: the scope of the work that is running up to its first `await`, and all work that has not ended. */
+let synchronousScope: Settings | undefined;
+const unfinished = new Set<Settings>();
+
 export function currentScope(): Settings | undefined {
-  return storage?.getStore();
+  return storage ? storage.getStore() : synchronousScope;
 }
 
 export function withSettings<T>(settings: Settings, callback: () => T, outer = currentScope()): T {
-  if (!storage) {
-    const hooks = globalThis.process?.getBuiltinModule?.("node:async_hooks");
-    if (!hooks)
-      throw new SetupError("withOptions needs AsyncLocalStorage, which is not here. Use configure(stub, options).");
-    storage = new hooks.AsyncLocalStorage<Settings>();
+  const opened = openStorage();
+  if (opened) return opened.run(merge(outer, settings), callback);
+  throw new SetupError("withOptions needs AsyncLocalStorage, which is not here. Use configure(stub, options).");
+}
+
+/**
+ * Runs the program's own code for a call, such as a tool or a check. The stubs that it calls get what the call hands
+ * down, except for the model, which stays their own.
+ */
+export function workFor<T>(inherited: Settings, work: () => T): T {
+  const outer = currentScope();
+  const scope = merge(outer, { ...inherited, model: undefined });
+  if (openStorage()) return withSettings(scope, work, {});
+  synchronousScope = scope;
+  try {
+    const result = work();
+    if (result instanceof Promise) {
+      const end = (): boolean => unfinished.delete(scope);
+      unfinished.add(scope);
+      result.then(end, end);
+    }
+    return result;
+  } finally {
+    synchronousScope = outer;
   }
-  return storage.run(merge(outer, settings), callback);
+}
+
+/** With no storage, a call that would take the default context may be the work of a call that has another. */
+export function refuseUnknownContext(): void {
+  for (const { context } of unfinished) {
+    if (defaults?.context === undefined || context === defaults.context) continue;
+    throw new SetupError(
+      "Without AsyncLocalStorage, this call could belong to a running tool or check that has another context than " +
+        "the default. Use configure(stub, { context }).",
+    );
+  }
 }
 
 /** Applies options to every call that `callback` makes, however asynchronously, and to no other. */

@@ -1,6 +1,8 @@
+import type { Usage } from "../core/model.js";
+import { guardsOf } from "../tools/guards.js";
 import type { StubDefinition } from "./definition.js";
 import type { Job } from "./job.js";
-import { currentDefaults, currentScope, merge, type Settings } from "./options.js";
+import { currentDefaults, currentScope, merge, refuseUnknownContext, type Settings } from "./options.js";
 
 /** Gives nothing for nothing, which spares the next merge a copy. */
 const both = (under: Settings | undefined, over: Settings | undefined): Settings | undefined =>
@@ -13,9 +15,25 @@ export function resolveOptions(
   fromCaller?: Settings,
 ): Pick<Job, "settings" | "inherited"> {
   const overrides = merge(both(currentScope(), fromCaller), configured);
+  if (overrides.context === undefined) refuseUnknownContext();
   const tagged = tags?.model && !overrides.model ? { ...tags.options, model: tags.model() } : tags?.options;
   const examples = tags?.examples && { examples: tags.examples() };
   const settings = merge(both(currentDefaults(), both(tagged, examples)), overrides);
   const { context, harness, traceContent, onResponses, middleware } = settings;
   return { settings, inherited: { model: overrides.model, context, harness, traceContent, onResponses, middleware } };
+}
+
+/** The settings that a call hands down to the stubs that work for it. Their usage is added to `usage`. */
+export function inheritedFrom(
+  { job, usage }: { job: Pick<Job, "tools" | "settings" | "inherited">; usage: Usage },
+  signal?: AbortSignal,
+): Settings {
+  const { signals, callerUsages = [], guards = [] } = job.settings;
+  return {
+    ...job.inherited,
+    signals: signal ? [signal] : signals,
+    callerUsages: [...callerUsages, usage],
+    // Those with no name are handed on as they are, so that they don't multiply with depth.
+    guards: [...guards, ...guardsOf(job.tools)].map((guard) => (guard.name ? { ...guard, name: undefined } : guard)),
+  };
 }

@@ -2,17 +2,19 @@ import { NEUTRAL } from "../codec/encode/encode.js";
 import { SetupError } from "../core/errors.js";
 import { resolveLimits } from "../core/limits.js";
 import type { AnyFunction } from "../core/types.js";
+import { noUsage } from "../core/usage.js";
 import { notCompiled } from "../function-schema/function-schema.js";
 import { Prompt } from "../prompt/prompt.js";
+import { guardsOf, withApproval } from "../tools/guards.js";
 import { combineTools, type Tool } from "../tools/tool.js";
 import { converse, type RunResult } from "./converse.js";
 import type { StubDefinition } from "./definition.js";
 import { renderTurns } from "./examples.js";
 import type { OutputOf } from "./inspect.js";
 import type { Job } from "./job.js";
-import { merge, type Options, type Settings, toSettings } from "./options.js";
+import { currentDefaults, merge, type Options, type Settings, toSettings, workFor } from "./options.js";
 import { outputFor } from "./output.js";
-import { resolveOptions } from "./resolve-options.js";
+import { inheritedFrom, resolveOptions } from "./resolve-options.js";
 
 type Define = () => StubDefinition;
 
@@ -74,13 +76,19 @@ export function jobFor(stub: Stub, args: unknown[], fromCaller?: Settings): Job 
   const { name, answer, calls } = definition;
   const { settings, inherited } = resolveOptions(stub.configured, definition, fromCaller);
   const prompt = new Prompt({ ...NEUTRAL, maxDepth: resolveLimits(settings.limits).maxDepth });
+  const tools = toolsFor(definition, settings);
+  let { examples } = settings;
+  if (typeof examples === "function") {
+    const [pick, forPicker] = [examples, inheritedFrom({ job: { tools, settings, inherited }, usage: noUsage() })];
+    examples = (...given) => workFor(forPicker, () => pick(...given));
+  }
   return {
     name,
-    ...renderTurns(definition, args, prompt, settings.examples),
+    ...renderTurns(definition, args, prompt, examples),
     output: answer === "value" ? outputFor(definition, args) : undefined,
     allowsText: answer === "text",
     calls,
-    tools: toolsFor(definition, settings),
+    tools,
     check: checkFor(definition, args),
     settings,
     inherited,
@@ -96,13 +104,22 @@ function checkFor({ check, checkStub }: StubDefinition, args: unknown[]): Job["c
   if (!check) return undefined;
   return (value, inherited) => {
     const fn = checkStub?.();
-    return fn && isStub(fn) ? runNested(fn, [value, ...args], inherited) : check(value, args);
+    return fn && isStub(fn) ? runNested(fn, [value, ...args], inherited) : workFor(inherited, () => check(value, args));
   };
 }
 
 function toolsFor({ name, answer, tools, hasTypedCalls }: StubDefinition, settings: Settings): readonly Tool[] {
   const own = tools?.() ?? [];
-  const all = combineTools(own, settings.tools);
+  let { tools: added, guards = [] } = settings;
+  if (added && added === currentDefaults()?.tools) {
+    // Tags win over defaults, so a default that replaces a guarded tool can add to its guard, and never loosen it.
+    const guarded = new Set(guardsOf(own).map(({ name }) => name));
+    guards = [...guards, ...guardsOf(added)];
+    added = added.map((tool) =>
+      guarded.has(tool?.name) && tool["declaim.tool"] ? withApproval(tool, undefined) : tool,
+    );
+  }
+  const all = combineTools(own, added, guards);
   if (answer === "none" && all.length === 0)
     throw new SetupError(`${name} returns tool calls, but has no tools. Give it @tools, or the option tools.`);
   const extra = hasTypedCalls && all.find((tool) => !own.some(({ name }) => name === tool.name));

@@ -9,11 +9,13 @@ import type { Usage } from "../core/model.js";
 import type { ToolCall, ToolContext } from "../core/types.js";
 import { parseSettings } from "../function-schema/function-schema.js";
 import { parseReply } from "../reply/parse.js";
+import { mustWait } from "../tools/guards.js";
 import { writeResult } from "../tools/result.js";
 import type { Tool } from "../tools/tool.js";
 import type { Job, Observer } from "./job.js";
-import type { Settings } from "./options.js";
+import { workFor } from "./options.js";
 import { pauses } from "./pause.js";
+import { inheritedFrom } from "./resolve-options.js";
 import { rootParseError, toolMessage } from "./steps.js";
 import { isStub, runNested } from "./stub.js";
 import { runOnce } from "./tool-runs.js";
@@ -22,13 +24,8 @@ import { traceTool } from "./tracing.js";
 /** What the tools of one call share. */
 export interface CallScope {
   job: Pick<Job, "tools" | "settings" | "inherited">;
-  /** Stubs that run as tools add theirs to it. */
+  /** Stubs that work for the call add theirs to it. */
   usage: Usage;
-}
-
-/** The settings that a stub takes over when it runs as a tool or a check. */
-export function inheritedFrom({ job, usage }: CallScope, signal: AbortSignal | undefined): Settings {
-  return { ...job.inherited, signals: signal && [signal], callerUsages: [...(job.settings.callerUsages ?? []), usage] };
 }
 
 function toolFor(call: RequestedCall, { job: { tools } }: Pick<CallScope, "job">): Tool["declaim.tool"] {
@@ -51,7 +48,8 @@ export function readArguments(call: RequestedCall, scope: Pick<CallScope, "job">
 /** As `bindCall`, and also waits for the asynchronous checks of a run-time schema. */
 export async function bindCheckedCall(call: RequestedCall, scope: CallScope, signal?: AbortSignal): Promise<ToolCall> {
   const bind = (): ToolCall => bindCall(call, scope, signal);
-  return toolFor(call, scope).input.awaitChecks?.(bind) ?? bind();
+  const { awaitChecks } = toolFor(call, scope).input;
+  return awaitChecks ? workFor(inheritedFrom(scope, signal), () => awaitChecks(bind)) : bind();
 }
 
 /** A call that is ready to run; throws `ParseError`. */
@@ -63,8 +61,11 @@ export function bindCall(call: RequestedCall, scope: CallScope, given?: AbortSig
   const toolContext: ToolContext = { context, signal };
   const args = toArguments(readArguments(call, scope), toolContext);
   while (args.length > 0 && args.at(-1) === undefined) args.pop();
-  const invoke = async (): Promise<unknown> =>
-    isStub(fn) ? runNested(fn, args, inheritedFrom(scope, signal), call.paused) : fn.apply(owner, args as never[]);
+  const invoke = async (): Promise<unknown> => {
+    const inherited = inheritedFrom(scope, signal);
+    if (isStub(fn)) return runNested(fn, args, inherited, call.paused);
+    return workFor(inherited, () => fn.apply(owner, args as never[]));
+  };
   const run = async (): Promise<unknown> => {
     throwIfAborted(signal);
     if (needsContext && context === undefined) {
@@ -118,19 +119,17 @@ export async function answerCalls(
       if (!(error instanceof ParseError)) throw error;
       return tell(`The call was not run, as it is not valid:\n${describeIssues(error.issues)}`);
     }
-    const needsApproval = !isApproved && !call.paused && toolFor(call, scope).needsApproval;
-    // Only a plain "no" lets the call run: a predicate that forgets to return must not.
-    if (
-      typeof needsApproval === "function" ? (await needsApproval(...(ready.args as never[]))) !== false : needsApproval
-    )
-      return;
+    const { fn, needsApproval } = toolFor(call, scope);
+    const isGuarded = needsApproval && !isApproved && !call.paused;
+    if (isGuarded && (await workFor(inheritedFrom(scope, signal), () => mustWait(needsApproval, ready.args)))) return;
     let result: unknown;
     try {
       result = await ready.run();
     } catch (error) {
       throwIfAborted(signal);
       const pause = pauses.get(error as object);
-      if (pause && pause.depth === (scope.job.settings.callerUsages?.length ?? 0) + 1) {
+      // A stub can go on from a pause. A plain function that called one cannot.
+      if (isStub(fn) && pause && pause.depth === (scope.job.settings.callerUsages?.length ?? 0) + 1) {
         waiting[index] = { ...call, paused: pause.messages };
         return;
       }

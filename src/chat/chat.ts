@@ -178,6 +178,8 @@ export class Chat<T = unknown> {
     const scope = this.#scope(options);
     const chosen = this.#select(calls, scope);
     chosen.forEach(toolOf);
+    if (calls && new Set(chosen.map(({ id }) => id)).size < chosen.length)
+      throw new SetupError("Two pending calls have the same id, so neither can be approved by it.");
     const outcomes: Outcomes = [];
     const after = (): Chat<T> => {
       const messages = outcomes.filter((outcome) => "role" in outcome);
@@ -251,7 +253,7 @@ export class Chat<T = unknown> {
 
   #scope(options: Options = {}): CallScope {
     const { settings, inherited } = resolveOptions(merge(this.#state.settings, toSettings(options)));
-    return { job: { tools: combineTools([], settings.tools), settings, inherited }, usage: noUsage() };
+    return { job: { tools: combineTools([], settings.tools, settings.guards), settings, inherited }, usage: noUsage() };
   }
 
   #select(calls: CallSelection | undefined, scope: CallScope): PendingCall[] {

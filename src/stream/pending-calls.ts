@@ -1,7 +1,8 @@
 // The calls that wait for a decision: a reply's own, and those inside the stubs that it called.
 import { unanswered } from "../call/pause.js";
+import { inheritedFrom } from "../call/resolve-options.js";
 import { jobFor, stubOf } from "../call/stub.js";
-import { bindCall, type CallScope, inheritedFrom } from "../call/tool-calls.js";
+import { bindCall, type CallScope } from "../call/tool-calls.js";
 import { SetupError } from "../core/errors.js";
 import type { RequestedCall } from "../core/messages.js";
 import { noUsage } from "../core/usage.js";
@@ -21,10 +22,7 @@ export function pendingIn(calls: readonly RequestedCall[], scope: () => CallScop
     const inner = (): CallScope => {
       const outer = scope();
       const stub = stubOf(toolOf({ call, scope })["declaim.tool"].fn);
-      const job = jobFor(stub, bindCall(call, outer).args, {
-        ...inheritedFrom(outer, undefined),
-        signals: outer.job.settings.signals,
-      });
+      const job = jobFor(stub, bindCall(call, outer).args, inheritedFrom(outer));
       // What its tools use reaches the outer total through the job's `callerUsages`.
       return { job, usage: noUsage() };
     };

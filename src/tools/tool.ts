@@ -5,6 +5,7 @@ import { SetupError } from "../core/errors.js";
 import type { JsonObject, JsonSchema } from "../core/json.js";
 import type { AnyFunction, ToolContext } from "../core/types.js";
 import { type BoundContract, notCompiled } from "../function-schema/function-schema.js";
+import { applyGuards, type Guard, guardsOf } from "./guards.js";
 import type { WrittenResult } from "./result.js";
 
 /** What the build generates for a tool. Code that users have built holds these, so fields are only ever added. */
@@ -23,7 +24,10 @@ export interface ToolDefinition {
 }
 
 export interface ToolOptions<Args extends unknown[] = never[]> {
-  /** The model's call then waits for the program to run or decline it. A function decides from the arguments. */
+  /**
+   * The model's call then waits for the program to run or decline it. A function decides from the arguments. Default:
+   * that of any other tool of the call with the same name or function.
+   */
   needsApproval?: boolean | ((...args: Args) => boolean | Promise<boolean>);
 }
 
@@ -71,14 +75,19 @@ export function toTool(implementation: Implementation): Tool {
   return { name, ...(description !== undefined && { description }), parameters, "declaim.tool": implementation };
 }
 
-/** A stub's tools and the `tools` option. An option replaces a tool of the same name. */
-export function combineTools(own: readonly Tool[], added: readonly Tool[] = []): readonly Tool[] {
-  if (added.length === 0) return own;
+/** A stub's tools and the `tools` option. An option replaces a tool of the same name, but not its guard. */
+export function combineTools(
+  own: readonly Tool[],
+  added: readonly Tool[] = [],
+  others: readonly Guard[] = [],
+): readonly Tool[] {
+  if (own.length + added.length === 0) return own;
   const names = new Set<string>();
   for (const given of added) {
     if (!given?.["declaim.tool"]) throw new SetupError("The option tools takes tools: wrap each function in tool(fn).");
     if (names.has(given.name)) throw new SetupError(`Two tools are named "${given.name}".`);
     names.add(given.name);
   }
-  return [...own.filter(({ name }) => !names.has(name)), ...added];
+  const guards = [...others, ...guardsOf(own), ...guardsOf(added)];
+  return [...own.filter(({ name }) => !names.has(name)), ...added].map((tool) => applyGuards(tool, guards));
 }
