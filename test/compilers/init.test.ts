@@ -159,11 +159,29 @@ test("it sets up NestJS and Bun", () => {
 });
 
 test.each([
-  ['concurrently "tsc -w" "node --watch out"', 'concurrently "declaim build -w" "node --watch out"'],
-  ['(tsc -p "./tsconfig.json" > log)&&echo tsc', '(declaim build -p "./tsconfig.json" > log)&&echo tsc'],
-  ["CI=$CI node_modules\\.bin\\tsc # compile", "CI=$CI declaim build # compile"],
+  ['tsc -p "./tsconfig.json"&&echo tsc', 'declaim build -p "./tsconfig.json"&&echo tsc'],
+  ["rimraf out/*; cross-env CI=1 npx tsc -w", "rimraf out/*; cross-env CI=1 npx declaim build -w"],
+  ["tsc && tsc --outDir cjs", "declaim build && declaim build --outDir cjs"],
 ])("it replaces the compiler in the script %s", (before, after) => {
   expect(withConfig(7, "README", "", { build: before }).json("package.json").scripts.build).toBe(after);
+});
+
+test.each([
+  ['concurrently "tsc -w" "node --watch out"', /"build" has tsc write.*put declaim build in its place/],
+  ["cd tools && tsc", /"build" has tsc write/],
+  ["tsx watch src/a.ts", /--import declaim\/register/],
+  ["jest", /Unless Jest has.*"declaim\/jest"/],
+])("it leaves the script %s, and says what it may need", (build, advice) => {
+  const { json, output } = withConfig(7, "README", "", { build });
+  expect(json("package.json").scripts).toEqual({ build });
+  expect(output).toMatch(advice);
+});
+
+test("it leaves a Nest project whose builder runs no plugin", () => {
+  const nest = { compilerOptions: { builder: { type: "swc" } } };
+  const { json, output } = withConfig(7, "nest-cli.json", nest);
+  expect(json("nest-cli.json")).toEqual(nest);
+  expect(output).toContain("use the tsc builder");
 });
 
 test("with no compiler, the next command installs one", () => {

@@ -31,15 +31,16 @@ export function workspace(version: 6 | 7 | undefined, files: Record<string, stri
     folder,
     save,
     read: (path: string) => readFileSync(join(folder, path), "utf8"),
-    /** Runs `init` or `check` in this process, which spares loading the compiler again. */
-    command(name: "init" | "check") {
+    /** Runs a command in this process, which spares loading the compiler again. */
+    command(name: "init" | "check" | "inspect", given = {}) {
       const log = vi.spyOn(console, "log").mockImplementation(() => {});
-      const cwd = vi.spyOn(process, "cwd").mockReturnValue(folder);
+      const [run, flags, before] = [built(`cli/${name}`)[name], { project: ".", ...given }, process.cwd()];
+      process.chdir(folder);
       try {
-        return { status: built(`cli/${name}`)[name]({ project: "." }), output: log.mock.calls.join("\n") };
+        return { status: name === "inspect" ? run([], flags) : run(flags), output: log.mock.calls.join("\n") };
       } finally {
         log.mockRestore();
-        cwd.mockRestore();
+        process.chdir(before);
       }
     },
   };

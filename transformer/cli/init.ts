@@ -9,12 +9,18 @@ import { nearestFolderWith } from "../support/nearest.js";
 import { UsageError } from "../support/usage-error.js";
 import type { ProjectFlags } from "./flags.js";
 import { addFirstStub, hasStubs, outputOf, writeFirstStub } from "./init/first-stub.js";
+import { findHosts, type Host } from "./init/hosts.js";
 import { setValue, valueAt } from "./init/json.js";
 import { addEditorEntry, addHostPlugins, addTransformerEntry, type Note } from "./init/plugins.js";
 import { checkSetUp } from "./setup/check.js";
-import { compilerOf, type Solution, writesJavaScript } from "./setup/commands.js";
-import { withCompiler } from "./setup/scripts.js";
-import { type Survey, survey } from "./setup/survey.js";
+import {
+  buildsOf,
+  type Manifest,
+  mayPatchTsc,
+  readManifest,
+  type Solution,
+  writesJavaScript,
+} from "./setup/scripts.js";
 
 export function init(flags: ProjectFlags): number {
   const configPath = configPathOf(flags.project);
@@ -23,14 +29,14 @@ export function init(flags: ProjectFlags): number {
     throw new UsageError(`There is no folder ${flags.project}.`);
   const changes: string[] = [];
   const note: Note = (path, change) => void changes.push(`${shownPath(path)}: ${change}`);
-  const found = survey(folder);
+  const hosts = findHosts(readManifest(folder), folder);
   const compiler = findPackage("typescript", folder);
   const problem = compilerProblem(compiler);
   const isNew = !existsSync(configPath);
   if (problem && !isNew) throw new UsageError(`${problem}\nThen run declaim init again.`);
 
   let next: string[];
-  const sources = isNew ? createConfig(configPath, found, note) : folder;
+  const sources = isNew ? createConfig(configPath, hosts, note) : folder;
   if (problem) {
     const stub = writeFirstStub(sources);
     if (stub) note(stub, "added a first stub");
@@ -38,37 +44,34 @@ export function init(flags: ProjectFlags): number {
   } else {
     const solution = { configPath, projects: openProjects(configPath) };
     try {
-      next = setUp(solution, found, note);
+      next = setUp(solution, hosts, note);
     } finally {
       for (const project of solution.projects) project.close();
     }
   }
-  const seen = [
-    compiler ? `TypeScript ${compiler.version}` : "no compiler",
-    ...new Set(found.hosts.map(({ name }) => name)),
-  ];
+  const seen = [compiler ? `TypeScript ${compiler.version}` : "no compiler", ...hosts.map(({ name }) => name)];
   const done = changes.length > 0 ? changes.map((change) => `  ${change}`) : ["  Nothing to change."];
   const steps = next.map((step) => `  ${step}`);
   console.log(printable([`Found ${seen.join(", ")}.`, ...done, "", "Next:", ...steps].join("\n")));
   return 0;
 }
 
-function isBundled({ hosts, usesPlugin }: Survey): boolean {
-  return usesPlugin || hosts.some(({ isTestRunner }) => !isTestRunner);
+function isBundled(hosts: Host[]): boolean {
+  return hosts.some(({ builds }) => builds);
 }
 
 /** Gives the folder of the sources. */
-function createConfig(configPath: string, found: Survey, note: Note): string {
+function createConfig(configPath: string, hosts: Host[], note: Note): string {
   const folder = dirname(configPath);
   const isFlat = readdirSync(folder).some((name) => /(?<!\.d|\.config)\.[cm]?tsx?$/.test(name));
   const rootDir = isFlat ? "." : "src";
   const compilerOptions = {
     target: "es2022",
-    module: isBundled(found) ? "preserve" : "nodenext",
+    module: isBundled(hosts) ? "preserve" : "nodenext",
     types: findPackage("@types/node", folder) && ["node"],
     strict: true,
     skipLibCheck: true,
-    ...(isBundled(found) ? { noEmit: true } : { rootDir, outDir: "dist", sourceMap: true }),
+    ...(isBundled(hosts) ? { noEmit: true } : { rootDir, outDir: "dist", sourceMap: true }),
   };
   writeFileSync(configPath, `${JSON.stringify({ compilerOptions, include: [rootDir] }, undefined, 2)}\n`);
   note(configPath, "created");
@@ -76,14 +79,15 @@ function createConfig(configPath: string, found: Survey, note: Note): string {
 }
 
 /** Gives the steps that are left to the user. */
-function setUp(solution: Solution, found: Survey, note: Note): string[] {
+function setUp(solution: Solution, hosts: Host[], note: Note): string[] {
   const { configPath, projects } = solution;
   const isClassic = !isNative(installedCompiler(dirname(configPath)));
-  const hasTspc = isClassic && found.dependencies.includes("ts-patch");
+  const manifest = readManifest(dirname(configPath));
+  const hasTspc = isClassic && manifest.dependencies.includes("ts-patch");
   const withStubs = projects.filter(hasStubs);
   const targets = withStubs.length > 0 ? withStubs : projects.slice(0, 1);
   for (const project of targets) {
-    if (hasTspc || (isClassic && !isBundled(found))) addTransformerEntry(project, note);
+    if (hasTspc || (isClassic && !isBundled(hosts))) addTransformerEntry(project, note);
     if (isClassic) addEditorEntry(project, note);
     if (!project.reader.compiler.strictNullChecks) {
       setValue(project.configPath, ["compilerOptions", "strictNullChecks"], true);
@@ -94,27 +98,30 @@ function setUp(solution: Solution, found: Survey, note: Note): string[] {
   const [main] = targets;
   const stub = main && withStubs.length === 0 ? addFirstStub(main) : undefined;
   if (stub) note(stub, "added a first stub");
-  if (main) addHostPlugins(main, found, note);
+  const left = main ? addHostPlugins(main, hosts, manifest.folder, note) : [];
 
   const compile = hasTspc ? "tspc" : "declaim build";
   const flags = [
     ...(main?.configPath !== configPath || main.references.length > 0 ? ["-b"] : []),
-    ...(configPath === join(found.folder, "tsconfig.json") ? [] : ["-p", JSON.stringify(shownPath(configPath))]),
+    ...(configPath === join(manifest.folder, "tsconfig.json") ? [] : ["-p", JSON.stringify(shownPath(configPath))]),
   ];
   const build = [compile, ...flags].join(" ").replace("-b -p", "-b");
-  if (!isBundled(found)) editScripts({ configPath, projects: targets }, found, compile, build, note);
+  if (!isBundled(hosts)) left.push(...editScripts({ configPath, projects: targets }, manifest, compile, build, note));
 
-  const now = survey(dirname(configPath));
-  const script = isBundled(now)
-    ? ["dev", "build"].find((name) => name in now.scripts)
-    : now.commands.find(
-        (one) => main && writesJavaScript(one, main, solution, now) && !/ (-w|--watch)\b/.test(one.text),
-      )?.script;
-  const output = stub && main && !isBundled(now) && outputOf(stub, main.config.options);
+  const edited = readManifest(manifest.folder);
+  const script = isBundled(hosts)
+    ? ["dev", "build"].find((name) => name in edited.scripts)
+    : buildsOf(edited).find((one) => main && writesJavaScript(one, main, solution) && !one.isWatching)?.script;
+  const output = stub && main && !isBundled(hosts) && outputOf(stub, main.config.options);
   const specifier = output && `./${shownPath(output)}`;
   return [
+    ...left,
     ...checkSetUp(solution).map(({ file, message }) => `${file}: ${message}`),
-    script ? `${packageManager(now.folder)} run ${script}` : isBundled(now) ? "npx declaim check" : `npx ${build}`,
+    script
+      ? `${packageManager(manifest.folder)} run ${script}`
+      : isBundled(hosts)
+        ? "npx declaim check"
+        : `npx ${build}`,
     // Only a path that no shell would read as more than text.
     ...(specifier && /^[\p{L}\p{N} ./_-]+$/u.test(specifier)
       ? [
@@ -125,23 +132,32 @@ function setUp(solution: Solution, found: Survey, note: Note): string[] {
   ];
 }
 
-function editScripts(solution: Solution, found: Survey, compile: string, build: string, note: Note): void {
-  const manifest = join(found.folder, "package.json");
-  if (!existsSync(manifest)) return;
-  const builds = found.commands.filter((command) =>
-    solution.projects.some((project) => writesJavaScript(command, project, solution, found)),
+/** Gives the steps that are left to the user. */
+function editScripts(solution: Solution, manifest: Manifest, compile: string, build: string, note: Note): string[] {
+  const { path, scripts } = manifest;
+  if (!existsSync(path)) return [];
+  const builds = buildsOf(manifest).filter((one) =>
+    solution.projects.some((project) => writesJavaScript(one, project, solution)),
   );
-  for (const command of builds) {
-    const used = compilerOf(command);
-    if (used === compile || used === "declaim build" || (compile === "tspc" && found.patchesTsc)) continue;
-    const keys = ["scripts", command.script];
-    setValue(manifest, keys, withCompiler(String(valueAt(manifest, keys)), command, compile));
-    note(manifest, `the script "${command.script}" runs ${compile} in place of ${used}`);
+  const isTscPatched = compile === "tspc" && mayPatchTsc(manifest);
+  // From the last, so that an edit moves none of those to come.
+  for (const { script, offset, program } of builds.toReversed()) {
+    if (program === compile || program === "declaim build" || isTscPatched) continue;
+    const line = String(valueAt(path, ["scripts", script]));
+    setValue(path, ["scripts", script], line.slice(0, offset) + compile + line.slice(offset + program.length));
+    note(path, `the script "${script}" runs ${compile} in place of ${program}`);
   }
-  if (builds.length > 0 || "build" in found.scripts || solution.projects.every(({ config }) => config.options.noEmit))
-    return;
-  setValue(manifest, ["scripts", "build"], build);
-  note(manifest, `added the script "build": ${build}`);
+  if (builds.length === 0 && !("build" in scripts) && solution.projects.some(({ config }) => !config.options.noEmit)) {
+    setValue(path, ["scripts", "build"], build);
+    note(path, `added the script "build": ${build}`);
+  }
+  return Object.entries(readManifest(manifest.folder).scripts).flatMap(([script, line]) => {
+    const start = `If the script "${script}"`;
+    if (/\btsc\b(?! --noEmit)/.test(line) && !isTscPatched)
+      return `${start} has tsc write this project's JavaScript, put ${compile} in its place.`;
+    const runsSources = /\b(tsx|ts-node)\s/.test(line) && !line.includes("declaim/register");
+    return runsSources ? `${start} runs a stub, run it with node or tsx, and --import declaim/register.` : [];
+  });
 }
 
 function packageManager(folder: string): string {

@@ -61,13 +61,9 @@ function nestApp(type: string, plugins: string[]) {
 
 const WORKS = /Advise on tea at Luigi.*7 in stock.*"large"/;
 
-test("check names the plugin and init adds it; nest build then injects a tool, and follows a comment", async () => {
+test("init adds the plugin; nest build then injects a tool, and follows a comment", async () => {
   const project = await nestApp("commonjs", []);
   await project.run("nest build");
-  expect(await project.attempt("declaim check")).toMatchObject({
-    status: 1,
-    stdout: expect.stringMatching(/^nest-cli\.json.*declaim\/nest/),
-  });
   await project.run("declaim init");
   await project.run("declaim check");
   expect((await project.attempt("nest build")).output).toMatch(/tsbuildinfo was from a build without declaim\/nest/);

@@ -2,16 +2,18 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { withPluginAdded } from "../../hosts/bundlers/edit-config.js";
+import { shownPath } from "../../project/describe.js";
 import type { OpenProject } from "../../project/open-project.js";
-import type { Host } from "../setup/hosts.js";
 import { isTransformerEntry, isWholeEntry, PLUGIN_ENTRY } from "../setup/plugin-entry.js";
-import { type Survey, survey } from "../setup/survey.js";
+import type { Host } from "./hosts.js";
 import { setValue, valueAt } from "./json.js";
 
 /** Reports a change that was made to a file. */
 export type Note = (path: string, change: string) => void;
 
 const PLUGINS = ["compilerOptions", "plugins"];
+/** In a line that is not commented out. */
+const NAMES_DECLAIM = /^(?![ \t]*(\/\/|#)).*declaim\//m;
 const EDITOR_ENTRY = { name: "declaim/editor" };
 
 /** With an index of -1, it is added. */
@@ -36,26 +38,29 @@ export function addEditorEntry(project: OpenProject, note: Note): void {
   note(project.configPath, "added the editor's plugin");
 }
 
-/** Only where that is a plain edit. `check` names what is left. */
-export function addHostPlugins(project: OpenProject, { folder, hosts }: Survey, note: Note): void {
-  for (const index of hosts.keys()) {
-    // An edit may have served this host too, as Vitest can use Vite's config.
-    const host = survey(folder).hosts[index];
-    const path = host && !host.hasPlugin ? addHostPlugin(project, host, folder) : undefined;
-    if (path) note(path, `added declaim/${host?.entry}`);
-  }
+/** Adds each plugin where that is a plain edit. Gives the steps that are left to the user. */
+export function addHostPlugins(project: OpenProject, hosts: Host[], folder: string, note: Note): string[] {
+  return hosts.flatMap((host) => {
+    const { name, entry, file, advice } = host;
+    if (file && NAMES_DECLAIM.test(readFileSync(file, "utf8"))) return [];
+    const changed = addHostPlugin(project, host, folder);
+    if (changed) note(changed, `added declaim/${entry}`);
+    const place = file ? shownPath(file) : "its config";
+    return changed ? [] : `Unless ${name} has declaim's plugin already, add it in ${place}: ${advice}.`;
+  });
 }
 
 /** Gives the file that it changed. */
 function addHostPlugin(project: OpenProject, { entry, file }: Host, folder: string): string | undefined {
   if (entry === "bun" && !file) {
     const [path, line] = [join(folder, "bunfig.toml"), 'preload = ["declaim/bun"]\n'];
-    writeFileSync(path, `${line}\n[test]\n${line}`);
+    writeFileSync(path, `${line}\n[test]\n${line}`, { flag: "wx" });
     return path;
   }
-  if (!file || !entry || entry === "bun") return undefined;
+  if (!file || entry === "bun") return undefined;
   if (entry === "nest") {
-    if (JSON.stringify(valueAt(file, PLUGINS) ?? []).includes('"declaim/nest"')) return undefined;
+    const { builder = "tsc", webpack } = Object(valueAt(file, ["compilerOptions"]));
+    if (webpack || (builder.type ?? builder) !== "tsc") return undefined;
     setValue(file, [...PLUGINS, -1], "declaim/nest");
     return file;
   }
