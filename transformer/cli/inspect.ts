@@ -1,5 +1,4 @@
-import { existsSync, mkdirSync, type Stats, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { indent, literal } from "../emit/code.js";
 import { isError } from "../plan/diagnostics.js";
 import { describeDiagnostic, describeStub, type SchemaReport, type StubReport } from "../project/describe.js";
@@ -9,8 +8,9 @@ import { count, formatDiagnostic, printable } from "../project/print.js";
 import { generatedCode } from "../project/print-code.js";
 import { didYouMean } from "../read/spelling.js";
 import { readCatalog } from "../studio/catalog.js";
-import { renderPage } from "../studio/html.js";
+import { isPage, renderPage } from "../studio/html.js";
 import type { ProjectFlags } from "./flags.js";
+import { checkOutputFile, checkOutputFolder, type OutputKind, writeOutput } from "./output.js";
 
 interface InspectFlags extends ProjectFlags {
   dialect?: string;
@@ -20,9 +20,11 @@ interface InspectFlags extends ProjectFlags {
   html?: string;
 }
 
+const PAGE: OutputKind = { name: "a page", example: "stubs.html", recognizes: isPage };
+
 export function inspect(names: string[], flags: InspectFlags): number {
   const dialect = flags.dialect === undefined ? undefined : dialectNamed(flags.dialect);
-  checkOutputs(flags);
+  if (flags.html !== undefined) checkOutputFile("--html", flags.html, PAGE);
   const projects = openProjects(flags.project);
   const plans = projects.flatMap(({ reader }) => reader.allPlans().map((plan) => ({ reader, plan })));
   const errors = plans.flatMap(({ reader, plan }) =>
@@ -46,10 +48,7 @@ export function inspect(names: string[], flags: InspectFlags): number {
   );
 
   if (flags.out !== undefined) writeSchemas(flags.out, reports, known);
-  if (flags.html !== undefined) {
-    mkdirSync(dirname(flags.html), { recursive: true });
-    writeFileSync(flags.html, renderPage({ catalog: readCatalog(projects, names) }).html);
-  }
+  if (flags.html !== undefined) writeOutput(flags.html, renderPage({ catalog: readCatalog(projects, names) }).html);
   if (flags.json) console.log(JSON.stringify(reports, undefined, 2));
   else if (flags.code) console.log(reports.map(({ file, line, code }) => `// ${file}:${line}\n${code}`).join("\n\n"));
   else if (flags.out !== undefined) console.log(`Wrote ${count(reports.length, "schema")} to ${flags.out}.`);
@@ -63,27 +62,24 @@ export function inspect(names: string[], flags: InspectFlags): number {
 
 type Report = StubReport & Partial<Sent<StubReport>> & { code?: string };
 
-function checkOutputs({ html, out }: { html?: string; out?: string }): void {
-  const statOf = (path: string): Stats | undefined => (existsSync(path) ? statSync(path) : undefined);
-  const fileOnTheWay = (path: string): string | undefined =>
-    statOf(path)?.isFile() ? path : dirname(path) === path ? undefined : fileOnTheWay(dirname(path));
-  if (html !== undefined && (/(^|[\\/])$/.test(html) || statOf(html)?.isDirectory()))
-    throw new UsageError(`--html takes a file, and ${html || "."} is a folder. Try ${join(html, "stubs.html")}.`);
-  if (out !== undefined && statOf(out)?.isFile()) throw new UsageError(`--out takes a folder, and ${out} is a file.`);
-  for (const path of [html, out].filter((one) => one !== undefined)) {
-    const file = fileOnTheWay(dirname(path));
-    if (file !== undefined) throw new UsageError(`${path} cannot be written, as ${file} is a file.`);
-  }
-}
-
 function writeSchemas(folder: string, reports: Report[], allNames: string[]): void {
-  mkdirSync(folder, { recursive: true });
-  for (const { name, file, parameters } of reports) {
+  checkOutputFolder("--out", folder, allNames);
+  const files = reports.map(({ name, file, parameters }) => {
     // Some file systems ignore case.
     const isShared = allNames.filter((other) => other.toLowerCase() === name.toLowerCase()).length > 1;
     const prefix = isShared ? `${file.replace(/^(\.\.\/)+|\.\w+$/g, "").replaceAll("/", ".")}.` : "";
-    writeFileSync(join(folder, `${prefix}${name}.json`), `${JSON.stringify(parameters, undefined, 2)}\n`);
-  }
+    const path = join(folder, `${prefix}${name}.json`);
+    const recognizes = (text: string): boolean => hasSameForm(JSON.parse(text), parameters);
+    checkOutputFile("--out", path, { name: "a schema", example: `${name}.json`, recognizes });
+    return { path, parameters };
+  });
+  for (const { path, parameters } of files) writeOutput(path, `${JSON.stringify(parameters, undefined, 2)}\n`);
+}
+
+/** A schema's file has no mark of declaim's, and may have been through a formatter. So it is told by its keywords. */
+function hasSameForm(existing: object, schema: object): boolean {
+  const keywords = ["$schema", "$id", "type", "properties", "required", "additionalProperties"];
+  return keywords.every((keyword) => keyword in existing === keyword in schema);
 }
 
 function forPerson(stub: Report): string {

@@ -9,6 +9,12 @@ export interface Page {
   policy: string;
 }
 
+const TITLE = "<title>declaim studio</title>";
+
+export function isPage(text: string): boolean {
+  return text.includes(TITLE) && text.includes('id="data"');
+}
+
 /** The whole page as one file. With a catalog it is read-only, and may connect to nothing. */
 export function renderPage(data: PageData): Page {
   const [script, style] = ["js", "css"].map((kind) => readFileSync(join(__dirname, `page/main.${kind}`), "utf8"));
@@ -30,7 +36,7 @@ export function renderPage(data: PageData): Page {
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>declaim studio</title>
+${TITLE}
 <style>${style}</style>
 </head>
 <body>
