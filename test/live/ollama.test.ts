@@ -93,11 +93,16 @@ describe.runIf(baseURL)("Ollama", () => {
     await expect(ollama().generate(ask("", { messages, maxTokens: 5 }))).rejects.toThrow(declaim.ContextLengthError);
   });
 
+  test("ends a reply at maxTokens", async () => {
+    const reply = await ollama().generate(ask(COUNT, { temperature: 0, maxTokens: 4 }));
+    expect(reply).toMatchObject({ stop: "truncated", stopDetail: "length", usage: { outputTokens: 4 } });
+  });
+
   test("ends a reply that fills the context, and doesn't drop the prompt to go on", async () => {
     const parameters = object({ numbers: { type: "array", items: { type: "number" }, minItems: 500 } });
     const request = ask(`${"word ".repeat(200)}${COUNT}`, { format: { name: "all", parameters }, maxTokens: 150 });
-    const { stop, usage } = await ollama({ contextSize: 256 }).generate(request);
-    expect(stop).toBe("truncated");
+    const { stop, stopDetail, usage } = await ollama({ contextSize: 256 }).generate(request);
+    expect([stop, stopDetail]).toEqual(["truncated", "contextSize"]);
     expect(usage.inputTokens + usage.outputTokens).toBeLessThanOrEqual(257);
   });
 });

@@ -148,6 +148,15 @@ describe("a reply", () => {
   });
 
   test.each([
+    [{ maxTokens: 5 }, "length"],
+    [{ providerOptions: { max_tokens: 5 } }, "length"],
+    [{ maxTokens: 100 }, "contextSize"],
+    [{}, "contextSize"],
+  ])("that is cut off after 5 tokens, with %j, gives the reason %s", async (options, stopDetail) => {
+    expect(await collect(replay([last({}, "length")]), ask(options))).toMatchObject({ stop: "truncated", stopDetail });
+  });
+
+  test.each([
     ["an error", '{"error":"the runner stopped"}\n', "the runner stopped"],
     ["a broken line", '{"message":{"content":"7\n', "expected a JSON object"],
   ])("with %s in the middle fails", async (_, line, message) => {

@@ -29,13 +29,17 @@ export function ollama(name: string, { contextSize, ...options }: OllamaOptions 
   }
   const preset = presetFor(name);
   const [capabilities, clientOptions] = splitOptions(options, preset);
-  const model = httpModel(name, capabilities, options, {
+  const model: Model = httpModel(name, capabilities, options, {
     service: preset,
     path: "",
     connect: () => connectOpenAI(preset, clientOptions),
     resource: chatResource,
     body: (request, isStreamed) => toOllamaRequest(chatRequest(name, preset, request, isStreamed), contextSize),
-    reader: (reply, request) => ollamaReader(new ChatReader(reply, name, preset, request.tools)),
+    reader: (reply, request) =>
+      ollamaReader(
+        new ChatReader(reply, name, preset, request.tools),
+        () => Object(model.wire?.body(request, false).options).num_predict,
+      ),
   });
   const { wire, generate } = model;
   return {

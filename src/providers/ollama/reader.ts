@@ -16,8 +16,8 @@ interface OllamaResponse {
   error?: unknown;
 }
 
-/** Translates Ollama's responses to chunks for a reader of Chat Completions. */
-export function ollamaReader(chat: ReplyReader): ReplyReader {
+/** Translates Ollama's responses to chunks for a reader of Chat Completions. `maxTokens` gives the limit that was sent. */
+export function ollamaReader(chat: ReplyReader, maxTokens: () => number | undefined): ReplyReader {
   let callCount = 0;
   const readEvent = (response: OllamaResponse, source: string): boolean => {
     const { model, message, done, done_reason, prompt_eval_count, eval_count, error } = response;
@@ -30,7 +30,10 @@ export function ollamaReader(chat: ReplyReader): ReplyReader {
     }));
     const delta = { content: message?.content, reasoning: message?.thinking, tool_calls };
     const usage = done && { prompt_tokens: prompt_eval_count, completion_tokens: eval_count };
-    chat.readEvent({ model, error, usage, choices: [{ delta, finish_reason: done && done_reason }] }, source);
+    // Ollama has one word for both limits.
+    const isContextFull = done_reason === "length" && eval_count !== maxTokens();
+    const finish_reason = isContextFull ? "contextSize" : done_reason;
+    chat.readEvent({ model, error, usage, choices: [{ delta, finish_reason }] }, source);
     return done === true;
   };
   return {
