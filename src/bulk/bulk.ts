@@ -7,7 +7,7 @@ import type { AnyFunction } from "../core/types.js";
 import { IdSet } from "./id-set.js";
 import { Journal } from "./journal.js";
 import { Progress } from "./progress.js";
-import { Runner } from "./runner.js";
+import { type Finished, Runner } from "./runner.js";
 import type { BulkInput, BulkOptions, BulkResult } from "./types.js";
 import { Wakeup } from "./wakeup.js";
 
@@ -55,7 +55,7 @@ async function* results(
   const { signal } = options;
   throwIfAborted(signal);
   const changed = new Wakeup();
-  let ended: BulkResult<unknown>[] = [];
+  let ended: Finished[] = [];
   let [running, ungiven, isReading] = [0, 0, true];
   let failure: { error: unknown } | undefined;
   /** No more calls start. Those in flight have been paid for, so they end and are given first. */
@@ -110,8 +110,8 @@ async function* results(
       if (ungiven === 0) await changed.next();
       const taken = ended;
       ended = [];
-      for (const result of taken) {
-        const reported = progress.add(result);
+      for (const { result, paid } of taken) {
+        const reported = progress.add({ ...result, usage: paid });
         if (reported) await reported;
         yield result;
         ungiven--;

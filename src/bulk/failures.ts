@@ -3,8 +3,10 @@ import type { Job } from "../call/job.js";
 import {
   AbortError,
   ApprovalError,
+  ContextLengthError,
   DeclaimError,
   LimitError,
+  messageOf,
   ProviderError,
   RefusalError,
   SetupError,
@@ -15,39 +17,65 @@ import {
 import type { Usage } from "../core/model.js";
 import type { StoredError } from "./journal-format.js";
 
-/** Some providers answer 400 to a wrong key, a missing model or an empty account. */
-const OF_THE_ACCOUNT =
-  /api.?key|credit.balance|billing|quota|(invalid|unknown|no such) model|model\b.{0,80}(not (found|exist)|n't exist|decommissioned)/i;
+/** Some providers answer 400 to an empty account or a spending limit, */
+const SPENT_QUOTA =
+  /credit.balance|billing.hard.limit|insufficient.(quota|balance|credit)|(spend|spending|usage).(limit|cap)/i;
+/** and to a wrong key or a missing model. */
+const WRONG_SETUP =
+  /api.?key|billing|quota|(invalid|unknown|no such) model|model\b.{0,80}(not (found|exist)|n't exist|decommissioned)/i;
+
+/** Whether no input can be the cause of this error. */
+export function isFatal(error: unknown): boolean {
+  if (!(error instanceof ProviderError)) return error instanceof SetupError;
+  return !error.retryable && [401, 402, 429].includes(error.status ?? 0);
+}
+
+/** Whether the error points at the account or the model. Once the model has replied, only a spent quota still does. */
+export function seemsFatal(error: unknown, hasReply: boolean): boolean {
+  if (!(error instanceof ProviderError) || error instanceof ContextLengthError || error.retryable) return false;
+  // An input's address, as of an image, may hold any word.
+  const said = error.message.replace(/\w+:\/\/\S+/g, "");
+  return SPENT_QUOTA.test(said) || (!hasReply && ([403, 404].includes(error.status ?? 0) || WRONG_SETUP.test(said)));
+}
 
 /** Whether every other input would fail the same way. */
 export function stopsJob(error: unknown, { settings }: Job, hasAnswer: boolean): boolean {
   if (error instanceof AbortError) return Boolean(settings.signals?.some(({ aborted }) => aborted));
-  if (!(error instanceof ProviderError)) return error instanceof SetupError;
-  const { status = 0, retryable, message } = error;
   // A filter may forbid one input.
-  if (status === 403) return !hasAnswer;
-  // An input's address, as of an image, may hold any word.
-  return (
-    !retryable && ([401, 402, 404, 429].includes(status) || OF_THE_ACCOUNT.test(message.replace(/\w+:\/\/\S+/g, "")))
-  );
+  return isFatal(error) || seemsFatal(error, hasAnswer && Object(error).status === 403);
 }
 
-const FINAL = { ApprovalError, LimitError, ProviderError, RefusalError, StepLimitError, TruncatedError };
+const FINAL = { ApprovalError, LimitError, RefusalError, StepLimitError, TruncatedError };
 
-/** Whether to ask again would only cost again. A model may do better than an invalid reply, so that is not final. */
+/** Whether the error shows that the model can't answer this input, where an outage shows nothing. */
 export function isFinal(error: unknown): error is DeclaimError {
   if (error instanceof ProviderError) return !error.retryable && [400, 413, 422].includes(error.status ?? 0);
   return Object.values(FINAL).some((kind) => error instanceof kind);
 }
 
-export function storeError(error: DeclaimError): StoredError {
+/** Whether a reply stopped with no reason given. Over HTTP, that is a connection that closed early. */
+export function endedEarly({ name, message }: StoredError | Error): boolean {
+  return name === "TruncatedError" && message.includes("(no reason given)");
+}
+
+/**
+ * Whether a failure is known to be its input's own, so that asking again would only cost again. A rejected request never is:
+ * no status tells a faulty input from a limit on the account. A model may improve on an invalid reply, and its context may grow.
+ */
+export function isOwnFailure(error: StoredError | Error, isOverHttp: boolean): boolean {
+  if (!Object.hasOwn(FINAL, error.name) || (isOverHttp && endedEarly(error))) return false;
+  return !(error.name === "TruncatedError" && error.message.includes("context is full"));
+}
+
+export function storeError(error: unknown): StoredError {
+  const brief = { name: error instanceof Error ? error.name : "Error", message: messageOf(error) };
+  if (!Object.values(FINAL).some((kind) => error instanceof kind)) return brief;
   // The conversation is what a chat needs to approve the call.
   const messages = error instanceof ApprovalError ? error.messages : undefined;
-  return { ...error, name: error.name, message: error.message, messages, cause: undefined };
+  return { ...(error as object), ...brief, messages, cause: undefined };
 }
 
 export function restoreError({ message, messages = [], ...fields }: StoredError, usage: Usage): DeclaimError {
-  const kind = Object.hasOwn(FINAL, fields.name) ? FINAL[fields.name as keyof typeof FINAL] : DeclaimError;
-  const error: DeclaimError = Reflect.construct(DeclaimError, [message], kind);
+  const error: DeclaimError = Reflect.construct(DeclaimError, [message], FINAL[fields.name as keyof typeof FINAL]);
   return withTranscript(Object.assign(error, fields), { usage, messages });
 }

@@ -14,6 +14,7 @@ interface OfCall {
   key: string;
   /** How many of the call's requests have ended in batches. With the key, it names the next. */
   round: number;
+  /** What all runs have paid for the call. */
   usage: Usage;
 }
 
@@ -32,8 +33,9 @@ export interface StoredError {
 
 export type CallEntry =
   | StepEntry
-  | (OfCall & { type: "result"; answer: WrittenAnswer })
-  | (OfCall & { type: "failure"; limits: string; error: StoredError });
+  | (OfCall & { type: "result"; answer: WrittenAnswer; prose?: "ignore" })
+  /** A failure can be reused only under the same `limits`. If it is not, the call goes on from its last step. */
+  | (OfCall & { type: "failure"; limits?: string; error: StoredError });
 
 /** Written before a batch is submitted. */
 export interface SubmissionEntry {
@@ -49,6 +51,8 @@ export interface BatchEntry {
   type: "batch";
   token: string;
   batch: string | null;
+  /** A run ended because the provider denied having it. */
+  isMissing?: boolean;
 }
 
 export type Entry = CallEntry | SubmissionEntry | BatchEntry;

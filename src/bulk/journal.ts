@@ -14,8 +14,10 @@ import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { lock } from "proper-lockfile";
+import { type CallState, FIRST_STATE } from "../call/steps.js";
 import { messageOf, SetupError } from "../core/errors.js";
 import { type CallEntry, type Entry, HEADER, isEntry, type SubmissionEntry } from "./journal-format.js";
+import { shortKeyOf } from "./key.js";
 
 /** The holder renews its lock each second. Another process waits long enough to see a killed one's go stale. */
 const LOCKING = { stale: 3000, update: 1000, retries: { retries: 45, factor: 1, minTimeout: 100 } };
@@ -27,16 +29,22 @@ const NEWLINE = 10;
 const HEADER_LINE = `${JSON.stringify(HEADER)}\n`;
 
 export interface Submission extends SubmissionEntry {
-  /** Absent if the process ended before the provider answered. */
-  batch?: string;
+  /** Absent if the process ended before the provider answered, and `null` if no batch was made. */
+  batch?: string | null;
+  isMissing?: boolean;
 }
 
 export class Journal {
   /** Whether an earlier run got an answer. */
   hasResults = false;
-  readonly submissions = new Map<string, Submission>();
-  /** For each key, the number of its last line. */
+  /** By a request's id, the last submission that an earlier run put it in. */
+  readonly submitted = new Map<string, Submission>();
+  private readonly submissions = new Map<string, Submission>();
+  /** For each key, the number of its last line, and that of its last step since any result. */
   private readonly lines = new Map<string, number>();
+  private readonly stepLines = new Map<string, number>();
+  /** The short keys whose entries a full key has taken over. */
+  private readonly upgraded = new Set<string>();
   /** Where each line starts, and then where the last one ends. */
   private readonly starts = [0];
   private size = 0;
@@ -45,7 +53,7 @@ export class Journal {
   private isClosed = false;
 
   private constructor(
-    private readonly path: string,
+    readonly path: string,
     private readonly descriptor: number,
     private readonly release: () => Promise<void>,
     private readonly onError: (error: SetupError) => void,
@@ -72,9 +80,28 @@ export class Journal {
     }
   }
 
+  /** The key that earlier runs knew a call by. An entry with a short key belongs to the first full key that uses it. */
+  storedKey(key: string): string {
+    return this.hasShortKey(key) && !this.upgraded.has(shortKeyOf(key)) ? shortKeyOf(key) : key;
+  }
+
+  hasShortKey(key: string): boolean {
+    const short = shortKeyOf(key);
+    return this.lines.has(short) || this.submitted.has(`${short}-0`);
+  }
+
   /** The last entry that an earlier run wrote for a call. */
   find(key: string): CallEntry | undefined {
-    const line = this.lines.get(key);
+    return this.read(this.lines.get(key));
+  }
+
+  /** Where a call that has no result goes on from. */
+  stateOf(key: string): CallState {
+    const entry = this.read(this.stepLines.get(key));
+    return entry?.type === "step" ? entry.state : FIRST_STATE;
+  }
+
+  private read(line: number | undefined): CallEntry | undefined {
     if (line === undefined) return undefined;
     const start = this.starts[line] as number;
     const bytes = Buffer.allocUnsafe((this.starts[line + 1] as number) - start);
@@ -117,7 +144,7 @@ export class Journal {
 
   private cannotWrite(cause: unknown): void {
     const why = Object(cause).code === "ENOSPC" ? "the disk is full" : messageOf(cause);
-    const advice = "What it holds is safe. Mend that, and run the job again.";
+    const advice = "What it holds is safe. Fix that, and run the job again.";
     this.onError(new SetupError(`The journal ${this.path} cannot be written: ${why}. ${advice}`, { cause }));
   }
 
@@ -165,12 +192,16 @@ export class Journal {
       if (text) throw new Error(`line ${number + 1} is damaged. Delete that line, and its call is made again`);
     } else if (entry.type === "submission") {
       this.submissions.set(entry.token, entry);
+      for (const id of entry.requests) this.submitted.set(id, entry);
     } else if (entry.type === "batch") {
-      if (entry.batch === null) this.submissions.delete(entry.token);
-      else Object.assign(this.submissions.get(entry.token) ?? {}, { batch: entry.batch });
+      Object.assign(this.submissions.get(entry.token) ?? {}, { batch: entry.batch, isMissing: entry.isMissing });
     } else {
-      this.lines.set(entry.key, number);
-      this.hasResults ||= entry.type === "result";
+      const { key, type } = entry;
+      if (key !== shortKeyOf(key) && this.hasShortKey(key)) this.upgraded.add(shortKeyOf(key));
+      this.lines.set(key, number);
+      if (type === "step") this.stepLines.set(key, number);
+      if (type === "result") this.stepLines.delete(key);
+      this.hasResults ||= type === "result";
     }
   }
 }

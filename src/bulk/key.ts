@@ -3,14 +3,17 @@ import { hash } from "node:crypto";
 import { withFallbacks } from "../call/choose-model.js";
 import type { Job } from "../call/job.js";
 import { writeExamples } from "../call/request.js";
-import { isPlain } from "../codec/decode/equality.js";
+import { fingerprint, isPlain } from "../codec/decode/equality.js";
 import { NEUTRAL } from "../codec/encode/encode.js";
 import type { JsonSchema } from "../core/json.js";
 import type { Model } from "../core/model.js";
 import { serializeReply } from "../function-schema/function-schema.js";
 
+const DIGEST_LENGTH = 22;
+
 /** 132 bits, in characters that providers take in a request's id. */
-export const digest = (data: string | Uint8Array): string => hash("sha256", data as string, "base64url").slice(0, 22);
+export const digest = (data: string | Uint8Array): string =>
+  hash("sha256", data as string, "base64url").slice(0, DIGEST_LENGTH);
 
 const schemaDigests = new WeakMap<JsonSchema, string>();
 
@@ -28,7 +31,8 @@ function describe({
   return [name, description, known];
 }
 
-export function keyOf(id: string, args: readonly unknown[], job: Job, model: Model): string {
+/** The first half of a key: the input, and what is asked of which model. */
+export function digestCall(id: string, args: readonly unknown[], job: Job, model: Model): string {
   const { output, tools, settings } = job;
   const messages = writeExamples(job.turns, output && ((value) => serializeReply(output, value, NEUTRAL)));
   const { temperature, reasoning, providerOptions, instructions } = settings;
@@ -39,6 +43,15 @@ export function keyOf(id: string, args: readonly unknown[], job: Job, model: Mod
     JSON.stringify([id, args.map(writeArgument), messages, output && describe(output), tools.map(describe), asked]),
   );
 }
+
+/** The second half: the call's context, and the models' own settings. */
+export function digestSetup(model: Model, context: string | undefined): string {
+  const models = withFallbacks(model).map(({ mode, providerOptions = {} }) => [mode, fingerprint(providerOptions)]);
+  return digest(JSON.stringify([models, context]));
+}
+
+/** The first release wrote only the first half of each key. */
+export const shortKeyOf = (key: string): string => key.slice(0, DIGEST_LENGTH);
 
 /** An argument counts even if no prompt shows it, as a check may read it. */
 export function writeArgument(argument: unknown): unknown {
@@ -68,7 +81,10 @@ export function mayHideState(value: unknown, seen = new Set<unknown>()): boolean
   return (isCollection ? [...value] : Object.values(value)).some((inner) => mayHideState(inner, seen));
 }
 
-/** A failure is final only under the same limits. A result doesn't depend on them. */
-export function limitsOf({ settings: { maxTokens, maxSteps, limits } }: Job): string {
-  return [maxTokens, maxSteps, limits?.maxLength, limits?.maxDepth].join();
+export const ignoresProse = ({ settings }: Job): boolean => "prose" in settings && settings.prose === "ignore";
+
+/** A failure is final only under the same limits, and the same rule for prose. */
+export function limitsOf(job: Job): string {
+  const { maxTokens, maxSteps, limits } = job.settings;
+  return [maxTokens, maxSteps, limits?.maxLength, limits?.maxDepth].join() + (ignoresProse(job) ? ",ignore" : "");
 }

@@ -1,8 +1,9 @@
 import type { Job } from "../call/job.js";
 import { readAnswer } from "../call/written-answer.js";
-import { restoreError } from "./failures.js";
+import type { Model } from "../core/model.js";
+import { isOwnFailure, restoreError } from "./failures.js";
 import type { CallEntry } from "./journal-format.js";
-import { limitsOf, mayHideState } from "./key.js";
+import { ignoresProse, limitsOf, mayHideState } from "./key.js";
 import type { BulkResult } from "./types.js";
 
 /** The result in a journal's entry, if that still holds. */
@@ -10,12 +11,13 @@ export async function reuse(
   id: string,
   entry: CallEntry,
   job: Job,
+  model: Model,
   args: readonly unknown[],
 ): Promise<BulkResult<unknown> | undefined> {
   const { usage } = entry;
-  if (entry.type === "failure" && entry.limits === limitsOf(job))
+  if (entry.type === "failure" && entry.limits === limitsOf(job) && isOwnFailure(entry.error, Boolean(model.wire)))
     return { id, ok: false, error: restoreError(entry.error, usage), usage, isReused: true };
-  if (entry.type !== "result") return undefined;
+  if (entry.type !== "result" || (entry.prose && !ignoresProse(job))) return undefined;
   const { output, settings, check, inherited } = job;
   const read = (): unknown => (output ? readAnswer(output, entry.answer, settings.limits) : entry.answer.text);
   try {

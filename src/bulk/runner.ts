@@ -1,28 +1,27 @@
-// One input's call: from the journal if that has it, and otherwise from the model, by either road.
-import { chooseModel } from "../call/choose-model.js";
-import { type Call, converse } from "../call/converse.js";
+// One input's call: from the journal if that has it, and otherwise from the model, directly or in a batch.
+import { chooseModel, describeModel } from "../call/choose-model.js";
+import { describeContext } from "../call/context-key.js";
+import { converse } from "../call/converse.js";
 import { withPendingTurns } from "../call/examples.js";
+import { guardReply } from "../call/guard-text.js";
 import type { Job } from "../call/job.js";
-import { merge, type Settings } from "../call/options.js";
+import { type Middleware, merge, type Settings } from "../call/options.js";
 import { jobFor, type Stub } from "../call/stub.js";
 import type { WrittenAnswer } from "../call/written-answer.js";
-import { AbortError, ProviderError } from "../core/errors.js";
-import type { Model, Usage } from "../core/model.js";
-import { addUsage, noUsage } from "../core/usage.js";
-import { Batches } from "./batch/batches.js";
-import { isFinal, stopsJob, storeError } from "./failures.js";
+import { AbortError, ProviderError, SetupError } from "../core/errors.js";
+import type { Model, ModelReply, ModelRequest, Usage } from "../core/model.js";
+import { noUsage } from "../core/usage.js";
+import { Batches, MAX_OPEN_CALLS } from "./batch/batches.js";
+import { CallRecord } from "./call-record.js";
+import { isOwnFailure, storeError } from "./failures.js";
 import type { Journal } from "./journal.js";
-import type { CallEntry, StepEntry } from "./journal-format.js";
-import { keyOf, limitsOf } from "./key.js";
+import { digestCall, digestSetup } from "./key.js";
 import { Pacer } from "./pacer.js";
 import { reuse } from "./reuse.js";
+import { StopRule } from "./stop-rule.js";
 import type { BulkInput, BulkOptions, BulkResult } from "./types.js";
 
 const DEFAULT_CONCURRENCY = 4;
-
-/** This many requests refused alike, with none answered, show that the fault is in the job and not in its inputs. */
-const SAME_REFUSALS = 8;
-const SUSPECTS_IN_A_ROW = 3;
 
 export interface Events {
   stop(error: unknown): void;
@@ -30,143 +29,146 @@ export interface Events {
   onRoom(): void;
 }
 
+export interface Finished {
+  result: BulkResult<unknown>;
+  /** What this run paid for it. */
+  paid: Usage;
+}
+
 export class Runner {
   private readonly controller = new AbortController();
   private readonly pacer: Pacer;
   private readonly pacing: Settings;
   private readonly batches: Batches | undefined;
-  private hasAnswer = false;
-  /** Failures from before the first answer. They are final only if one comes. */
-  private readonly doubtful: CallEntry[] = [];
-  private suspects = 0;
-  private refusals = { message: "", count: 0 };
+  private readonly stopRule: StopRule;
+  /** Kept while the model and the context are the same objects, so that what tools write in a context changes no key. */
+  private setup: { model: Model; context: unknown; digest: string; hasContext: boolean } | undefined;
 
   constructor(
     private readonly stub: Stub,
-    { concurrency = DEFAULT_CONCURRENCY, perMinute, via }: BulkOptions,
+    private readonly options: BulkOptions,
     private readonly journal: Journal | undefined,
-    events: Events,
+    private readonly events: Events,
   ) {
+    const { concurrency = DEFAULT_CONCURRENCY, perMinute, via } = options;
     this.pacer = new Pacer(concurrency, perMinute, events.onRoom);
     this.pacing = { middleware: [this.pacer.middleware] };
-    this.batches = via && new Batches(concurrency, journal, events.stop);
+    this.batches = via || journal?.submitted.size ? new Batches(concurrency, journal, events) : undefined;
+    this.stopRule = new StopRule(concurrency, Boolean(journal?.hasResults));
   }
 
   /** The most calls that may be open now. */
   get capacity(): number {
-    return (this.batches ?? this.pacer).capacity;
+    if (this.options.via) return MAX_OPEN_CALLS;
+    return Math.min(this.pacer.capacity + (this.batches?.waiting ?? 0), MAX_OPEN_CALLS);
   }
 
   /** Gives nothing for a call that the job's end cut short, and throws what must end the job. */
-  async run({ id, args }: BulkInput<readonly unknown[]>): Promise<BulkResult<unknown> | undefined> {
+  async run({ id, args }: BulkInput<readonly unknown[]>): Promise<Finished | undefined> {
+    const invalidInput = (error: unknown): Finished => ({
+      result: { id, ok: false, error, usage: noUsage(), isReused: false },
+      paid: noUsage(),
+    });
     let job: Job;
     let key = "";
     this.batches?.enter();
     try {
-      const fail = (error: unknown): BulkResult<unknown> => ({
-        id,
-        ok: false,
-        error,
-        usage: noUsage(),
-        isReused: false,
-      });
       try {
         job = jobFor(this.stub, [...args], { signals: [this.controller.signal] });
         if (job.pendingTurns) job = await withPendingTurns(job);
       } catch (error) {
-        return fail(error);
+        return invalidInput(error);
       }
       const model = await chooseModel(job);
       try {
-        if (this.journal || this.batches) key = keyOf(id, args, job, model);
+        if (this.journal || this.batches) key = digestCall(id, args, job, model);
       } catch (error) {
-        return fail(error);
+        return invalidInput(error);
       }
-      const entry = this.journal?.find(key);
-      return (entry && (await reuse(id, entry, job, args))) ?? (await this.ask(id, key, job, model, entry));
+      const record = new CallRecord(this.journal, id, this.withSetup(key, job, model));
+      const result = record.earlier && (await reuse(id, record.earlier, job, model, args));
+      if (!result) return await this.ask(record, job, model);
+      record.saveReuse();
+      return { result, paid: noUsage() };
     } finally {
       this.batches?.leave();
     }
   }
 
-  private async ask(
-    id: string,
-    key: string,
-    job: Job,
-    model: Model,
-    entry?: CallEntry,
-  ): Promise<BulkResult<unknown> | undefined> {
+  private withSetup(shortKey: string, { settings: { context } }: Job, model: Model): string {
     const { journal } = this;
-    let step: StepEntry | undefined = entry?.type === "step" ? entry : undefined;
-    let round = entry?.round ?? 0;
-    let answer: WrittenAnswer | undefined;
-    let isFirst = true;
-    // A test's model or recording has no batch API.
-    const batches = job.settings.harness ? undefined : this.batches;
-    const batched = batches?.model(model, () => `${key}-${round++}`);
-    const paced = (settings: Settings): Settings => merge(settings, this.pacing);
-    const onStep = (call: Call): void => {
-      if (isFirst && step) {
-        call.state = step.state;
-        addUsage(call.usage, step.usage);
-      }
-      // So that no tool runs again, and no request of a batch is paid for again.
-      if (!isFirst && (batches || call.state.steps > (step?.state.steps ?? 0))) {
-        step = { type: "step", id, key, round, usage: { ...call.usage }, state: call.state };
-        journal?.add(step);
-      }
-      isFirst = false;
-    };
+    if (!journal) return shortKey;
+    if (this.setup?.model !== model || this.setup.context !== context) {
+      const described = describeContext(context, this.options.contextKey);
+      this.setup = { model, context, digest: digestSetup(model, described), hasContext: described !== undefined };
+    }
+    if (this.setup.hasContext && journal.hasShortKey(shortKey)) {
+      throw new SetupError(
+        `The journal ${journal.path} was written by an earlier release, which did not record a call's context. ` +
+          "This call has one, and could be given another context's results. Use a new file.",
+      );
+    }
+    return shortKey + this.setup.digest;
+  }
+
+  private async ask(record: CallRecord, job: Job, model: Model): Promise<Finished | undefined> {
+    const { id, onStep } = record;
     const onAnswer: Job["onAnswer"] = (text, dialect) => {
       answer = { text, dialect };
     };
-    const settings = batched ? { ...job.settings, model: batched } : paced(job.settings);
+    let answer: WrittenAnswer | undefined;
     try {
-      const { value, usage } = await converse({ ...job, settings, inherited: paced(job.inherited), onStep, onAnswer });
-      this.hasAnswer = true;
-      this.suspects = 0;
-      for (const failure of this.doubtful.splice(0)) journal?.add(failure);
-      journal?.add({ type: "result", id, key, round, usage, answer: answer as WrittenAnswer });
-      return { id, ok: true, value, usage, isReused: false };
+      const settings = merge(job.settings, this.routeFor(record, job, model));
+      const { value } = await converse({
+        ...job,
+        settings,
+        inherited: merge(job.inherited, this.pacing),
+        onStep,
+        onAnswer,
+      });
+      this.stopRule.addSuccess();
+      record.saveResult(answer as WrittenAnswer, job);
+      return { result: { id, ok: true, value, usage: record.usage, isReused: false }, paid: record.paid };
     } catch (error) {
-      if (error instanceof AbortError && this.controller.signal.aborted) return undefined;
-      if (this.pacer.wasStopped(error) || batches?.wasStopped(error)) return undefined;
-      const usage: Usage = Object(error).usage ?? noUsage();
-      const place = { id, key, round };
-      // The next run goes on from the last step, with its retries anew, in a request of another name.
-      if ((step || batches) && !(error instanceof AbortError)) {
-        const state = { added: [], steps: 0, ...step?.state, attempts: [] };
-        journal?.add({ type: "step", ...place, usage: noUsage(), state });
+      const isAborted = error instanceof AbortError && job.settings.signals?.some(({ aborted }) => aborted);
+      if (isAborted || this.pacer.wasStopped(error) || this.batches?.wasStopped(error)) {
+        record.saveAbort();
+        // This changes nothing if the job has stopped already.
+        throw error;
       }
-      const isOfJob = stopsJob(error, job, this.hasAnswer);
-      if (isOfJob ? this.isBeyondDoubt(error) : this.isRefusedAlike(error)) throw error;
-      if (!isOfJob && isFinal(error)) {
-        const failure: CallEntry = {
-          type: "failure",
-          ...place,
-          usage,
-          limits: limitsOf(job),
-          error: storeError(error),
-        };
-        if (this.hasAnswer || journal?.hasResults || !(error instanceof ProviderError)) journal?.add(failure);
-        else this.doubtful.push(failure);
-      }
-      return { id, ok: false, error, usage, isReused: false };
+      record.saveFailure(error, job, isOwnFailure(storeError(error), Boolean(model.wire)));
+      const verdict = this.stopRule.addFailure(error, record.earlier?.type === "failure");
+      if (verdict === "fatal") throw error;
+      // A batch's failures have all happened by now, so stopping would spare nothing.
+      if (verdict && !this.options.via) this.events.stop(error);
+      return { result: { id, ok: false, error, usage: record.usage, isReused: false }, paid: record.paid };
     }
   }
 
-  /** Once the model has answered, one 400 or 404 may still be its input's own, and would end every run at that place. */
-  private isBeyondDoubt(error: unknown): boolean {
-    const mayBeOfInput = error instanceof ProviderError && [400, 404].includes(error.status ?? 0);
-    return !mayBeOfInput || !(this.hasAnswer || this.journal?.hasResults) || ++this.suspects >= SUSPECTS_IN_A_ROW;
-  }
-
-  private isRefusedAlike(error: unknown): boolean {
-    if (this.hasAnswer || this.batches || this.journal?.hasResults) return false;
-    if (!(error instanceof ProviderError) || error.retryable) return false;
-    const { message, count } = this.refusals;
-    this.refusals = { message: error.message, count: message === error.message ? count + 1 : 1 };
-    return this.refusals.count >= SAME_REFUSALS;
+  /** The settings that send a call's requests through a batch, or directly at the job's pace. */
+  private routeFor(record: CallRecord, job: Job, model: Model): Settings {
+    const { batches, pacer } = this;
+    // A test's model or recording has no batch API.
+    if (!batches || job.settings.harness) return this.pacing;
+    // What an earlier run submitted is paid for. If it failed there, it is asked again like any earlier failure.
+    const collect = async (request: ModelRequest): Promise<ModelReply | undefined> => {
+      while (record.submittedId) {
+        try {
+          return await batches.ask(model, request, record.takeRequestId());
+        } catch (error) {
+          if (!(error instanceof ProviderError)) throw error;
+        }
+      }
+      return undefined;
+    };
+    const generate: Model["generate"] = async (request) =>
+      (await collect(request)) ?? batches.ask(model, request, record.takeRequestId());
+    if (this.options.via) return { model: { ...describeModel(model), generate } };
+    const collectFirst: Middleware = async (request, next) => {
+      const reply = await collect(request);
+      return reply ? guardReply(model, request, reply) : next();
+    };
+    return { middleware: [collectFirst, pacer.middleware] };
   }
 
   endOfInputs(): void {

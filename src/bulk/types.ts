@@ -8,8 +8,9 @@ export interface BulkInput<Args> {
 
 export type BulkResult<T> = {
   id: string;
+  /** All that was paid for this input, in earlier runs too. */
   usage: Usage;
-  /** It came from the journal, so an earlier run paid for its `usage`. */
+  /** It came from the journal, so this run paid nothing for it. */
   isReused: boolean;
 } & ({ ok: true; value: T } | { ok: false; error: unknown });
 
@@ -28,6 +29,8 @@ export interface BulkProgress {
 export interface BulkOptions {
   /** A file that keeps each result, so that another run asks only for the rest. */
   journal?: string | URL;
+  /** Identifies the call's `context` in the journal, as a tenant's id would. Needed if that is not plain JSON. */
+  contextKey?: string;
   /** The most calls at one time or, in a batch, the most that run tools and checks. Default: 4. */
   concurrency?: number;
   /** The most requests in a minute, retries and tools' steps included. They are spaced evenly. */

@@ -1,6 +1,6 @@
 // What Temporal is told of an error: whether to try again, and when.
 import { ApplicationFailure, type Info } from "@temporalio/activity";
-import { isFinal, stopsJob } from "../bulk/failures.js";
+import { endedEarly, isFinal, isOwnFailure, stopsJob } from "../bulk/failures.js";
 import type { Job } from "../call/job.js";
 import { ApprovalError, DeclaimError, ParseError, ProviderError, SerializeError, SetupError } from "../core/errors.js";
 import type { FailureDetails } from "./types.js";
@@ -18,16 +18,16 @@ export function toFailure(error: unknown, info: Info): unknown {
   const failure = ApplicationFailure.create({
     message: error.message.slice(0, MAX_MESSAGE_LENGTH),
     type: error.name,
-    nonRetryable: !mayGoOtherwise(error, info),
+    nonRetryable: !mayPassOnRetry(error, info),
     nextRetryDelay: delayAskedFor(error, info),
     details: [detailsOf(error)],
   });
   return Object.assign(failure, { stack: error.stack?.replace(error.message, () => failure.message) });
 }
 
-function mayGoOtherwise(error: DeclaimError, { attempt, retryPolicy }: Info): boolean {
+function mayPassOnRetry(error: DeclaimError, { attempt, retryPolicy }: Info): boolean {
   if (error instanceof ProviderError) return error.retryable;
-  if (error instanceof ParseError) {
+  if (error instanceof ParseError || endedEarly(error)) {
     const { maximumAttempts = 0 } = retryPolicy ?? {};
     return (maximumAttempts > 0 && Number.isFinite(maximumAttempts)) || attempt < ATTEMPTS_FOR_INVALID_REPLIES;
   }
@@ -45,7 +45,8 @@ function delayAskedFor(error: DeclaimError, { attempt, retryPolicy }: Info): num
 function detailsOf(error: DeclaimError): FailureDetails {
   const { usage, messages } = error;
   const { provider, status, issues, calls } = error as Partial<ProviderError & ParseError & ApprovalError>;
-  const brief = { usage, provider, status, affectsAllInputs: stopsJob(error, { settings: {} } as Job, true) };
+  const affectsAllInputs = stopsJob(error, { settings: {} } as Job, true);
+  const brief = { usage, provider, status, affectsAllInputs, isFinal: isOwnFailure(error, true) };
   // The conversation is what a chat needs to approve the call.
   const whole = { ...brief, issues, calls, messages: error instanceof ApprovalError ? messages : undefined };
   return JSON.stringify(whole).length <= MAX_DETAILS_LENGTH ? whole : brief;

@@ -38,6 +38,8 @@ export interface FailureDetails {
   usage: Usage;
   /** As after a wrong key, a missing model, a spent quota or a `SetupError`. */
   affectsAllInputs: boolean;
+  /** The failure is known to be this input's own. Any other may pass in a later run, even if Temporal did not try again. */
+  isFinal: boolean;
   provider?: string;
   status?: number;
   issues?: Issue[];

@@ -11,7 +11,8 @@ export type Fate = string | { tool: string; input: object } | number | { expired
 export async function batchServer(fateOf: (prompt: string, turns: number) => Fate) {
   const files = new Map<string, string>();
   const batches = [];
-  const server = { url: "", batches, isHeld: false, losesAnswers: 0, refusesWith: 0, onSubmit: () => {} };
+  const faults = { isHeld: false, losesAnswers: 0, refusesWith: 0, notFound: 0, queueLimit: Infinity };
+  const server = { url: "", batches, direct: [], downloads: 0, reason: "Refused.", ...faults, onSubmit: () => {} };
 
   function create(requests, limit, more = {}) {
     const ids = requests.map(({ custom_id }) => custom_id);
@@ -31,6 +32,8 @@ export async function batchServer(fateOf: (prompt: string, turns: number) => Fat
       isCancelled: false,
       ...more,
     };
+    const queued = batches.filter(({ isRefused, isOver }) => !isRefused && !isOver).flatMap(({ results }) => results);
+    batch.isRefused = queued.length + results.length > server.queueLimit;
     batches.push(batch);
     server.onSubmit();
     return batch;
@@ -38,7 +41,9 @@ export async function batchServer(fateOf: (prompt: string, turns: number) => Fat
 
   const jsonLines = (lines) => lines.map((line) => `${JSON.stringify(line)}\n`).join("");
 
-  function asOpenAI({ id, at, results, metadata, isCancelled }) {
+  function asOpenAI({ id, at, results, metadata, isCancelled, isRefused }) {
+    const message = "Enqueued token limit reached for gpt-6-luna. Limit: 90,000 enqueued tokens.";
+    if (isRefused) return { id, status: "failed", errors: { data: [{ code: "token_limit_exceeded", message }] } };
     const lines = results.map(({ id: custom_id, fate }) => {
       if (fate.expired) return { custom_id, response: null, error: { code: "batch_expired", message: "Too late." } };
       const call = { type: "function_call", call_id: "c", name: fate.tool, arguments: JSON.stringify(fate.input) };
@@ -48,7 +53,7 @@ export async function batchServer(fateOf: (prompt: string, turns: number) => Fat
         usage: { input_tokens: 3, output_tokens: 2 },
       };
       const isError = typeof fate === "number";
-      const body = isError ? { error: { message: "Refused." } } : answer;
+      const body = isError ? { error: { message: server.reason } } : answer;
       return { custom_id, response: { status_code: isError ? fate : 200, body }, error: null };
     });
     const fileOf = (name, isGood) => {
@@ -79,7 +84,7 @@ export async function batchServer(fateOf: (prompt: string, turns: number) => Fat
     if (fate.expired) return { type: "expired" };
     const type = fate === 400 ? "invalid_request_error" : "api_error";
     if (typeof fate === "number")
-      return { type: "errored", error: { type: "error", error: { type, message: "Refused." } } };
+      return { type: "errored", error: { type: "error", error: { type, message: server.reason } } };
     const block = fate.tool
       ? { type: "tool_use", id: "c", name: fate.tool, input: fate.input }
       : { type: "text", text: fate };
@@ -91,7 +96,15 @@ export async function batchServer(fateOf: (prompt: string, turns: number) => Fat
   }
 
   async function route({ method, url, headers }, bytes) {
+    if (/^\/v1\/(responses|messages)$/.test(url)) {
+      const { input, messages = input } = JSON.parse(bytes);
+      const prompt = messages[0].content[0].text ?? messages[0].content;
+      const text = fateOf(prompt, server.direct.push(prompt));
+      return input ? { status: "completed", output: [outputMessage(text)] } : anthropicResult(text).message;
+    }
     const [, api, id, action] = /^\/v1\/(files|batches|messages\/batches)(?:\/(\w+))?(?:\/(\w+))?/.exec(url);
+    if (id && server.notFound-- > 0) throw Object.assign(new Error("No such thing."), { status: 404 });
+    if (action === "content" || action === "results") server.downloads++;
     if (api === "files" && id) return files.get(id);
     if (api === "files") {
       const form = await new Response(bytes, { headers }).formData();
@@ -105,6 +118,7 @@ export async function batchServer(fateOf: (prompt: string, turns: number) => Fat
     if (action === "results")
       return jsonLines(batch.results.map(({ id, fate }) => ({ custom_id: id, result: anthropicResult(fate) })));
     if (action === "cancel") batch.isCancelled = true;
+    if (batch && !server.isHeld) batch.isOver = true;
     if (batch) return shown(batch);
     if (method === "GET") return { data: batches.toReversed().map(shown), has_more: false };
     if (server.refusesWith) throw Object.assign(new Error("Refused."), { status: server.refusesWith });

@@ -1,7 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
-import { declaim, providers } from "../support/compile.js";
+import { declaim, providers, ROOT } from "../support/compile.js";
 import { temporaryFolder } from "../support/dataframe-example.js";
 import { batchServer } from "./batch-server.js";
 import { answerTo, anthropic, bulk, inputsOf, loadStubs, numbered, outcomeOf } from "./support.js";
@@ -45,7 +45,7 @@ describe.each(Object.keys(MODELS))("%s's batch API", (provider) => {
     Object.assign(server, { isHeld: false, onSubmit() {} });
   }
 
-  test("each result goes to its id; expired and failed requests are reported, and asked again if that could help", async () => {
+  test("each result goes to its id; expired and failed requests are reported, and asked again", async () => {
     const fates = { late: { expired: true }, refused: 400, broken: 500 };
     const server = await batchServer((prompt) => (server.batches.length === 0 && fates[prompt]) || answerTo(prompt));
     const inputs = inputsOf("a", "late", "refused", "broken", "b");
@@ -63,10 +63,10 @@ describe.each(Object.keys(MODELS))("%s's batch API", (provider) => {
       a: "a",
       b: "b",
       late: "late",
-      refused: undefined,
+      refused: "refused",
       broken: "broken",
     });
-    expect(sizesAt(server)).toEqual([5, 2]);
+    expect(sizesAt(server)).toEqual([5, 3]);
   });
 
   test("invalid replies and tool calls go on in a further round, which a restart collects with no tool run twice", async () => {
@@ -120,10 +120,80 @@ describe.each(Object.keys(MODELS))("%s's batch API", (provider) => {
     expect(await job(server, numbered(2))).toMatchObject({ error: { status: 401 }, results: {} });
   });
 
+  test("a 404 while polling costs no second batch", async () => {
+    const server = Object.assign(await batchServer(answerTo), { notFound: 1 });
+    expect([textsOf(await job(server, inputsOf("a"))), sizesAt(server)]).toEqual([{ a: "a" }, [1]]);
+  });
+
+  test("a restart without via collects the batch at once, and asks directly for the rest", async () => {
+    const server = await batchServer((prompt) =>
+      prompt === "n7" && server.batches.length === 0 ? { expired: true } : answerTo(prompt),
+    );
+    await interrupted(server, numbered(30));
+    const texts = textsOf(await job(server, numbered(32), { via: undefined }));
+    expect(texts).toEqual(Object.fromEntries(numbered(32).map(({ id }) => [id, id])));
+    expect([sizesAt(server), server.direct.sort(), server.downloads < 3]).toEqual([[30], ["n30", "n31", "n7"], true]);
+  });
+
+  test("a spending limit inside a batch stops the job, and the next run finishes", async () => {
+    const server = await batchServer((prompt) => (server.batches.length === 0 && prompt > "n1" ? 400 : prompt));
+    server.reason = "You have reached your specified API usage limits.";
+    expect((await job(server, numbered(40), {}, app.echo)).error.status).toBe(400);
+    const { results } = await job(server, numbered(40), {}, app.echo);
+    const sent = sizesAt(server).reduce((sum, size) => sum + size);
+    expect([Object.values(results).filter(({ ok }) => ok).length, sent]).toEqual([40, 40 + 38]);
+  });
+
+  test("only a line feed ends a line of results", async () => {
+    const text = "a\u2028b\u2029c\u0085é".repeat(20_000);
+    const server = await batchServer(() => text);
+    expect([(await job(server, inputsOf("a"), {}, app.echo)).results.a.value, server.downloads]).toEqual([text, 1]);
+  });
+
   test("cancelOnAbort cancels the batch", async () => {
     const server = await batchServer(answerTo);
     await interrupted(server, numbered(2), { cancelOnAbort: true });
     expect(server.batches[0].isCancelled).toBe(true);
+  });
+});
+
+describe("OpenAI's batches", () => {
+  const job = (server, inputs, more = {}) =>
+    outcomeOf(
+      bulk(declaim.configure(app.echo, { model: MODELS.OpenAI(server), ...more }), inputs, { via: "batch", journal }),
+    );
+
+  test("a job that overfills the queue finishes in smaller batches, one after another", async () => {
+    const server = Object.assign(await batchServer((prompt) => prompt), { queueLimit: 12 });
+    const { results } = await job(server, numbered(40));
+    expect(Object.values(results).filter(({ id, value }) => id === value)).toHaveLength(40);
+    const sizes = server.batches.map(({ results, isRefused }) => (isRefused ? -1 : 1) * results.length);
+    expect(sizes).toEqual([-40, -20, 10, -13, 7, 9, 12, 2]);
+  });
+
+  test("a request that is too large for the queue fails alone", async () => {
+    const server = await batchServer((prompt) => {
+      if (prompt.length > 1) server.queueLimit = 0;
+      return prompt;
+    });
+    server.onSubmit = () => (server.queueLimit = Infinity);
+    const { results } = await job(server, [{ id: "huge", args: ["x".repeat(99_000)] }, ...inputsOf("a")]);
+    expect([results.huge.error.message, results.a.value]).toEqual([expect.stringContaining("token limit"), "a"]);
+  });
+
+  test("a batch is sent again only after two runs could not find it", async () => {
+    const server = Object.assign(await batchServer((prompt) => prompt), { notFound: 12 });
+    expect((await job(server, inputsOf("a"))).error.message).toContain("cannot find the batch batch_0");
+    expect([(await job(server, inputsOf("a"))).results.a.value, sizesAt(server)]).toEqual(["a", [1, 1]]);
+  });
+
+  test("one that the first release submitted is collected, but not for a call with a context", async () => {
+    copyFileSync(join(ROOT, "test/data/journal-v1-batch.jsonl"), journal);
+    const [, { requests }] = readFileSync(journal, "utf8").trim().split("\n").map(JSON.parse);
+    const server = await batchServer(expect.unreachable);
+    server.batches.push({ id: "batch_0", at: 0, results: requests.map((id, n) => ({ id, fate: `old ${n}` })) });
+    expect((await job(server, numbered(2), { context: "bob" })).error.name).toBe("SetupError");
+    expect((await job(server, numbered(2))).results).toMatchObject({ n0: { value: "old 0" }, n1: { value: "old 1" } });
   });
 });
 

@@ -100,13 +100,49 @@ describe("a job", () => {
     expect((await job(numbered(200))).asked).toHaveLength(200);
   });
 
-  test("once the model has answered, one refusal that sounds like the account's does not end it, and three do", async () => {
+  test("once the model has answered, one rejection that sounds like the account's does not end it", async () => {
     const image = refusal(400, "Error while downloading https://example.com/billing/1.png");
     const some = await job(numbered(9), { n0: image, n5: refusal(404) }, {}, { concurrency: 1 });
     expect([some.error, Object.keys(some.results).length]).toEqual([undefined, 9]);
-    const spent = new Proxy({}, { get: () => refusal(400, "Your credit balance is too low") });
-    const { error, asked } = await job(numbered(99), spent, {}, { concurrency: 1 });
-    expect([error.status, asked]).toEqual([400, ["n5", "n9", "n10"]]);
+  });
+
+  /** The same step for each numbered input in a range. */
+  const range = (from, to, step) =>
+    Object.fromEntries(
+      numbered(to)
+        .slice(from)
+        .map(({ id }) => [id, step]),
+    );
+  const countOk = ({ results }) => Object.values(results).filter(({ ok }) => ok).length;
+
+  test.each([
+    [400, "You have reached your specified API usage limits", 6],
+    [400, "Ihr Konto ist gesperrt", 25],
+    [413, "Request too large for your tier", 25],
+    [503, "down", 25],
+  ])("%i %s after five results stops it, and the next run finishes", async (status, message, count) => {
+    const first = await job(numbered(100), range(5, 100, refusal(status, message)), {}, { concurrency: 1 });
+    expect([first.error.status, first.asked.length]).toEqual([status, count]);
+    const second = await job(numbered(100));
+    expect([countOk(second), second.asked.length]).toEqual([100, 95]);
+  });
+
+  test("inputs that are too long for the context never stop it, and are asked again", async () => {
+    const tooLong = new declaim.ContextLengthError("over the quota of 8k", { provider: "scripted", status: 400 });
+    const first = await job(numbered(60), range(0, 30, tooLong));
+    expect([first.error, countOk(first), first.results.n0.error]).toEqual([undefined, 30, tooLong]);
+    expect((await job(numbered(60))).asked).toHaveLength(30);
+  });
+
+  test.each([
+    [refusal(400), 12, [0, 48]],
+    [refusal(404), 2, [0, 0, 58]],
+    [reply("?"), 30, [0, 30]],
+  ])("inputs that failed on an earlier run don't stop it again: %#", async (step, failing, counts) => {
+    const seen = [];
+    for (const _ of counts)
+      seen.push(countOk(await job(numbered(60), range(0, failing, step), {}, { concurrency: 1 })));
+    expect(seen).toEqual(counts);
   });
 
   test("it can be read once", async () => {
@@ -154,19 +190,71 @@ describe("a job", () => {
 
 describe("a journal", () => {
   test("gives finished results in their real types, and asks again only where that could go otherwise", async () => {
-    const inputs = inputsOf("tooLong", "good", "outage", "invalid", "cut");
+    const inputs = inputsOf("rejected", "good", "outage", "invalid", "cut", "full");
     const cut = reply({ text: "{", stop: "truncated" });
-    await job(inputs, { tooLong: refusal(400), outage: refusal(503), invalid: reply("?"), cut });
+    const fillsContext = async ({ messages }, next) => ({
+      ...(await next()),
+      stopDetail: messages[0].content === "full" ? "model_context_window_exceeded" : "length",
+    });
+    const faults = { rejected: refusal(400), outage: refusal(503), invalid: reply("?"), cut, full: cut };
+    await job(inputs, faults, { middleware: [fillsContext] });
     const { results, asked } = await job(inputs);
-    expect(asked).toEqual(["outage", "invalid"]);
+    expect(asked).toEqual(["rejected", "outage", "invalid", "full"]);
     expect(results.good).toMatchObject({
       isReused: true,
       usage: USAGE,
       value: { price: expect.any(app.Money), at: expect.any(Date) },
     });
-    expect([results.tooLong.error instanceof ProviderError, results.tooLong.error.status]).toEqual([true, 400]);
-    expect(results.cut.error).toMatchObject({ name: "TruncatedError", text: "{" });
-    expect((await job(inputs, {}, { maxTokens: 999 })).asked).toEqual(["tooLong", "cut"]);
+    expect(results.cut.error).toBeInstanceOf(declaim.TruncatedError);
+    expect(results.cut.error.text).toBe("{");
+    expect((await job(inputs, {}, { maxTokens: 999 })).asked).toEqual(["cut"]);
+  });
+
+  test("a reply that a server ended with no reason is asked again", async () => {
+    const body = completion({ content: "half" });
+    body.choices[0].finish_reason = null;
+    const { baseURL } = await serve(sendJson(body));
+    const stub = configure(app.echo, { model: providers.compatible("m", { baseURL, apiKey: "dummy" }) });
+    await outcomeOf(bulk(stub, inputsOf("a"), { journal }));
+    const { results } = await outcomeOf(bulk(stub, inputsOf("a"), { journal }));
+    expect(results.a).toMatchObject({ error: { name: "TruncatedError" }, isReused: false });
+  });
+
+  test("an input's usage is that of all runs, and the progress has this run's", async () => {
+    const invalid = { a: reply({ text: "?", usage: USAGE }) };
+    await job(inputsOf("a"), invalid);
+    await job(inputsOf("a"), invalid);
+    const usages = [];
+    const last = await job(inputsOf("a"), {}, {}, { onProgress: ({ usage }) => usages.push(usage) });
+    usages.push(last.results.a.usage, (await job(inputsOf("a"))).results.a.usage);
+    expect(usages.map(({ inputTokens }) => inputTokens)).toEqual([3, 21, 21]);
+  });
+
+  test("each context has its own results, and none is stored", async () => {
+    const asks = async (context, more?) => (await job(inputsOf("a"), {}, { context }, more)).asked.length;
+    const client = { query() {} };
+    expect([
+      await asks({ tenant: "alice", plan: 1 }),
+      await asks({ tenant: "bob", plan: 1 }),
+      await asks(undefined),
+      await asks(client, { contextKey: "alice" }),
+      await asks(client, { contextKey: "bob" }),
+      await asks({ plan: 1, tenant: "alice" }),
+      await asks({ query() {} }, { contextKey: "bob" }),
+    ]).toEqual([1, 1, 1, 1, 1, 0, 0]);
+    expect(readFileSync(journal, "utf8")).not.toContain("alice");
+    const { error, asked } = await job(inputsOf("a"), {}, { context: client });
+    expect([error.name, error.message, asked]).toEqual(["SetupError", expect.stringContaining("contextKey"), []]);
+    expect((await job(inputsOf("a"), {}, { context: client }, { journal: undefined })).results.a.ok).toBe(true);
+  });
+
+  test('what was taken under prose: "ignore" is not given under the default', async () => {
+    const [inputs, ignore] = [inputsOf("a", "cut"), { prose: "ignore" }];
+    const cut = { cut: reply({ text: "{", stop: "truncated" }) };
+    await job(inputs, cut, ignore);
+    expect((await job(inputs, cut, ignore)).asked).toEqual([]);
+    expect((await job(inputs, cut)).asked).toEqual(["a", "cut"]);
+    expect((await job(inputs, cut, ignore)).asked).toEqual(["cut"]);
   });
 
   test("a result is reused only for the same id, arguments, prompt, schema and model", async () => {
@@ -183,8 +271,13 @@ describe("a journal", () => {
       await isReused(same, app.echo),
       await isReused(same, app.read, { model: { ...model, name: "other" } }),
       await isReused(same, app.read, { model: declaim.fallback(model, { ...model, name: "spare" }) }),
+      await isReused(same, app.read, { model: { ...model, mode: "prompt" } }),
+      await isReused(same, app.read, { model: { ...model, providerOptions: { seed: 1 } } }),
+      await isReused(same, app.read, {
+        model: declaim.fallback({ ...model, providerOptions: { seed: 1 } }, { ...model, name: "spare" }),
+      }),
       await isReused(same),
-    ]).toEqual([false, false, false, false, false, false, true]);
+    ]).toEqual([false, false, false, false, false, false, false, false, false, true]);
   });
 
   test("a check runs again where an argument's state is private", async () => {
@@ -246,6 +339,44 @@ describe("a journal", () => {
     copyFileSync(join(ROOT, "test/data/journal-v1.jsonl"), journal);
     const { results, asked } = await job(inputsOf("good", "cut"));
     expect([asked, results.good.value.price.cents, results.cut.error.name]).toEqual([[], 250, "TruncatedError"]);
+  });
+
+  test("the first release's results are reused until the model's own settings change, and never with a context", async () => {
+    copyFileSync(join(ROOT, "test/data/journal-v1.jsonl"), journal);
+    const run = (more, context?) => {
+      const model = { ...responder(() => reply(answerTo("new"))), ...more };
+      return outcomeOf(bulk(configure(app.read, { model, context }), inputsOf("good"), { journal }));
+    };
+    const own = { mode: "prompt", providerOptions: { seed: 1 } };
+    const texts = [await run(own), await run(own), await run({})].map(({ results }) => results.good.value.text);
+    expect(texts).toEqual(["good", "good", "new"]);
+    expect(await run(own, "bob")).toEqual({
+      results: {},
+      error: expect.objectContaining({ name: "SetupError", message: expect.stringContaining("did not record") }),
+    });
+  });
+
+  test("a rejection that the first release stored as final is asked again, from its last step", async () => {
+    copyFileSync(join(ROOT, "test/data/journal-v1-rejected.jsonl"), journal);
+    app.paid.length = 0;
+    const model = responder(({ messages }) => ({ text: messages.map(({ role }) => role).join() }));
+    const { results } = await outcomeOf(bulk(configure(app.buy, { model }), numbered(3), { journal }));
+    expect(results).toMatchObject({
+      n0: { value: { text: "old" }, isReused: true },
+      n1: { value: { text: "user,assistant,tool" }, usage: USAGE },
+      n2: { value: { text: "user" } },
+    });
+    expect(app.paid).toEqual([]);
+  });
+
+  test("a file with full keys opens", async () => {
+    copyFileSync(join(ROOT, "test/data/journal-v1-context.jsonl"), journal);
+    const model = { ...responder(() => "new"), providerOptions: { seed: 1 } };
+    const stub = configure(app.echo, { model, context: { tenant: "alice", plans: [1] } });
+    expect((await outcomeOf(bulk(stub, numbered(2), { journal }))).results).toMatchObject({
+      n0: { value: "old", isReused: true },
+      n1: { value: "new", isReused: false },
+    });
   });
 
   /** A script that runs a job of `count` inputs, and prints each id as it is asked for and as it is given. */

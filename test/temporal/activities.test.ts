@@ -113,6 +113,25 @@ test.each([
   expect(failure).toMatchObject({ type: "ProviderError", nonRetryable, details: [{ status, affectsAllInputs }] });
 });
 
+test.each([
+  ["ProviderError", "You have reached your specified API usage limits", true],
+  ["ProviderError", "Rejected", false],
+  ["ContextLengthError", "Over this model's quota of tokens", false],
+])("a 400 is not called its input's own: %s, %s", async (type, message, affectsAllInputs) => {
+  const failure = await failureOf(() => new declaim[type](message, { provider: "test", status: 400 }));
+  expect(failure).toMatchObject({ type, nonRetryable: true, details: [{ affectsAllInputs, isFinal: false }] });
+});
+
+test.each([
+  ["length", 1, true, true],
+  [undefined, 1, false, false],
+  [undefined, 3, true, false],
+])("a reply cut off for the reason %s, at attempt %i", async (stopDetail, attempt, nonRetryable, isFinal) => {
+  const middleware = [async (_, next) => ({ ...(await next()), stop: "truncated", stopDetail })];
+  const failure = await declaim.withOptions({ middleware }, () => failureOf(() => reply("{"), { attempt }));
+  expect(failure).toMatchObject({ type: "TruncatedError", nonRetryable, details: [{ isFinal }] });
+});
+
 test("a retry waits as long as the provider asks, and never less than the policy says", async () => {
   const limited = refusing(429, { retryAfterMs: 5000 });
   expect((await failureOf(limited)).nextRetryDelay).toBe(5000);

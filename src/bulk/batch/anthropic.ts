@@ -2,7 +2,7 @@ import type { Anthropic } from "@anthropic-ai/sdk";
 import type { Wire } from "../../core/model.js";
 import { parseExactly } from "../../providers/shared/exact-json.js";
 import { providerError } from "../../providers/shared/failure.js";
-import { type BatchApi, CLOCK_SKEW_MS, linesOf, type Outcome, SUBMITTING, unanswered } from "./api.js";
+import { type BatchApi, CLOCK_SKEW_MS, linesOf, type RequestResult, SUBMITTING, unanswered } from "./api.js";
 
 const provider = "anthropic";
 
@@ -25,7 +25,7 @@ export function anthropicBatches(withClient: NonNullable<Wire["withClient"]>): B
       return work(client as Anthropic);
     });
 
-  const outcomeOf = (line: string, batch: string, client: Anthropic): Outcome => {
+  const resultOf = (line: string, batch: string, client: Anthropic): RequestResult => {
     const [{ custom_id: id, result }, stringify] = parseExactly(line, JSON.parse(line));
     if (result.type === "succeeded") return { id, response: stringify(result.message) };
     if (result.type !== "errored") return { id, error: unanswered(provider, batch, `it was ${result.type}`) };
@@ -53,7 +53,7 @@ export function anthropicBatches(withClient: NonNullable<Wire["withClient"]>): B
         }
         return found;
       }),
-    collect: (id, onOutcome, signal) =>
+    collect: (id, onResult, signal) =>
       use(async (client) => {
         const { processing_status, results_url } = await client.messages.batches.retrieve(id, {}, { signal });
         if (processing_status !== "ended") return undefined;
@@ -61,7 +61,7 @@ export function anthropicBatches(withClient: NonNullable<Wire["withClient"]>): B
         const response =
           results_url &&
           (await client.get(results_url, { headers: { Accept: "application/binary" }, signal }).asResponse());
-        if (response) for await (const line of linesOf(response)) onOutcome(outcomeOf(line, id, client));
+        if (response) for await (const line of linesOf(response)) onResult(resultOf(line, id, client));
         return unanswered(provider, id, "its results do not have it");
       }),
     cancel: (id) => use(({ messages }) => messages.batches.cancel(id)),

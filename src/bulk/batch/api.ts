@@ -1,10 +1,8 @@
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
 import { ProviderError } from "../../core/errors.js";
 import type { SubmissionEntry } from "../journal-format.js";
 
 /** One request's end: the JSON text of its response, or why it has none. */
-export type Outcome = { id: string } & ({ response: string } | { error: ProviderError });
+export type RequestResult = { id: string } & ({ response: string } | { error: ProviderError });
 
 /** What the two providers' batch APIs have in common. */
 export interface BatchApi {
@@ -16,10 +14,10 @@ export interface BatchApi {
   submit(requests: string[], token: string): Promise<string>;
   /** The batches that may be this submission, whose answer never came. */
   find(submission: SubmissionEntry): Promise<string[]>;
-  /** Gives nothing while the batch runs. At its end, it reports each outcome, and gives the error for any that it lacks. */
+  /** Gives nothing while the batch runs. At its end, it reports each result, and gives the error for any that it lacks. */
   collect(
     batch: string,
-    onOutcome: (outcome: Outcome) => void,
+    onResult: (outcome: RequestResult) => void,
     signal: AbortSignal,
   ): Promise<ProviderError | undefined>;
   cancel(batch: string): Promise<unknown>;
@@ -31,10 +29,22 @@ export const CLOCK_SKEW_MS = 600_000;
 /** A large upload takes longer than a model's `timeout` may allow. */
 export const SUBMITTING = { maxRetries: 0, timeout: 3_600_000 };
 
+/** Only a line feed ends a line. Node's `readline` also ends one at U+2028, which JSON allows in a string. */
 export async function* linesOf({ body }: Response): AsyncIterable<string> {
   if (!body) return;
-  for await (const line of createInterface({ input: Readable.fromWeb(body as never), crlfDelay: Infinity }))
-    if (line.trim()) yield line;
+  let rest = "";
+  for await (const text of body.pipeThrough(new TextDecoderStream())) {
+    const lines = text.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() as string;
+    yield* lines.filter((line) => line.trim());
+  }
+  if (rest.trim()) yield rest;
+}
+
+/** Whether a batch was refused because, with it, the account would have too many tokens in the queue. */
+export function isQueueFull({ message, cause }: ProviderError): boolean {
+  return /token_limit_exceeded/.test(message + Object(cause).code);
 }
 
 /** The error of a request that a batch ended without answering. */

@@ -3,17 +3,18 @@ import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { withSignal } from "../../core/abort.js";
 import { ProviderError } from "../../core/errors.js";
-import type { Submission } from "../journal.js";
-import { type BatchApi, type Outcome, unanswered } from "./api.js";
+import type { Journal, Submission } from "../journal.js";
+import { type BatchApi, type RequestResult, unanswered } from "./api.js";
 
 const FIRST_POLL_MS = 100;
 const LAST_POLL_MS = 60_000;
 
 /** Polls that fail in a row before the job ends. The batch goes on, for the next run to collect. */
 const MAX_FAILED_POLLS = 30;
+const MAX_NOT_FOUND = 6;
 
-/** By a request's id, what takes its outcome. */
-type Waiting = Map<string, (outcome: Outcome) => void>;
+/** By a request's id, what takes its result. */
+type Waiting = Map<string, { answer(result: RequestResult): void }>;
 
 export class Collector {
   private readonly running = new Set<string>();
@@ -21,8 +22,8 @@ export class Collector {
 
   constructor(
     private readonly api: BatchApi,
+    private readonly journal: Journal | undefined,
     private readonly signal: AbortSignal,
-    private readonly stopJob: (error: unknown) => void,
   ) {
     setMaxListeners(0, signal);
   }
@@ -32,21 +33,21 @@ export class Collector {
     return this.reading.size > 0;
   }
 
-  /** Answers every waiting request and gives the batch's id, unless the submission turns out to have made no batch. */
-  async collect(submission: Submission, waiting: Waiting): Promise<string | undefined> {
-    if (submission.batch) this.running.add(submission.batch);
-    try {
-      for (const batch of submission.batch ? [submission.batch] : await this.api.find(submission)) {
-        const before = waiting.size;
-        const error = await this.waitFor(batch, waiting);
-        this.running.delete(batch);
-        if (!submission.batch && waiting.size === before) continue;
-        for (const [id, answer] of waiting) answer({ id, error: copyOf(error) });
-        return batch;
-      }
-    } catch (error) {
-      if (!this.signal.aborted) this.stopJob(error);
+  /** Answers and removes waiting requests. Gives the error for the rest, or nothing if the submission made no batch. */
+  async collect(submission: Submission, waiting: Waiting): Promise<ProviderError | undefined> {
+    const { token, batch: known } = submission;
+    if (known === null) return undefined;
+    if (known) this.running.add(known);
+    for (const batch of known ? [known] : await this.api.find(submission)) {
+      const before = waiting.size;
+      const error = await this.waitFor(batch, submission, waiting);
+      this.running.delete(batch);
+      if (known) return error;
+      if (waiting.size === before) continue;
+      this.journal?.add({ type: "batch", token, batch });
+      return error;
     }
+    this.journal?.add({ type: "batch", token, batch: null });
     return undefined;
   }
 
@@ -57,13 +58,12 @@ export class Collector {
     await Promise.all([...this.running].map(cancel));
   }
 
-  /** Gives the error for the requests that the batch has no outcome for. */
-  private async waitFor(batch: string, waiting: Waiting): Promise<ProviderError> {
-    const take = (outcome: Outcome): void => {
-      const answer = waiting.get(outcome.id);
+  private async waitFor(batch: string, submission: Submission, waiting: Waiting): Promise<ProviderError> {
+    const take = (result: RequestResult): void => {
+      const request = waiting.get(result.id);
       this.reading.add(batch);
-      waiting.delete(outcome.id);
-      answer?.(outcome);
+      waiting.delete(result.id);
+      request?.answer(result);
     };
     for (let pause = FIRST_POLL_MS, failures = 0; ; pause = Math.min(pause * 1.5, LAST_POLL_MS)) {
       try {
@@ -72,18 +72,27 @@ export class Collector {
         failures = 0;
       } catch (error) {
         if (!(error instanceof ProviderError)) throw error;
-        if (error.status === 404) return unanswered(error.provider, batch, "the provider no longer has it");
+        const { status, retryable } = error;
         // A download that breaks off has no status.
-        if ((error.status !== undefined && !error.retryable) || ++failures > MAX_FAILED_POLLS) throw error;
+        const mayPass = status === undefined || status === 404 || retryable;
+        if (!mayPass || ++failures > MAX_FAILED_POLLS) throw error;
+        if (status === 404 && failures >= MAX_NOT_FOUND) return this.giveUp(batch, submission, error);
       } finally {
         this.reading.delete(batch);
       }
       await setTimeout(pause, undefined, { signal: this.signal });
     }
   }
-}
 
-/** Each call writes its own usage and messages on its error. */
-function copyOf({ message, provider, status, retryable }: ProviderError): ProviderError {
-  return new ProviderError(message, { provider, status, retryable });
+  /** The key may be another account's, so a batch is paid for again only after two runs have failed to find it. */
+  private giveUp(batch: string, { token, batch: known, isMissing }: Submission, cause: ProviderError): ProviderError {
+    const { provider } = cause;
+    if (isMissing || !known) return unanswered(provider, batch, "the provider does not have it");
+    this.journal?.add({ type: "batch", token, batch, isMissing: true });
+    throw new ProviderError(
+      `${provider} cannot find the batch ${batch}. Check that the key is of the account that made it, and run the job again. ` +
+        "If it is still missing then, its requests are sent again.",
+      { provider, status: 404, cause },
+    );
+  }
 }

@@ -2,7 +2,7 @@ import type { OpenAI } from "openai";
 import { ProviderError } from "../../core/errors.js";
 import type { Wire } from "../../core/model.js";
 import { providerError } from "../../providers/shared/failure.js";
-import { type BatchApi, CLOCK_SKEW_MS, linesOf, type Outcome, SUBMITTING, unanswered } from "./api.js";
+import { type BatchApi, CLOCK_SKEW_MS, linesOf, type RequestResult, SUBMITTING, unanswered } from "./api.js";
 
 const RUNNING = ["validating", "in_progress", "finalizing", "cancelling"];
 
@@ -13,7 +13,7 @@ export function openaiBatches(
 ): BatchApi {
   const use = <T>(work: (client: OpenAI) => Promise<T>): Promise<T> => withClient((client) => work(client as OpenAI));
 
-  const outcomeOf = (line: string, batch: string, client: OpenAI): Outcome => {
+  const resultOf = (line: string, batch: string, client: OpenAI): RequestResult => {
     const { custom_id: id, response, error } = JSON.parse(line);
     if (!response)
       return { id, error: unanswered(provider, batch, `${error?.code}: ${error?.message}`.replace(/\.$/, "")) };
@@ -45,14 +45,14 @@ export function openaiBatches(
         }
         return [];
       }),
-    collect: (id, onOutcome, signal) =>
+    collect: (id, onResult, signal) =>
       use(async (client) => {
         const { status, output_file_id, error_file_id, errors } = await client.batches.retrieve(id, { signal });
         if (RUNNING.includes(status)) return undefined;
         for (const file of [output_file_id, error_file_id]) {
           if (!file) continue;
           for await (const line of linesOf(await client.files.content(file, { signal })))
-            onOutcome(outcomeOf(line, id, client));
+            onResult(resultOf(line, id, client));
         }
         if (status !== "failed") return unanswered(provider, id, `it ended as ${status}`);
         const reasons = (errors?.data ?? []).slice(0, 3).map(({ code, message }) => `${code}: ${message}`);
