@@ -7,8 +7,16 @@ export type * from "../core/messages.js";
 export type * from "../core/model.js";
 export { addUsage, noUsage } from "../core/usage.js";
 export { type Comparison, compare } from "../evals/compare.js";
-export { worstRun } from "../evals/describe.js";
-export type { CaseResult, Report } from "../evals/report.js";
+export {
+  caseName,
+  comparisonNotes,
+  counted,
+  describeChange,
+  describeComparison,
+  fixed,
+  reportNotes,
+} from "../evals/describe.js";
+export { type CaseResult, countCalls, describeShortfall, type Report, worstRun } from "../evals/report.js";
 export { mediaTypeOf } from "../prompt/attachments.js";
 export { PROVIDER_ENTRIES, parseModelName } from "../providers/names.js";
 export { definitionName, describeKeyword, resolve } from "../schema/keywords.js";

@@ -34,9 +34,10 @@ export {
 } from "../core/errors.js";
 export { SUGGESTED_OLLAMA_MODEL, SUGGESTED_OPENAI_MODEL } from "../core/model-names.js";
 export type { AnyFunction, ItemStream, PartialStream, TextStream } from "../core/types.js";
-export { Place } from "../evals/place.js";
+export type { SourcedCase } from "../evals/cases.js";
+export { fieldName, Place } from "../evals/place.js";
 export { checkReport } from "../evals/report.js";
-export { isRight, pairValues } from "../evals/score.js";
+export { f1, isRight, pairValues, sumTallies } from "../evals/score.js";
 export { readJsonFile } from "../evals/tuning-file.js";
 export { type BoundContract, parseSettings } from "../function-schema/function-schema.js";
 export { parseReply } from "../reply/parse.js";

@@ -1,15 +1,16 @@
 // Reports and comparisons, as text for a terminal or a log.
 import type { Comparison } from "./compare.js";
-import type { CaseResult, FieldResult, Report, RunOutcome } from "./report.js";
+import { type CaseResult, describeShortfall, type FieldResult, type Report, worstRun } from "./report.js";
 
 const MOST_FAILURES = 10;
 const MOST_DIFFERENCES = 6;
 /** A table with more columns is wider than a terminal. */
 const MOST_LABELS = 8;
 
-const fixed = (number: number): string => number.toFixed(2);
+/** Only a perfect score is shown as 1.00. */
+export const fixed = (score: number): string => (score < 1 ? Math.min(score, 0.99) : score).toFixed(2);
 const signed = (number: number): string => (number > 0 ? "+" : "") + fixed(number);
-const counted = (amount: number, noun: string): string =>
+export const counted = (amount: number, noun: string): string =>
   `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 
 function shortened(text: string, length = 100): string {
@@ -29,21 +30,37 @@ function firstOf(lines: string[], most: number, indent: string): string[] {
   return lines.length > most ? [...lines.slice(0, most), `${indent}and ${lines.length - most} more`] : lines;
 }
 
-export function describeReport(report: Report): string {
-  const { stub, score, interval, cases, invalid, outages, usage, milliseconds } = report;
-  const scored = cases.filter((one) => one.score !== null);
-  const failed = scored.filter((one) => one.score !== 1).sort((a, b) => Number(a.score) - Number(b.score));
+/** What a reader must know to judge a report's score. */
+export function reportNotes(report: Report): string[] {
+  const { cases, invalid, outages, reordered = 0, taught = 0 } = report;
   const outage = cases.flatMap(({ runs }) => runs).find((run) => run.score === null)?.error ?? "";
-  const summary = [
-    `${stub}: ${fixed(score)} (95%: ${interval.map(fixed).join(" to ")}) on ${counted(scored.length, "case")}, ${scored.length - failed.length} wholly right`,
+  const repeated = cases.filter(({ sameAs }) => sameAs !== undefined).length;
+  const notes = [
+    report.isIncomplete && `${describeShortfall(report)} They count as 0 here.`,
     invalid > 0 && `${counted(invalid, "call")} gave no valid answer, and scored 0.`,
     outages > 0 && `${counted(outages, "call")} failed at the provider, with no score: ${shortened(outage, 200)}`,
+    reordered > 0 &&
+      `${counted(reordered, "case")} differed only in the order of a list. To make order count, set "ordered".`,
+    taught > 0 && `Left out: ${counted(taught, "case")} from which the tuned instructions were written.`,
+    repeated > 0 && `${counted(repeated, "case")} repeated an earlier one, and counted as the same case.`,
+  ];
+  return notes.filter((note) => typeof note === "string");
+}
+
+export function describeReport(report: Report): string {
+  const { stub, score, interval, cases, usage, milliseconds } = report;
+  const scored = cases.filter((one) => one.score !== null);
+  const failed = scored.filter((one) => one.score !== 1).sort((a, b) => Number(a.score) - Number(b.score));
+  const share = scored.length < cases.length ? `${scored.length.toLocaleString("en")} of ` : "";
+  const summary = [
+    `${stub}: ${fixed(score)} (95%: ${interval.map(fixed).join(" to ")}) on ${share}${counted(cases.length, "case")}, ${scored.length - failed.length} wholly right`,
+    ...reportNotes(report),
     `${counted(usage.inputTokens, "token")} in, ${usage.outputTokens.toLocaleString("en")} out, ${(milliseconds / 1000).toFixed(1)} s`,
   ];
   const fields = Object.entries(report.fields);
   const rows = fields.map(([name, one]) => [name, ...[one.score, one.precision, one.recall].map(fixed)]);
   return [
-    summary.filter(Boolean).join("\n"),
+    summary.join("\n"),
     rows.length > 0 && table([["Field", "Score", "Precision", "Recall"], ...rows]),
     ...fields.map(([name, field]) => describeConfusion(name, field)),
     failed.length > 0 && ["Failed cases:", ...firstOf(failed.map(describeFailure), MOST_FAILURES, "  ")].join("\n"),
@@ -70,26 +87,45 @@ function describeConfusion(name: string, { confusion = [], score }: FieldResult)
   return `${name}, expected by row and given by column:\n${table([["", ...labels.map(label)], ...rows])}`;
 }
 
-export function worstRun({ runs }: CaseResult): RunOutcome {
-  return runs.reduce((worst, run) => ((run.score ?? 2) < (worst.score ?? 2) ? run : worst));
-}
-
 function describeFailure(one: CaseResult): string {
   const { error, differences } = worstRun(one);
   const lines = differences.map(
     ({ path, expected, actual }) => `    ${shortened(path)}: expected ${shown(expected)}, got ${shown(actual)}`,
   );
   if (error !== undefined) lines.push(`    ${shortened(error, 200)}`);
-  const head = `  ${fixed(Number(one.score))} ${shortened(one.id)}: ${shortened(one.input)}`;
+  const head = `  ${fixed(Number(one.score))} ${shortened(caseName(one), 300)}: ${shortened(one.input, 400)}`;
   return [head, ...firstOf(lines, MOST_DIFFERENCES, "    ")].join("\n");
 }
 
-export function describeComparison({ difference, interval, verdict, paired, unpaired, fields }: Comparison): string {
+/** Its file and line, and its own id. A hash is shown only where there is neither. */
+export function caseName({ id, argsHash, source }: CaseResult): string {
+  if (source === undefined) return id;
+  return id.split("#")[0] === argsHash ? source : `${source} (${id})`;
+}
+
+export function describeChange({ difference, interval, paired }: Comparison): string {
+  return `${signed(difference)} (95%: ${interval.map(signed).join(" to ")}) on ${counted(paired, "case")}`;
+}
+
+/** What a reader must know to judge a verdict. */
+export function comparisonNotes({ interval, unpaired, edited, fields }: Comparison): string[] {
+  const dropped = fields.filter(({ isWorse }) => isWorse).map(({ name }) => name);
+  const notes = [
+    dropped.length > 0 && interval[1] >= 0 && `The verdict is for a clear drop in ${dropped.join(", ")}.`,
+    unpaired > 0 && `Left out: ${counted(unpaired, "case")} with a score in only one of the runs.`,
+    edited > 0 && `Left out: ${counted(edited, "case")} whose label or arguments were edited.`,
+  ];
+  return notes.filter((note) => typeof note === "string");
+}
+
+export function describeComparison(comparison: Comparison): string {
+  const { verdict, reason, fields } = comparison;
+  if (verdict === "none") return `No verdict. ${reason}`;
   const word = { better: "Better", worse: "Worse", unclear: "No clear change" }[verdict];
   const changes = fields.map(({ name, before, after }) => `  ${name}: ${fixed(before)} to ${fixed(after)}`);
   return [
-    `${word}: ${signed(difference)} (95%: ${interval.map(signed).join(" to ")}) on ${counted(paired, "case")}`,
-    ...(unpaired > 0 ? [`Left out: ${counted(unpaired, "case")} with a score in only one of the runs.`] : []),
+    `${word}: ${describeChange(comparison)}`,
+    ...comparisonNotes(comparison),
     ...firstOf(changes, MOST_FAILURES, "  "),
   ].join("\n");
 }

@@ -1,30 +1,39 @@
-import { isFinal, stopsJob } from "../bulk/failures.js";
+import { stopsJob } from "../bulk/failures.js";
 import { Progress } from "../bulk/progress.js";
 import type { BulkProgress } from "../bulk/types.js";
 import { converse } from "../call/converse.js";
-import type { Case } from "../call/examples.js";
 import type { OutputOf } from "../call/inspect.js";
 import type { Job } from "../call/job.js";
 import { map } from "../call/map.js";
-import { checkWholeNumber, type Options, toSettings, withSettings } from "../call/options.js";
-import { resolveOptions } from "../call/resolve-options.js";
+import { checkWholeNumber, toSettings, withSettings } from "../call/options.js";
 import { jobFor, type Stub, stubOf } from "../call/stub.js";
 import { describe } from "../codec/decode/walker.js";
-import { type DeclaimError, messageOf, ParseError, ProviderError, SetupError } from "../core/errors.js";
-import type { Json } from "../core/json.js";
+import {
+  ApprovalError,
+  ContextLengthError,
+  type DeclaimError,
+  LimitError,
+  messageOf,
+  ParseError,
+  ProviderError,
+  RefusalError,
+  SetupError,
+  StepLimitError,
+  TruncatedError,
+} from "../core/errors.js";
 import type { Usage } from "../core/model.js";
 import type { AnyFunction } from "../core/types.js";
 import { addUsage, noUsage } from "../core/usage.js";
+import { type AnsweredCase, type Attempt, buildReport } from "./build-report.js";
 import { type CacheOptions, openCache } from "./cache.js";
-import { answerJson, type CheckedCase, checkCases, promptOf, textOf } from "./cases.js";
-import { filteredPicks } from "./nearest.js";
-import { Place } from "./place.js";
-import { type Report, type RunOutcome, reportOf, type Scored } from "./report.js";
-import { f1, isRight, type Pair, pairValues, tallyOf } from "./score.js";
+import { answerJson, type CheckedCase, checkCases, type SourcedCase } from "./cases.js";
+import { HoldOut } from "./hold-out.js";
+import type { Report } from "./report.js";
+import { type ScoringOptions, scoringFor } from "./scoring.js";
 
-export interface EvaluateOptions<Args extends unknown[] = unknown[], T = unknown> extends CacheOptions {
-  /** A number from 0 to 1, or a boolean. It may be a stub. Default: the share of the answer's values that are right. */
-  score?(actual: T, expected: T, ...args: Args): number | boolean | PromiseLike<number | boolean>;
+export interface EvaluateOptions<Args extends unknown[] = unknown[], T = unknown>
+  extends CacheOptions,
+    ScoringOptions<Args, T> {
   /** How often each case is run. Default: 1. */
   repeats?: number;
   /** The most calls at one time. Default: 4. */
@@ -37,16 +46,18 @@ export interface EvaluateOptions<Args extends unknown[] = unknown[], T = unknown
 /** Runs a stub on each case, and scores its answers. */
 export async function evaluate<Args extends unknown[], R>(
   stub: (...args: Args) => R,
-  cases: readonly Case<Readonly<NoInfer<Args>>, OutputOf<NoInfer<R>>>[],
+  cases: readonly SourcedCase<Readonly<NoInfer<Args>>, OutputOf<NoInfer<R>>>[],
   options: EvaluateOptions<NoInfer<Args>, OutputOf<NoInfer<R>>> = {},
 ): Promise<Report> {
   const found = stubOf(stub as unknown as AnyFunction);
   const { repeats = 1, onProgress } = options;
   checkWholeNumber("repeats", repeats, 1);
-  const checked = checkCases(found.definition, cases);
+  const checked = new HoldOut(found).untaught(checkCases(found.definition, cases));
+  if (checked.length === 0) throw new SetupError("The stub's instructions were written from all of these cases.");
   const progress = new Progress({ length: checked.length * repeats }, onProgress);
   try {
-    return await new Evaluation(found, options as EvaluateOptions, progress).run(checked);
+    const report = await new Evaluation(found, options as EvaluateOptions, progress).run(checked);
+    return checked.length < cases.length ? { ...report, taught: cases.length - checked.length } : report;
   } finally {
     progress.close();
   }
@@ -54,12 +65,12 @@ export async function evaluate<Args extends unknown[], R>(
 
 /** With this many outages and no answer, the provider is taken to be down. */
 const MOST_EARLY_OUTAGES = 10;
-const INPUT_LENGTH = 300;
+/** The stub's own failures, which score 0. */
+const NO_VALID_ANSWER = [ApprovalError, LimitError, ParseError, RefusalError, StepLimitError, TruncatedError];
 
 export class Evaluation {
   private readonly harness: ReturnType<typeof openCache>;
-  private readonly examples: Options["examples"];
-  private readonly prompts = new WeakMap<Case, string>();
+  private readonly holdOut: HoldOut;
   private readonly usage = noUsage();
   private readonly outages: unknown[] = [];
   private hasScore = false;
@@ -70,12 +81,13 @@ export class Evaluation {
     private readonly progress: Progress,
   ) {
     this.harness = openCache(options);
-    this.examples = resolveOptions(stub.configured, stub.definition).settings.examples;
+    this.holdOut = new HoldOut(stub);
   }
 
   async run(cases: readonly CheckedCase[]): Promise<Report> {
     const startedAt = performance.now();
     const { concurrency, signal } = this.options;
+    const scoring = scoringFor(this.stub.definition, cases, this.options);
     const results = await withSettings(toSettings({ signal }), () =>
       map((one: CheckedCase) => this.runCase(one), cases, {
         concurrency,
@@ -85,12 +97,12 @@ export class Evaluation {
       }),
     );
     if (!this.hasScore) throw this.outages[0];
-    const scored = results.flatMap((result) => (result.ok ? result.value : []));
-    return reportOf(this.stub.definition.name, scored, this.usage, performance.now() - startedAt);
+    const answered = results.flatMap((result) => (result.ok ? result.value : []));
+    return buildReport(this.stub.definition.name, answered, scoring, this.usage, performance.now() - startedAt);
   }
 
-  private async runCase(one: CheckedCase): Promise<Scored> {
-    const [runs, pairs]: [RunOutcome[], Pair[][]] = [[], []];
+  private async runCase(one: CheckedCase): Promise<AnsweredCase> {
+    const runs: Attempt[] = [];
     // In turn, as the cache keeps the replies to one request in order.
     while (runs.length < (this.options.repeats ?? 1)) {
       const usage = noUsage();
@@ -98,55 +110,46 @@ export class Evaluation {
       const harness = this.harness(() => {
         isReused = false;
       });
-      const { pairs: own, ...outcome } = await withSettings({ harness }, () => this.runOnce(one, usage));
+      const attempt = await withSettings({ harness }, () => this.runOnce(one, usage));
       addUsage(this.usage, usage);
-      this.hasScore ||= outcome.score !== null;
+      this.hasScore ||= attempt.score !== null;
       if (!this.hasScore && this.outages.length >= MOST_EARLY_OUTAGES) throw this.outages[0];
-      runs.push(outcome);
-      pairs.push(own);
-      await this.progress.add({ ok: outcome.error === undefined, usage, isReused });
+      runs.push(attempt);
+      await this.progress.add({ ok: attempt.error === undefined, usage, isReused });
     }
-    const input = textOf(one.prompt).slice(0, INPUT_LENGTH);
-    return { id: one.id, input, expected: one.expectedJson, runs, pairs: pairs.flat() };
+    return { ...one.summary, type: one.output, runs };
   }
 
-  private async runOnce(one: CheckedCase, usage: Usage): Promise<RunOutcome & { pairs: Pair[] }> {
-    const { definition, configured } = this.stub;
-    const job = jobFor({ definition, configured: { ...configured, examples: this.examplesFor(one) } }, [...one.args]);
-    // Text comes with white space at its ends that means nothing.
-    const trimmed = (json: unknown): unknown => (definition.answer === "text" ? (json as string)?.trim() : json);
-    const pairWith = (actual?: Json): Pair[] =>
-      pairValues(trimmed(one.expectedJson), trimmed(actual), Place.of(one.output));
-
+  private async runOnce(one: CheckedCase, usage: Usage): Promise<Attempt> {
+    const job = jobFor(this.holdOut.stubFor(one), [...one.args]);
     let value: unknown;
     try {
       const result = await converse(job);
       addUsage(usage, result.usage);
       value = result.value;
     } catch (error) {
-      if (stopsJob(error, job, this.hasScore)) throw error;
       addUsage(usage, (error as DeclaimError)?.usage ?? noUsage());
-      if (!(error instanceof ParseError || isFinal(error))) return this.outage(error, job);
-      return { score: 0, differences: [], error: messageOf(error), pairs: pairWith() };
+      if (NO_VALID_ANSWER.some((kind) => error instanceof kind)) return { score: 0, error: messageOf(error) };
+      return this.providerFailure(error, job);
     }
-
     const actual = answerJson(one.output, value);
-    const pairs = pairWith(actual);
-    const differences = pairs
-      .filter((pair) => !isRight(pair))
-      .map(({ field: _, isChoice: __, ...rest }) => JSON.parse(JSON.stringify(rest)));
     try {
-      return { score: (await this.ownScore(value, one)) ?? f1(tallyOf(pairs)), actual, differences, pairs };
+      return { score: await this.ownScore(value, one), actual };
     } catch (error) {
-      return this.outage(error, job);
+      return this.providerFailure(error, job);
     }
   }
 
-  /** Throws on what is no outage, or would fail every case. */
-  private outage(error: unknown, job: Job): RunOutcome & { pairs: Pair[] } {
+  /**
+   * Only a failure that passes with time is an outage. A rejected request scores 0, or a stub would gain by failing
+   * on its hardest cases. Throws any other error, and one that would fail every case.
+   */
+  private providerFailure(error: unknown, job: Job): Attempt {
+    if (error instanceof ContextLengthError) return { score: 0, error: error.message };
     if (!(error instanceof ProviderError) || stopsJob(error, job, this.hasScore)) throw error;
+    if (!error.retryable && (error.status ?? 0) < 500) return { score: 0, error: error.message };
     this.outages.push(error);
-    return { score: null, differences: [], error: error.message, pairs: [] };
+    return { score: null, error: error.message };
   }
 
   private async ownScore(value: unknown, { id, expected, args }: CheckedCase): Promise<number | undefined> {
@@ -156,21 +159,5 @@ export class Evaluation {
     throw new SetupError(
       `score gave ${describe(score)} for the case ${id}. It must give a number from 0 to 1, or a boolean.`,
     );
-  }
-
-  /** The stub's examples, without any that has this case's prompt and so would give its answer away. */
-  private examplesFor({ prompt }: CheckedCase): Options["examples"] {
-    const { examples, prompts, stub } = this;
-    const own = JSON.stringify(prompt);
-    const isOther = (example: Case): boolean => {
-      // The call says what is wrong with it.
-      if (!Array.isArray(example?.args)) return true;
-      if (!prompts.has(example)) prompts.set(example, JSON.stringify(promptOf(stub.definition, example.args)));
-      return prompts.get(example) !== own;
-    };
-    const others = <Cases>(cases: Cases): Cases => (Array.isArray(cases) ? (cases.filter(isOther) as Cases) : cases);
-    if (typeof examples !== "function") return others(examples);
-    const pick = filteredPicks.get(examples);
-    return async (...args: unknown[]) => (pick ? pick(args, isOther) : others(await examples(...args)));
   }
 }

@@ -2,25 +2,37 @@ import type { Contract } from "../codec/contract.js";
 import { isObject, type JsonSchema, type JsonType } from "../core/json.js";
 import { alternatives, typesOf } from "../schema/keywords.js";
 
+export type AnswerType = Pick<Contract, "parameters" | "wrapped">;
+
+const roots = new WeakMap<JsonSchema, Place>();
+
 /** What a schema allows at one place in a value. In a union, it is what any member allows there. */
 export class Place {
+  /** The names of the declared properties. */
+  readonly keys: string[];
+  /** An enum, a union of literals or a boolean. */
+  readonly isChoice: boolean;
   private readonly members: JsonSchema[];
+  private readonly tupleLength: number;
+  /** By a declared key or a tuple's index. All other keys share `null`, and all other items `tupleLength`. */
+  private readonly children = new Map<string | number | null, Place>();
 
   private constructor(
     schemas: unknown[],
     private readonly root: JsonSchema,
   ) {
-    this.members = schemas.filter(isObject).flatMap((schema) => alternatives(schema, root));
+    const members = schemas.filter(isObject).flatMap((schema) => alternatives(schema, root));
+    this.members = members;
+    this.keys = [...new Set(members.flatMap(({ properties }) => Object.keys(properties ?? {})))];
+    this.isChoice = members.length > 0 && members.every(listsItsValues);
+    this.tupleLength = Math.max(0, ...members.map(({ prefixItems }) => prefixItems?.length ?? 0));
   }
 
   /** The value itself, with no wrapper. */
-  static of({ parameters, wrapped }: Pick<Contract, "parameters" | "wrapped">): Place {
-    return new Place([wrapped ? parameters.properties?.value : parameters], parameters);
-  }
-
-  /** The names of the declared properties. */
-  get keys(): string[] {
-    return [...new Set(this.members.flatMap(({ properties }) => Object.keys(properties ?? {})))];
+  static of({ parameters, wrapped }: AnswerType): Place {
+    const place = roots.get(parameters) ?? new Place([wrapped ? parameters.properties?.value : parameters], parameters);
+    roots.set(parameters, place);
+    return place;
   }
 
   get takesOtherKeys(): boolean {
@@ -30,16 +42,17 @@ export class Place {
   }
 
   get isTuple(): boolean {
-    return this.members.some(({ prefixItems }) => prefixItems);
+    return this.tupleLength > 0;
   }
 
-  /** An enum, a union of literals or a boolean. */
-  get isChoice(): boolean {
-    const isListed = (one: JsonSchema): boolean =>
-      "enum" in one ||
-      "const" in one ||
-      (one.type !== undefined && typesOf(one).every((type) => type === "boolean" || type === "null"));
-    return this.members.length > 0 && this.members.every(isListed);
+  /** A list of `{ key, value }`, which is how a `Map` is written. */
+  get isMap(): boolean {
+    return !this.isTuple && this.item(0).keys.join() === "key,value";
+  }
+
+  /** The first value of an enum. */
+  get firstChoice(): unknown {
+    return this.members.flatMap((member) => listedValues(member) ?? [])[0];
   }
 
   allows(type: JsonType): boolean {
@@ -52,26 +65,77 @@ export class Place {
   }
 
   declares(key: string): boolean {
-    return this.members.some(({ properties }) => properties && Object.hasOwn(properties, key));
+    return this.keys.includes(key);
+  }
+
+  /** Whether this key says which member of a union a value is, in a union with no tag that says so. */
+  identifiesMember(key: string): boolean {
+    const isTag = (name: string): boolean => this.requires(name) && this.property(name).isChoice;
+    return (
+      !this.requires(key) && this.members.some(({ required }) => required?.includes(key)) && !this.keys.some(isTag)
+    );
   }
 
   property(key: string): Place {
-    const inner = this.members.map(({ properties = {}, additionalProperties }) =>
+    return this.child(this.declares(key) ? key : null, ({ properties = {}, additionalProperties }) =>
       Object.hasOwn(properties, key) ? properties[key] : additionalProperties,
     );
-    return new Place(inner, this.root);
   }
 
   item(index: number): Place {
-    return new Place(
-      this.members.map(({ prefixItems, items }) => prefixItems?.[index] ?? items),
-      this.root,
+    return this.child(Math.min(index, this.tupleLength), ({ prefixItems, items }) => prefixItems?.[index] ?? items);
+  }
+
+  /** The field of a property, given the field of this place. */
+  propertyField(field: string, key: string): string {
+    return joinPath(field, this.declares(key) ? key : "*");
+  }
+
+  itemField(field: string, index: number): string {
+    return `${field}[${this.isTuple ? index : ""}]`;
+  }
+
+  /** Whether the type has a field such as `items[].name`, or fields inside it. */
+  hasField(wanted: string, field = ""): boolean {
+    if (field === wanted || !wanted.startsWith(field)) return field === wanted;
+    const keys = this.takesOtherKeys ? [...this.keys, "*"] : this.keys;
+    const indexes = this.allows("array") ? [...Array(this.tupleLength || 1).keys()] : [];
+    return (
+      keys.some((key) => this.property(key).hasField(wanted, this.propertyField(field, key))) ||
+      indexes.some((index) => this.item(index).hasField(wanted, this.itemField(field, index)))
     );
   }
+
+  private child(name: string | number | null, schemaIn: (member: JsonSchema) => unknown): Place {
+    const child = this.children.get(name) ?? new Place(this.members.map(schemaIn), this.root);
+    this.children.set(name, child);
+    return child;
+  }
+}
+
+export function joinPath(path: string, key: string): string {
+  return path ? `${path}.${key}` : key;
+}
+
+/** A field as reports name it, from what a user wrote: `$.lines[*].price` is `lines[].price`. */
+export function fieldName(written: string): string {
+  return written
+    .trim()
+    .replace(/^\$(\.|(?=\[|$))/, "")
+    .replaceAll("[*]", "[]")
+    .replace(/\[\]$/, "");
+}
+
+function listedValues(schema: JsonSchema): readonly unknown[] | undefined {
+  return schema.enum ?? ("const" in schema ? [schema.const] : undefined);
+}
+
+function listsItsValues(schema: JsonSchema): boolean {
+  if (listedValues(schema)) return true;
+  return schema.type !== undefined && typesOf(schema).every((type) => type === "boolean" || type === "null");
 }
 
 function allows(schema: JsonSchema, type: JsonType): boolean {
   if (schema.type !== undefined) return typesOf(schema).includes(type);
-  const values = schema.enum ?? ("const" in schema ? [schema.const] : undefined);
-  return values?.some((value) => (value === null ? "null" : typeof value) === type) ?? true;
+  return listedValues(schema)?.some((value) => (value === null ? "null" : typeof value) === type) ?? true;
 }

@@ -2,20 +2,23 @@
 import { SetupError } from "../core/errors.js";
 import { isObject, type Json } from "../core/json.js";
 import type { Usage } from "../core/model.js";
-import { type Difference, f1, type Pair, type Tally, tallyOf } from "./score.js";
-import { type Interval, mean, scoreInterval } from "./statistics.js";
+import type { AnswerType } from "./place.js";
+import type { Difference, PairRules, Tally } from "./score.js";
+import type { Interval } from "./statistics.js";
 
-const FORMAT = "declaim-report";
-const VERSION = 1;
+export const REPORT_FORMAT = "declaim-report";
+export const REPORT_VERSION = 1;
 
 export interface Report {
-  format: typeof FORMAT;
+  format: typeof REPORT_FORMAT;
   version: number;
   stub: string;
   /** The mean over the cases, from 0 to 1. */
   score: number;
   /** 95%, for the mean over all cases of this kind. */
   interval: Interval;
+  /** Too few calls have a score. The others then count as 0 in `score` and `fields`. */
+  isIncomplete?: boolean;
   /** By a path such as `items[].name`. An answer that is no object or list has the one field `value`. */
   fields: Record<string, FieldResult>;
   cases: CaseResult[];
@@ -23,9 +26,23 @@ export interface Report {
   invalid: number;
   /** The calls that a provider failed, which have no score. */
   outages: number;
+  /** The cases whose answer is right only because the order of a list does not count. */
+  reordered?: number;
+  /** The cases that were left out because a teacher wrote the stub's instructions from them. */
+  taught?: number;
   /** Of the stub's calls, cached replies included. */
   usage: Usage;
   milliseconds: number;
+  scoring?: Scoring;
+}
+
+/** How the answers were scored, so that `compare` can score those of another report in the same way. */
+export interface Scoring extends PairRules {
+  /** The name of the `score` function, if there is one. */
+  scorer?: string;
+  /** The answer is plain text, and the white space at its ends means nothing. */
+  isText: boolean;
+  type: AnswerType;
 }
 
 export interface FieldResult {
@@ -39,72 +56,58 @@ export interface FieldResult {
 export interface CaseResult {
   /** The case's own, or a hash of its arguments. */
   id: string;
-  /** The start of its prompt. */
+  argsHash?: string;
+  /** The id of an earlier case that this one repeats. Together they count as one. */
+  sameAs?: string;
+  /** Its file and line. */
+  source?: string;
+  /** Its arguments, shortened. */
   input: string;
   expected: Json;
   /** The mean of its runs, or `null` if each was an outage. */
   score: number | null;
   fields: Record<string, Tally>;
   /** One for each repeat. */
-  runs: RunOutcome[];
+  runs: CaseRun[];
 }
 
-export interface RunOutcome {
+export interface CaseRun {
   /** `null` for an outage. */
   score: number | null;
   actual?: Json;
   differences: Difference[];
+  /** It differs from the expected answer only in an order that does not count. */
+  isReordered?: boolean;
   error?: string;
 }
 
-/** A case's runs, with the values of all that have a score. */
-export type Scored = Omit<CaseResult, "score" | "fields"> & { pairs: Pair[] };
+/** The calls that get no score may be the hardest, so only a few can be left out. */
+export function hasTooManyOutages(outages: number, calls: number): boolean {
+  return outages > Math.ceil(calls / 10);
+}
 
-export function reportOf(stub: string, scored: Scored[], usage: Usage, milliseconds: number): Report {
-  const cases = scored.map(({ pairs, runs, ...rest }): CaseResult => {
-    const scores = runs.flatMap(({ score }) => score ?? []);
-    return { ...rest, score: scores.length > 0 ? mean(scores) : null, fields: byField(pairs, tallyOf), runs };
-  });
-  const scores = cases.flatMap(({ score }) => score ?? []);
-  const runs = cases.flatMap((one) => one.runs);
-  return {
-    format: FORMAT,
-    version: VERSION,
-    stub,
-    score: mean(scores),
-    interval: scoreInterval(scores),
-    fields: byField(
-      scored.flatMap(({ pairs }) => pairs),
-      fieldResult,
-    ),
-    invalid: runs.filter(({ score, error }) => score !== null && error !== undefined).length,
-    outages: runs.filter(({ score }) => score === null).length,
-    usage,
-    milliseconds: Math.round(milliseconds),
-    cases,
-  };
+export function countCalls({ cases }: Report): number {
+  return cases.reduce((sum, { runs }) => sum + runs.length, 0);
+}
+
+/** Says so if too few of a report's calls have a score. */
+export function describeShortfall(report: Report): string | undefined {
+  const calls = countCalls(report);
+  if (!hasTooManyOutages(report.outages, calls)) return undefined;
+  return `Too few calls were scored: ${calls - report.outages} of ${calls}. The others failed at the provider.`;
+}
+
+export function worstRun({ runs }: CaseResult): CaseRun {
+  return runs.reduce((worst, run) => ((run.score ?? 2) < (worst.score ?? 2) ? run : worst));
 }
 
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
   return groups;
-}
-
-function byField<T>(pairs: Pair[], summarize: (pairs: Pair[]) => T): Record<string, T> {
-  return Object.fromEntries([...groupBy(pairs, ({ field }) => field)].map(([name, own]) => [name, summarize(own)]));
-}
-
-function fieldResult(pairs: Pair[]): FieldResult {
-  const tally = tallyOf(pairs);
-  const { right, expected, actual } = tally;
-  const result = { score: f1(tally), precision: right / (actual || 1), recall: right / (expected || 1) };
-  if (!pairs.every(({ isChoice }) => isChoice)) return result;
-  const confusion = [...groupBy(pairs, (pair) => JSON.stringify([pair.expected, pair.actual]))].map(([key, same]) => {
-    const [expected, actual] = JSON.parse(key);
-    return { expected, actual, count: same.length };
-  });
-  return { ...result, confusion };
 }
 
 /** Checks a stored file's first two keys. `name` begins the message. */
@@ -116,13 +119,16 @@ export function checkFormat(json: unknown, format: string, version: number, name
 }
 
 export function checkReport(json: unknown, name: string): Report {
-  checkFormat(json, FORMAT, VERSION, name);
+  checkFormat(json, REPORT_FORMAT, REPORT_VERSION, name);
   const { cases } = json as Report;
   const isWhole = (one: CaseResult): boolean =>
     typeof one?.id === "string" &&
     isObject(one.fields) &&
+    Array.isArray(one.runs) &&
+    one.runs.every(isObject) &&
     (one.score === null || (typeof one.score === "number" && one.score >= 0 && one.score <= 1));
-  if (!Array.isArray(cases) || !cases.every(isWhole))
-    throw new SetupError(`${name} cannot be read: each of its "cases" needs an id, fields and a score from 0 to 1.`);
-  return json as Report;
+  if (Array.isArray(cases) && cases.every(isWhole)) return json as Report;
+  throw new SetupError(
+    `${name} cannot be read: each of its "cases" needs an id, fields, runs and a score from 0 to 1.`,
+  );
 }

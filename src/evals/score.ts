@@ -1,7 +1,7 @@
 // The score that a return type gives: how many of the values in two pieces of JSON agree.
-import { fingerprint } from "../codec/decode/equality.js";
-import { isObject, type Json } from "../core/json.js";
-import type { Place } from "./place.js";
+import { isObject, type Json, type JsonObject } from "../core/json.js";
+import { type Matches, matchAlike, matchEqual } from "./match-items.js";
+import { joinPath, type Place } from "./place.js";
 
 /** A value that is wrong, missing (no `actual`) or not wanted (no `expected`). */
 export interface Difference {
@@ -24,21 +24,33 @@ export interface Tally {
   actual: number;
 }
 
-/** Past this many pairs of unequal items, two lists are compared in order. */
-const MOST_PAIRS = 40_000;
+export interface PairRules {
+  /** The fields that are not compared. */
+  ignore?: readonly string[];
+  /** The fields whose lists go by position, or all. */
+  ordered?: boolean | readonly string[];
+  /** The fields that hold a `Set`, which has no order, and which JSON writes as a list. */
+  sets?: readonly string[];
+}
 
 export function isRight({ expected, actual }: Difference): boolean {
   return expected === actual;
 }
 
-export function tallyOf(pairs: readonly Pair[]): Tally {
-  const tally = { right: 0, expected: 0, actual: 0 };
-  for (const pair of pairs) {
-    if (isRight(pair)) tally.right++;
-    if (pair.expected !== undefined) tally.expected++;
-    if (pair.actual !== undefined) tally.actual++;
-  }
+export function addPair(tally: Tally, pair: Pair): Tally {
+  if (isRight(pair)) tally.right++;
+  if (pair.expected !== undefined) tally.expected++;
+  if (pair.actual !== undefined) tally.actual++;
   return tally;
+}
+
+export function tallyOf(pairs: readonly Pair[]): Tally {
+  return pairs.reduce(addPair, { right: 0, expected: 0, actual: 0 });
+}
+
+export function sumTallies(tallies: readonly Tally[]): Tally {
+  const total = (key: keyof Tally): number => tallies.reduce((sum, tally) => sum + tally[key], 0);
+  return { right: total("right"), expected: total("expected"), actual: total("actual") };
 }
 
 /** The harmonic mean of precision and recall. To give nothing where nothing is expected is right. */
@@ -46,83 +58,122 @@ export function f1({ right, expected, actual }: Tally): number {
   return expected + actual === 0 ? 1 : (2 * right) / (expected + actual);
 }
 
-export function pairValues(expected: unknown, actual: unknown, place: Place, path = "", field = ""): Pair[] {
-  const only = <T>(is: (value: unknown) => value is T): (T | undefined)[] =>
-    [expected, actual].map((value) => (is(value) ? value : undefined));
-  const pairs: Pair[][] = [];
+export function pairValues(expected: unknown, actual: unknown, place: Place, rules: PairRules = {}, path = ""): Pair[] {
+  return new Pairing(rules).add(expected, actual, { place, path, field: "" }).pairs;
+}
 
-  const [wanted, given] = only(isScalar);
-  if (wanted !== undefined || given !== undefined) {
-    const { isChoice } = place;
-    pairs.push([{ path: path || "value", field: field || "value", expected: wanted, actual: given, isChoice }]);
+interface Position {
+  place: Place;
+  path: string;
+  field: string;
+  /** That it is there says something, even if it is empty: an item of a list, a free key, a member of a union. */
+  presenceCounts?: boolean;
+  isOptional?: boolean;
+  /** An item of a list that goes by position, so that a matrix does so in both directions. */
+  isRow?: boolean;
+}
+
+// Shared, so that two empty values of one kind are equal.
+const EMPTY_OBJECT: Json = {};
+const EMPTY_LIST: Json = [];
+
+class Pairing {
+  readonly pairs: Pair[] = [];
+
+  constructor(private readonly rules: PairRules) {}
+
+  add(expected: unknown, actual: unknown, at: Position): this {
+    if (this.rules.ignore?.includes(at.field)) return this;
+    const count = this.pairs.length;
+    this.addPair(asScalar(expected), asScalar(actual), at);
+    if (isObject(expected) || isObject(actual)) this.addProperties(asObject(expected), asObject(actual), at);
+    if (Array.isArray(expected) || Array.isArray(actual)) {
+      const [ours, theirs] = [asList(expected), asList(actual)];
+      if (at.place.isMap && ours.every(isEntry) && theirs.every(isEntry)) this.addEntries(ours, theirs, at);
+      else this.addItems(ours, theirs, at);
+    }
+    if (this.pairs.length === count) this.addPair(emptyValue(expected, at), emptyValue(actual, at), at);
+    return this;
   }
-  const objects = only(isObject);
-  for (const key of new Set(objects.flatMap((object) => Object.keys(object ?? {})))) {
-    const [first, second] = objects.map((object) => (object && Object.hasOwn(object, key) ? object[key] : undefined));
-    const name = place.declares(key) ? key : "*";
-    pairs.push(pairValues(first, second, place.property(key), joined(path, key), joined(field, name)));
+
+  private addPair(expected: Json | undefined, actual: Json | undefined, { place, path, field }: Position): void {
+    if (expected === undefined && actual === undefined) return;
+    this.pairs.push({ path: path || "value", field: field || "value", expected, actual, isChoice: place.isChoice });
   }
-  const [ours = [], theirs = []] = only<unknown[]>(Array.isArray);
-  if (ours.length + theirs.length > 0) pairs.push(pairItems(ours, theirs, place, path, field));
-  return pairs.flat();
+
+  private addProperties(expected: JsonObject, actual: JsonObject, { place, path, field }: Position): void {
+    for (const key of new Set([...Object.keys(expected), ...Object.keys(actual)])) {
+      const valueIn = (object: JsonObject): unknown => (Object.hasOwn(object, key) ? object[key] : undefined);
+      this.add(valueIn(expected), valueIn(actual), {
+        place: place.property(key),
+        path: joinPath(path, key),
+        field: place.propertyField(field, key),
+        presenceCounts: !place.declares(key) || place.identifiesMember(key),
+        isOptional: !place.requires(key),
+      });
+    }
+  }
+
+  /** A map's keys say which values to compare, and earn nothing themselves. */
+  private addEntries(expected: JsonObject[], actual: JsonObject[], { place, path, field }: Position): void {
+    const keysOf = (entries: JsonObject[]): unknown[] => entries.map(({ key }) => key);
+    for (const [ours, theirs] of indexPairs(expected, actual, matchEqual(keysOf(expected), keysOf(actual)))) {
+      this.add(expected[ours]?.value, actual[theirs]?.value, {
+        place: place.item(0).property("value"),
+        path: `${path}[${JSON.stringify((expected[ours] ?? actual[theirs])?.key)}]`,
+        field: `${field}[].value`,
+        presenceCounts: true,
+      });
+    }
+  }
+
+  private addItems(expected: unknown[], actual: unknown[], at: Position): void {
+    const { place, path, field } = at;
+    const isRow = this.goesByPosition(expected, at);
+    const addItem = (to: Pairing, ours: number, theirs: number): Pairing => {
+      const index = ours < 0 ? theirs : ours;
+      return to.add(expected[ours], actual[theirs], {
+        place: place.item(index),
+        path: `${path}[${index}]`,
+        field: place.itemField(field, index),
+        presenceCounts: !place.isTuple,
+        isRow: isRow && !place.isTuple,
+      });
+    };
+    const matches: Matches = isRow
+      ? new Map([...expected.keys()].map((index) => [index, index]))
+      : matchAlike(expected, actual, (ours, theirs) =>
+          f1(tallyOf(addItem(new Pairing(this.rules), ours, theirs).pairs)),
+        );
+    for (const [ours, theirs] of indexPairs(expected, actual, matches)) addItem(this, ours, theirs);
+  }
+
+  private goesByPosition(expected: unknown[], { place, field, isRow }: Position): boolean {
+    const { ordered = false, sets } = this.rules;
+    if (sets?.includes(field)) return false;
+    if (place.isTuple || isRow || (typeof ordered === "boolean" ? ordered : ordered.includes(field))) return true;
+    return !expected.some((item) => typeof item === "string" || isObject(item));
+  }
 }
 
-function isScalar(value: unknown): value is string | number | boolean {
-  return value !== undefined && typeof value !== "object";
-}
-
-function joined(path: string, key: string): string {
-  return path ? `${path}.${key}` : key;
-}
-
-function pairItems(expected: unknown[], actual: unknown[], place: Place, path: string, field: string): Pair[] {
-  const { isTuple } = place;
-  /** -1 stands for no item. */
-  const pair = (ours: number, theirs: number): Pair[] => {
-    const at = ours < 0 ? theirs : ours;
-    return pairValues(
-      expected[ours],
-      actual[theirs],
-      place.item(at),
-      `${path}[${at}]`,
-      `${field}[${isTuple ? at : ""}]`,
-    );
-  };
-  const matches = isTuple
-    ? new Map([...expected.keys()].map((at) => [at, at]))
-    : matchItems(expected, actual, (ours, theirs) => f1(tallyOf(pair(ours, theirs))));
+/** Each expected item with its match, and then the actual items that have none. -1 stands for no item. */
+function indexPairs(expected: unknown[], actual: unknown[], matches: Matches): [number, number][] {
   const taken = new Set(matches.values());
   return [
-    ...expected.flatMap((_, at) => pair(at, matches.get(at) ?? -1)),
-    ...actual.flatMap((_, at) => (taken.has(at) ? [] : pair(-1, at))),
+    ...expected.map((_, at): [number, number] => [at, matches.get(at) ?? -1]),
+    ...[...actual.keys()].filter((at) => !taken.has(at)).map((at): [number, number] => [-1, at]),
   ];
 }
 
-/** By the index of an expected item, that of its actual one: equal items first, and then the most alike. */
-function matchItems(
-  expected: unknown[],
-  actual: unknown[],
-  likeness: (ours: number, theirs: number) => number,
-): Map<number, number> {
-  const byText = new Map<string, number[]>();
-  for (const [at, item] of actual.entries()) {
-    const text = fingerprint(item);
-    if (!byText.get(text)?.push(at)) byText.set(text, [at]);
-  }
-  const matches = new Map<number, number>();
-  const left: number[] = [];
-  for (const [at, item] of expected.entries()) {
-    const equal = byText.get(fingerprint(item))?.pop();
-    if (equal === undefined) left.push(at);
-    else matches.set(at, equal);
-  }
-  const free = new Set([...byText.values()].flat().sort((a, b) => a - b));
-  const others = [...free];
-  const options =
-    left.length * free.size > MOST_PAIRS
-      ? left.map((ours, at) => ({ ours, theirs: others[at] ?? -1, score: 1 }))
-      : left.flatMap((ours) => others.map((theirs) => ({ ours, theirs, score: likeness(ours, theirs) })));
-  for (const { ours, theirs, score } of options.sort((a, b) => b.score - a.score))
-    if (score > 0 && !matches.has(ours) && free.delete(theirs)) matches.set(ours, theirs);
-  return matches;
+/** What is compared of a value with nothing inside it. */
+function emptyValue(value: unknown, { place, presenceCounts, isOptional }: Position): Json | undefined {
+  if (!isObject(value)) return presenceCounts ? (Array.isArray(value) ? EMPTY_LIST : (value as Json)) : undefined;
+  // An empty record is like an empty list, but any other object that could have been left out was a choice.
+  const isChosen = (isOptional || place.allows("null")) && !place.takesOtherKeys;
+  return presenceCounts || isChosen ? EMPTY_OBJECT : undefined;
 }
+
+const isEntry = (value: unknown): value is JsonObject => isObject(value) && "key" in value;
+const asScalar = (value: unknown): Json | undefined => (typeof value === "object" ? undefined : (value as Json));
+const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
+const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);

@@ -9,11 +9,12 @@ export function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
-function interval(values: readonly number[], [least, most]: Interval, addedAtEach: number): Interval {
+function interval(values: readonly number[], [least, most]: Interval, addedAtEach: number, z = Z): Interval {
+  if (values.length === 0) return [least, most];
   const padded = [...values, ...Array(addedAtEach).fill(least), ...Array(addedAtEach).fill(most)];
   const centre = mean(padded);
   // Less two, as a variance from few cases is itself uncertain.
-  const margin = Z * Math.sqrt(mean(padded.map((value) => (value - centre) ** 2)) / (padded.length - 2));
+  const margin = z * Math.sqrt(mean(padded.map((value) => (value - centre) ** 2)) / (padded.length - 2));
   const seen = mean(values);
   return [Math.max(least, Math.min(seen, centre - margin)), Math.min(most, Math.max(seen, centre + margin))];
 }
@@ -23,9 +24,12 @@ export function scoreInterval(scores: readonly number[]): Interval {
   return interval(scores, [0, 1], 2);
 }
 
-/** Of each case's change in score. For scores of only 0 and 1, this is close to Bonett and Price's interval. */
-export function differenceInterval(differences: readonly number[]): Interval {
-  return interval(differences, [-1, 1], 1);
+/**
+ * Of each case's change in score. For scores of only 0 and 1, this is close to Bonett and Price's interval.
+ * With several `tests`, each is widened so that all hold together: a bound on Bonferroni's correction.
+ */
+export function differenceInterval(differences: readonly number[], tests = 1): Interval {
+  return interval(differences, [-1, 1], 1, Math.sqrt(Z ** 2 + 2 * Math.log(tests)));
 }
 
 /** Numbers from 0 up to 1, the same for the same seed: a counter, mixed by MurmurHash3's last step. */

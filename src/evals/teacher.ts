@@ -5,8 +5,7 @@ import { resolveOptions } from "../call/resolve-options.js";
 import { jobFor, type Stub } from "../call/stub.js";
 import { valueSchema } from "../codec/contract.js";
 import { type CheckedCase, textOf } from "./cases.js";
-import { worstRun } from "./describe.js";
-import type { CaseResult } from "./report.js";
+import { type CaseResult, worstRun } from "./report.js";
 
 const BRIEF = `Another model does a task, and got the cases below wrong. Write instructions to add to its system message.
 Work out the general rules that the expected answers follow, and state them briefly, so that they help on other cases too.

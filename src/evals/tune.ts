@@ -1,6 +1,5 @@
 // Searches for examples and instructions on some cases, and tests the winner once on the others.
 import { Progress } from "../bulk/progress.js";
-import type { Case } from "../call/examples.js";
 import type { OutputOf } from "../call/inspect.js";
 import { checkWholeNumber, merge, type Options, toSettings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
@@ -9,13 +8,14 @@ import { SetupError } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import type { AnyFunction } from "../core/types.js";
 import { openCache } from "./cache.js";
-import { type CheckedCase, checkCases } from "./cases.js";
+import { type CheckedCase, checkCases, type SourcedCase } from "./cases.js";
 import { type Comparison, compare } from "./compare.js";
 import { type EvaluateOptions, Evaluation } from "./evaluate.js";
-import { type CaseResult, groupBy, type Report } from "./report.js";
+import { type CaseResult, describeShortfall, groupBy, type Report } from "./report.js";
+import { scoringFor } from "./scoring.js";
 import { mean, seededRandom, shuffled } from "./statistics.js";
 import { writeInstructions } from "./teacher.js";
-import { checkStorable, optionsOf, type Tuning, writeTuning } from "./tuning-file.js";
+import { checkReplaceable, checkStorable, optionsOf, type Tuning, writeTuning } from "./tuning-file.js";
 
 export interface TuneOptions<Args extends unknown[] = unknown[], T = unknown>
   extends Omit<EvaluateOptions<Args, T>, "repeats"> {
@@ -68,9 +68,13 @@ interface Candidate extends Tuning {
   results: Map<CheckedCase, CaseResult>;
 }
 
+function candidateFor(tuning: Tuning): Candidate {
+  return { ...tuning, options: optionsOf(tuning), results: new Map() };
+}
+
 export async function tune<Args extends unknown[], R>(
   stub: (...args: Args) => R,
-  cases: readonly Case<Readonly<NoInfer<Args>>, OutputOf<NoInfer<R>>>[],
+  cases: readonly SourcedCase<Readonly<NoInfer<Args>>, OutputOf<NoInfer<R>>>[],
   options: TuneOptions<NoInfer<Args>, OutputOf<NoInfer<R>>>,
 ): Promise<TuneResult<Args, OutputOf<R>>> {
   const found = stubOf(stub as unknown as AnyFunction);
@@ -79,7 +83,11 @@ export async function tune<Args extends unknown[], R>(
   checkWholeNumber("seed", seed, 0);
   toSettings({ model: teacher });
   const checked = checkCases(found.definition, cases);
-  if (out !== undefined) checkStorable(found.definition, checked);
+  scoringFor(found.definition, checked, options as TuneOptions);
+  if (out !== undefined) {
+    checkReplaceable(out);
+    checkStorable(found.definition, checked);
+  }
 
   const { test, pool } = split(checked, budget, seed);
   const searchBudget = budget - 2 * test.length;
@@ -98,6 +106,8 @@ export async function tune<Args extends unknown[], R>(
     const before = await search.evaluate({}, test);
     const report = await search.evaluate(winner.options, test);
     const comparison = compare(before, report);
+    const reason = describeShortfall(before);
+    if (reason) Object.assign(comparison, { verdict: "none", reason });
     const isBetter = comparison.verdict === "better";
     if (isBetter && out !== undefined) writeTuning(out, winner, before, report);
     const offered = isBetter ? winner.options : {};
@@ -115,7 +125,7 @@ function printPlan({ calls, candidates, searchCases, testCases }: TunePlan): voi
 
 /** Of the cases that share a prompt only one is used, or the search would see what the test asks. */
 function split(cases: CheckedCase[], budget: number, seed: number): Record<"test" | "pool", CheckedCase[]> {
-  const distinct = [...groupBy(cases, ({ prompt }) => JSON.stringify(prompt)).values()].map(([first]) => first);
+  const distinct = [...groupBy(cases, ({ key }) => key).values()].map(([first]) => first);
   if (distinct.length < LEAST_CASES)
     throw new SetupError(`tune needs ${LEAST_CASES} cases with different prompts or more, and has ${distinct.length}.`);
   const mixed = shuffled(distinct as CheckedCase[], seededRandom(seed));
@@ -173,7 +183,7 @@ class Search {
   }
 
   async race(tunings: Tuning[], pool: CheckedCase[], rounds: Round[]): Promise<Candidate> {
-    let left = tunings.map((tuning): Candidate => ({ ...tuning, options: optionsOf(tuning), results: new Map() }));
+    let left = tunings.map(candidateFor);
     const unused = [...pool];
     for (const { candidates, cases } of rounds) {
       const sample = unused.splice(0, cases);
@@ -192,14 +202,15 @@ class Search {
     const shown = failures.slice(0, Math.min(MOST_FAILURES_SHOWN, Math.floor(failures.length / 2)));
     if (shown.length === 0) return leader;
     const { teacher: model, signal } = this.options;
-    const taught = this.stubWith(leader.options);
+    const stub = this.stubWith(leader.options);
     this.calls++;
     const harness = openCache(this.options)();
-    const added = await writeInstructions(taught, shown, { ...toSettings({ model, signal }), harness });
+    const added = await writeInstructions(stub, shown, { ...toSettings({ model, signal }), harness });
     if (added === "") return leader;
-    const earlier = resolveOptions(taught.configured, taught.definition).settings.instructions;
+    const earlier = resolveOptions(stub.configured, stub.definition).settings.instructions;
     const instructions = earlier ? `${earlier}\n\n${added}` : added;
-    const pupil = { ...leader, instructions, options: { ...leader.options, instructions }, results: new Map() };
+    const taught = [...(leader.taught ?? []), ...shown.map(({ one }) => one.summary.argsHash as string)];
+    const pupil = candidateFor({ ...leader, instructions, taught });
     const unseen = known.filter((entry) => !shown.includes(entry)).map(({ one }) => one);
     await this.score(pupil, unseen.slice(0, mostCases));
     const scores = meanScores([leader, pupil]);
@@ -214,6 +225,7 @@ class Search {
   }
 
   private async score({ options, results }: Candidate, sample: CheckedCase[]): Promise<void> {
+    if (sample.length === 0) return;
     const { cases } = await this.evaluate(options, sample);
     for (const [at, one] of sample.entries()) results.set(one, cases[at] as CaseResult);
   }

@@ -1,5 +1,5 @@
 // Version 1 of the file that `tune` writes. Users commit these, so every later release must read them.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { StubDefinition } from "../call/definition.js";
 import type { Case } from "../call/examples.js";
@@ -13,6 +13,7 @@ import type { AnyFunction } from "../core/types.js";
 import { parseSettings } from "../function-schema/function-schema.js";
 import { pathOf } from "./cache.js";
 import { type CheckedCase, promptOf } from "./cases.js";
+import { taughtCases } from "./hold-out.js";
 import { nearest } from "./nearest.js";
 import { checkFormat, type Report } from "./report.js";
 
@@ -24,11 +25,15 @@ export interface Tuning<C extends Case = CheckedCase> {
   /** How many of them to pick for each call. Default: all are shown. */
   nearest?: number;
   instructions?: string;
+  /** The `argsHash` of each case from which a teacher wrote the instructions. */
+  taught?: string[];
 }
 
-export function optionsOf({ examples, nearest: count, instructions }: Tuning<Case>): Options {
-  const cases = examples.map(({ args, expected }) => ({ args, expected }));
-  return { examples: count === undefined ? cases : nearest(cases, count), ...(instructions && { instructions }) };
+export function optionsOf({ examples: all, nearest: count, instructions, taught }: Tuning<Case>): Options {
+  const cases = all.map(({ args, expected }) => ({ args, expected }));
+  const examples = count === undefined ? cases : nearest(cases, count);
+  if (Array.isArray(taught)) taughtCases.set(examples, taught);
+  return { examples, ...(instructions && { instructions }) };
 }
 
 /** A build has no parser for a stub's arguments, so what JSON lacks is stored as `{ "$date": … }` and the like. */
@@ -78,11 +83,29 @@ export function checkStorable(definition: StubDefinition, cases: CheckedCase[]):
   }
 }
 
+/** Also before the search: `out` may replace only an earlier tuning. */
+export function checkReplaceable(file: string | URL): void {
+  if (!statSync(file, { throwIfNoEntry: false })?.size) return;
+  try {
+    checkFormat(readJsonFile(file), FORMAT, VERSION, String(file));
+  } catch (cause) {
+    throw new SetupError(`${file} is not a file from tune, so tune will not replace it.`, { cause });
+  }
+}
+
 export function writeTuning(file: string | URL, tuning: Tuning, before: Report, after: Report): void {
   const rounded = ({ score }: Report): number => Number(score.toFixed(3));
   const tested = { cases: after.cases.length, before: rounded(before), after: rounded(after) };
-  const { nearest, instructions, examples } = tuning;
-  const head = Object.entries({ format: FORMAT, version: VERSION, stub: after.stub, tested, instructions, nearest })
+  const { nearest, instructions, taught, examples } = tuning;
+  const head = Object.entries({
+    format: FORMAT,
+    version: VERSION,
+    stub: after.stub,
+    tested,
+    instructions,
+    taught,
+    nearest,
+  })
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `  "${key}": ${JSON.stringify(value)},\n`);
   // One line for each, so that a diff shows which have changed.

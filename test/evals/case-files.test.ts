@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { compile, ROOT } from "../support/compile.js";
 
 const { readCases } = createRequire(import.meta.url)(join(ROOT, "dist/transformer/cases/read.js"));
+const { additionTo } = createRequire(import.meta.url)(join(ROOT, "dist/transformer/cases/add.js"));
 
 // `input` stands in for the form that the commands generate for a stub.
 const built = compile(`
@@ -13,16 +14,18 @@ const built = compile(`
   export declare function bill(text: string, sentOn?: Date): Promise<Bill>;
   interface Input { text: string; sentOn?: Date }
   /** @prompt Never called. */
-  export declare function input(): Promise<Input>;`);
-const { bill, input } = await built.load();
+  export declare function input(): Promise<Input>;
+  /** @prompt {text} */
+  export declare function ticket(text: string): Promise<{ id: string; reason: string }>;`);
+const { bill, input, ticket } = await built.load();
 const { stubOf } = createRequire(import.meta.url)(join(ROOT, "dist/src/call/stub.js"));
 const form = { input: stubOf(input).definition.output, toArguments: ({ text, sentOn }) => [text, sentOn] };
 const slots = ["text", "sentOn"].map((key) => ({ kind: "one", key }));
 
-function read(kind, content, notes = []) {
+function read(kind, content, notes = [], fn = bill, ignored = []) {
   const cases = join(built.folder, `bill.${kind}`);
   writeFileSync(cases, content);
-  return readCases({ cases, slots }, { fn: bill, form }, (note) => notes.push(note));
+  return readCases({ cases, slots }, { fn, form }, (note) => notes.push(note), ignored);
 }
 
 const expected = { total: 3.5, paid: true, shop: { name: "Café", zip: "01234" }, tags: [], note: null };
@@ -42,7 +45,7 @@ test.each([
   ],
   ["csv", `id\ttext\tsent_on\texpected\na\t${QUOTED}\t${sentOn}\t${JSON.stringify(expected)}\n`],
 ])("reads %s: %j", (kind, content) => {
-  expect(read(kind, content)).toEqual([CASE]);
+  expect(read(kind, content)).toEqual([{ ...CASE, source: expect.stringMatching(/bill\.\w+:\d$/) }]);
 });
 
 const HEADER = "text,total,paid,tags,note";
@@ -56,6 +59,27 @@ test.each([
   ["0,125", 0.125],
 ])("reads the number %s", (cell, total) => {
   expect(read("csv", `${HEADER}\nx,"${cell}",true,,`)[0].expected.total).toBe(total);
+});
+
+test.each([
+  ["csv", "id,text,reason\n7,a,x\n7,b,x", [undefined, undefined]],
+  ["csv", "id,text,reason\n7,a,x", ["7"]],
+  ["csv", "id,text,expected.id,reason\nfirst,a,7,x", ["first"]],
+  ["jsonl", '{"id":"first","text":"a","expected":{"id":"7","reason":"x"}}', ["first"]],
+])("a field called id is that field, in %s: %j", (kind, content, ids) => {
+  const cases = read(kind, content, [], ticket);
+  expect(cases.map(({ id, expected }) => [id, expected.id])).toEqual(ids.map((id) => [id, "7"]));
+});
+
+test("an ignored field needs no column", () => {
+  expect(read("csv", "text,id\na,7", [], ticket, ["reason"])[0].expected.id).toBe("7");
+  expect(() => read("csv", "text,id\na,7", [], ticket)).toThrow(/reason/);
+});
+
+test("text that is added to a spreadsheet is no formula", () => {
+  const added = { args: { text: "=1+1" }, expected: { id: "@a", reason: "a-b" } };
+  const { text } = additionTo({ cases: "a.csv", slots }, "text,id,reason\n", added, { fn: ticket, form });
+  expect(text).toBe('" =1+1"," @a",a-b');
 });
 
 test("says which columns it ignores", () => {

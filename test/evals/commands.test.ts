@@ -8,11 +8,13 @@ const example = (path) => readFileSync(join(ROOT, "examples/accuracy", path), "u
 
 /** Its model knows the answers if SKILL is "perfect", or once it is shown examples. */
 const SETUP = `import { readFileSync } from "node:fs";
-import { setDefaults } from "declaim";
+import { ProviderError, setDefaults } from "declaim";
 import { reply, responder } from "declaim/testing";
 const rows = readFileSync("evals/triage.csv", "utf8").split("\\n").map((row) => row.replaceAll('"', "").split(","));
+let calls = 0;
 setDefaults({ retries: 0, model: responder(({ messages }) => {
   const [trade, urgency, room] = rows.find((row) => row.slice(0, -3).join() === messages.at(-1)?.content)!.slice(-3);
+  if (process.env.SKILL === "down" && calls++ >= 3) return new ProviderError("Down.", { provider: "test", status: 500 });
   if (process.env.SKILL === "perfect" || messages.length > 3) return { trade, urgency, room: room || undefined };
   return process.env.SKILL === "none" ? reply("?") : { trade, urgency: "routine" };
 }) });`;
@@ -20,6 +22,8 @@ setDefaults({ retries: 0, model: responder(({ messages }) => {
 const folder = project({
   "triage.ts": `${example("src/triage.ts")}\nif (process.env.SKILL === "perfect") void triage("A script's own call.");`,
   "setup.ts": SETUP,
+  "score.ts": "export const sameTrade = (a: { trade: string }, b: { trade: string }) => a.trade === b.trade;",
+  "index.ts": 'export { sameTrade } from "./score.js";',
   "evals/triage.csv": example("evals/triage.csv"),
 });
 
@@ -41,6 +45,22 @@ test("eval writes a baseline, replays it with no model, and fails on a drop", { 
     code: 1,
     output: expect.stringMatching(/Worse: -.*\n {2}room: 1.00 to 0.00\n {2}urgency/),
   });
+  expect(worse.output).toMatch(/^ {2}0\.\d\d evals.triage\.csv:\d+: \w/m);
+
+  const before = readFileSync(join(folder, "evals/baseline.json"), "utf8");
+  const down = await declaim("eval --setup setup.ts --baseline evals/baseline.json --out evals/baseline.json", {
+    SKILL: "down",
+  });
+  expect(down).toMatchObject({ code: 2, output: expect.stringContaining("Too few calls were scored: 3 of 40") });
+  expect(readFileSync(join(folder, "evals/baseline.json"), "utf8")).toBe(before);
+});
+
+test("eval takes a plain function as its score, and fields to ignore", { timeout: 180_000 }, async () => {
+  const { code, output } = await declaim(
+    "eval --setup setup.ts --score sameTrade --ignore room --min urgency=0.98 --min 1",
+  );
+  expect(output).toMatch(/^triage: 1\.00[\s\S]*urgency is 0\.\d+, under the minimum[\s\S]*score is 1, which meets/);
+  expect([code, output.includes("room")]).toEqual([1, false]);
 });
 
 test("tune shows its plan, and writes a file that eval can use", { timeout: 180_000 }, async () => {

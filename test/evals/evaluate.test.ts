@@ -1,10 +1,12 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { compile, declaim } from "../support/compile.js";
+import { compile, declaim, ROOT } from "../support/compile.js";
 import { evals, lastText, STUBS, testing, topicCases } from "./support.js";
 
-const { configure, ProviderError } = declaim;
-const { compare, describeReport, evaluate, nearest } = evals;
+const { configure, ContextLengthError, ProviderError } = declaim;
+const { compare, describeComparison, describeReport, evaluate, nearest } = evals;
 const { reply, responder, scripted, withModel, withRecording } = testing;
 const built = compile(STUBS);
 const stubs = await built.load();
@@ -34,6 +36,87 @@ describe("the score from a type", () => {
     const stub = answering(stubs.order, () => ({ kind: "sale", ...actual }));
     const report = await evaluate(stub, [{ args: ["x"], expected: { kind: "sale", ...expected } }]);
     expect(report.score).toBeCloseTo(score);
+  });
+
+  const shapesReport = (expected, actual, options = {}) =>
+    evaluate(
+      answering(stubs.shapes, () => actual),
+      [{ args: ["x"], expected }],
+      options,
+    );
+  const prices = (entries) => ({ prices: new Map(Object.entries(entries)) });
+
+  test.each([
+    [
+      "a mirrored matrix",
+      {
+        grid: [
+          [1, 2],
+          [3, 4],
+        ],
+      },
+      {
+        grid: [
+          [2, 1],
+          [4, 3],
+        ],
+      },
+      0,
+    ],
+    ["a table upside down", { table: [["a"], ["b"]] }, { table: [["b"], ["a"]] }, 0],
+    ["a mirrored table", { table: [["a", "b"]] }, { table: [["b", "a"]] }, 0],
+    ["numbers in reverse", { ranking: [1, 2, 3] }, { ranking: [3, 2, 1] }, 1 / 3],
+    ["a set of numbers", { ids: new Set([1, 2]) }, { ids: new Set([2, 1]) }, 1],
+    ["a map with every value wrong", prices({ a: 1, b: 2 }), prices({ a: 2, b: 1 }), 0],
+    ["a map with every key wrong", prices({ a: 1 }), prices({ b: 1 }), 0],
+    ["a map in another order", prices({ a: 1, b: 2 }), prices({ b: 2, a: 1 }), 1],
+    ["another empty member", { state: { approved: {} } }, { state: { rejected: {} } }, 0],
+    ["the same empty member", { state: { approved: {} } }, { state: { approved: {} } }, 1],
+    ["another member that holds null", { outcome: { passed: null } }, { outcome: { failed: null } }, 0],
+    ["another key of an empty list", { groups: { a: [] } }, { groups: { b: [] } }, 0],
+    ["an invented empty row", { table: [] }, { table: [[]] }, 0],
+    ["an empty record and none", { groups: {} }, {}, 1],
+  ])("%s", async (_, expected, actual, score) => {
+    expect(await shapesReport(expected, actual)).toMatchObject({ score: expect.closeTo(score), reordered: 0 });
+  });
+
+  test("another order of strings is counted, and scored with ordered", async () => {
+    const ids = new Set([1, 2]);
+    const run = (options) =>
+      shapesReport({ names: ["a", "b"], ids }, { names: ["b", "a"], ids: new Set([2, 1]) }, options);
+    expect(describeReport(await run())).toMatch(/: 1\.00 .*\n1 case differed only in the order/);
+    expect(await run({ ordered: true })).toMatchObject({ score: 0.5, reordered: 0 });
+    expect(await run({ ordered: ["names"] })).toMatchObject({ score: 0.5, reordered: 0 });
+    expect(await run({ ordered: ["rows"] })).toMatchObject({ score: 1, reordered: 1 });
+  });
+
+  test("ignore leaves a field out, and is no gain against a report without it", async () => {
+    const run = (options) =>
+      shapesReport({ rows: [{ name: "a", reason: "x" }] }, { rows: [{ name: "a", reason: "y" }] }, options);
+    const report = await run({ ignore: ["$.rows[*].reason"] });
+    expect([report.score, Object.keys(report.fields)]).toEqual([1, ["rows[].name"]]);
+    expect(compare(await run(), report)).toMatchObject({ difference: 0, fields: [] });
+    await expect(run({ ignore: ["reason"] })).rejects.toThrow(/ignore names "reason", which is no field/);
+    await expect(run({ ignore: "rows" })).rejects.toThrow(/takes a list of fields/);
+    await expect(run({ ignore: ["$"] })).rejects.toThrow(/leaves nothing/);
+  });
+
+  test("the answers in a release's report are scored by today's rules", async () => {
+    const baseline = JSON.parse(readFileSync(new URL("../data/evals/report-1-shapes.json", import.meta.url), "utf8"));
+    const expected = { ranking: [1, 2], ...prices({ a: 1 }) };
+    const same = await shapesReport(expected, { ranking: [2, 1], ...prices({ a: 2 }) });
+    expect([baseline.score, same.score]).toEqual([0.75, 0]);
+    expect(compare(baseline, same)).toMatchObject({ paired: 1, difference: 0, regressions: [] });
+    expect(compare(baseline, await shapesReport(expected, expected)).difference).toBe(1);
+  });
+
+  test("a failed case is shown by its arguments and its source", async () => {
+    const cases = [{ args: ["The tap", { page: 2 }], expected: true, source: "a.csv:7" }];
+    const report = await evaluate(
+      answering(stubs.wordy, () => false),
+      cases,
+    );
+    expect(describeReport(report)).toContain('0.00 a.csv:7: The tap | {"page":2}');
   });
 
   test("the report has fields, confusions and differences, and survives JSON", async () => {
@@ -81,6 +164,30 @@ test("an invalid reply scores zero, and an outage has no score", async () => {
   expect(report).toMatchObject({ score: 1 / 3, invalid: 2, outages: 1 });
 });
 
+test("a prompt that is too long scores zero, also the judge's", async () => {
+  const tooLong = () => new ContextLengthError("Too long.", { provider: "test" });
+  expect(await evaluate(answering(stubs.topic, tooLong), topicCases(12))).toMatchObject({ score: 0, invalid: 12 });
+  const score = answering(stubs.judge, tooLong);
+  const judged = await evaluate(answering(stubs.topic, rightTopic), topicCases(2), { score });
+  expect(judged).toMatchObject({ score: 0, invalid: 2, outages: 0 });
+});
+
+test("many outages count against the score, and leave no verdict", async () => {
+  const run = (answered) => {
+    const respond = (request) => (Number(lastText(request).slice(11)) < answered ? rightTopic(request) : failure(500));
+    return evaluate(answering(stubs.topic, respond), topicCases(100));
+  };
+  const [whole, most, few] = [await run(100), await run(90), await run(3)];
+  expect(most).toMatchObject({ score: 1, isIncomplete: false, outages: 10 });
+  expect(few).toMatchObject({ score: 0.03, isIncomplete: true, interval: [expect.closeTo(0, 1), 1] });
+  expect(few.fields.value.recall).toBe(0.03);
+  expect(describeReport(few)).toMatch(/on 3 of 100 cases.*\nToo few calls were scored: 3 of 100/);
+  expect(compare(whole, most).verdict).toBe("unclear");
+  expect(describeComparison(compare(whole, few))).toMatch(/^No verdict. Too few calls/);
+  expect(describeComparison(compare(few, whole))).toMatch(/^No verdict. Only 3 of 100/);
+  expect(describeReport({ ...whole, score: 0.999 })).toMatch(/^topic: 0\.99/);
+});
+
 test.each([
   [401, 1],
   [503, 10],
@@ -121,6 +228,27 @@ test.each([
   }
 });
 
+test("nor is one that is typed another way, or written in the stub's comment", async () => {
+  const model = responder(() => "tea");
+  const texts = ["About0  CASE0 ", "about0 case0.", "“ａbout0 ca\u200bse0”", "about0 case-0", "about0 case0.5"];
+  const examples = texts.map((text) => ({ args: [text], expected: "tea" }));
+  await evaluate(configure(stubs.primed, { model, examples }), topicCases(1));
+  const asked = model.requests[0].messages.filter(({ role }) => role === "user").map(({ content }) => content);
+  expect(asked).toEqual(["about0 case-0", "about0 case0.5", "about0 case0"]);
+});
+
+test("cases that repeat one another count as one", async () => {
+  const cases = Array.from({ length: 9 }, (_, at) => ({ args: [`Tea${" ".repeat(at)}`], expected: "tea" }));
+  cases.push({ args: ["TEA"], expected: "bus" });
+  const run = (answer) =>
+    evaluate(
+      answering(stubs.topic, () => answer),
+      cases,
+    );
+  expect((await run("tea")).score).toBe(0.5);
+  expect(compare(await run("rain"), await run("tea"))).toMatchObject({ verdict: "unclear", paired: 2 });
+});
+
 test("the cache resumes a run, keeps each repeat, and replays with no model", async () => {
   const cache = join(built.folder, "replies.json");
   const model = scripted("tea", "bus", failure(401), "bus", "bus");
@@ -145,7 +273,9 @@ describe("compare", () => {
   test("pairs cases in any order, and names the fields", async () => {
     const [good, bad] = [await run(0), await run(9, topicCases(32).reverse())];
     expect(compare(good, bad)).toMatchObject({ verdict: "worse", difference: -0.3, paired: 30, unpaired: 2 });
-    expect(compare(good, bad).fields).toEqual([{ name: "value", before: 1, after: expect.closeTo(0.82, 2) }]);
+    expect(compare(good, bad).fields).toEqual([
+      { name: "value", before: 1, after: expect.closeTo(0.82, 2), isWorse: true },
+    ]);
     expect(compare(bad, good).verdict).toBe("better");
   });
 
@@ -155,6 +285,50 @@ describe("compare", () => {
       verdict: "unclear",
       interval: compare(await run(0), await run(2)).interval,
     });
+  });
+
+  test("a clear drop in one field is worse, whatever another gains", async () => {
+    const cases = topicCases(20).map(({ args }) => ({ args, expected: { kind: "sale", city: "Oslo" } }));
+    const withWrong = (wrong, count = 10) => {
+      const respond = (request) => ({ kind: "sale", city: "Oslo", ...(lastText(request).slice(11) < count && wrong) });
+      return evaluate(answering(stubs.order, respond), cases);
+    };
+    const comparison = compare(await withWrong({ city: "Rome" }), await withWrong({ kind: "refund" }));
+    expect(comparison).toMatchObject({ verdict: "worse", difference: 0 });
+    expect(describeComparison(comparison)).toMatch(/clear drop in kind\.\n {2}kind: 1.00 to 0.50/);
+    const slight = compare(await withWrong({ city: "Rome" }, 2), await withWrong({ kind: "refund" }, 2));
+    expect([slight.verdict, slight.regressions.length]).toEqual(["unclear", 2]);
+  });
+
+  test("gives no verdict on edited cases, another stub or another score", async () => {
+    const stub = answering(stubs.topic, () => "tea");
+    const cases = topicCases(30).map((one, at) => ({ ...one, id: `${at}` }));
+    const before = await evaluate(stub, cases);
+    const relabelled = cases.map((one, at) => (at < 15 ? { ...one, expected: "tea" } : one));
+    const reworded = cases.map((one) => ({ ...one, args: [`${one.id}`] }));
+    const reasonFor = async (after) => describeComparison(compare(before, await after));
+    expect(await reasonFor(evaluate(stub, relabelled))).toMatch(/^No verdict. .*labels.* edited in 10 /);
+    expect(await reasonFor(evaluate(stub, reworded))).toMatch(/^No verdict. .*edited in 30 /);
+    expect(await reasonFor(evaluate(stub, cases, { score: () => 1 }))).toMatch(/^No verdict. .*function score/);
+    const other = evaluate(answering(stubs.primed, rightTopic), cases);
+    expect(await reasonFor(other)).toMatch(/^No verdict. .*different stubs, topic and primed/);
+    // The other cases still show a real change, also under other ids.
+    const fixed = topicCases(30).with(0, { ...cases[0], expected: "bus" });
+    expect(await reasonFor(run(0, fixed))).toMatch(/^Better.* on 29 cases\nLeft out: 1 case whose label/);
+  });
+
+  test("the command's stricter gates", async () => {
+    const { checkGate } = createRequire(import.meta.url)(join(ROOT, "dist/transformer/cli/eval/gate.js"));
+    const [good, slipped] = [await run(0, topicCases(100)), await run(4, topicCases(100))];
+    const respond = (request) => (lastText(request).endsWith("case50") ? failure(500) : rightTopic(request));
+    const oneOutage = await evaluate(answering(stubs.topic, respond), topicCases(100));
+    const codeOf = (report, flags) =>
+      Math.max(...checkGate([report], [good], { regressions: true, ...flags }).map(({ code }) => code));
+    const min = (least, field = "value") => ({ min: [{ field, least }] });
+    const gates = [{}, { regressions: false }, min(0.98), min(1), min(0.5, "valeu")];
+    expect(gates.map((flags) => codeOf(good, flags))).toEqual([0, 0, 0, 0, 2]);
+    expect(gates.map((flags) => codeOf(slipped, flags))).toEqual([0, 1, 1, 1, 2]);
+    expect(gates.map((flags) => codeOf(oneOutage, flags))).toEqual([0, 2, 0, 2, 2]);
   });
 
   test("refuses reports that it cannot pair or read", async () => {

@@ -54,6 +54,13 @@ test("a drop in 12% of 100 cases is nearly always found, and the interval covers
   expect(share(() => drawn().reduce((low, high) => Number(low <= -0.12 && high >= -0.12)))).toBeGreaterThan(0.93);
 });
 
+test.each([3, 20])("noise in %i fields fails a gate no more often than noise in one", (fields) => {
+  const random = seededRandom(4);
+  const noise = () => Array.from({ length: 40 }, () => Number(random() < 0.7) - Number(random() < 0.7));
+  const hasDrop = () => Array.from({ length: fields }, noise).some((one) => differenceInterval(one, fields)[1] < 0);
+  expect(share(hasDrop)).toBeLessThan(0.035);
+});
+
 test("perfect scores leave doubt, the more the fewer they are", () => {
   expect(scoreInterval(Array(10).fill(1))).toEqual([expect.closeTo(0.66, 2), 1]);
   expect(scoreInterval(Array(100).fill(1))).toEqual([expect.closeTo(0.95, 2), 1]);

@@ -35,6 +35,29 @@ export declare function mention(text: string): Promise<{ word: string & Quote<"t
 export declare function say(text: string): TextStream;
 /** @prompt {text} */
 export declare function numbers(text: string): AsyncIterable<number>;
+export interface Shapes {
+  grid?: number[][];
+  table?: string[][];
+  ranking?: number[];
+  names?: string[];
+  ids?: Set<number>;
+  prices?: Map<string, number>;
+  groups?: Record<string, string[]>;
+  state?: { approved: Record<string, never> } | { rejected: Record<string, never> };
+  outcome?: { passed: null } | { failed: null };
+  rows?: { name: string; reason: string }[];
+}
+/** @prompt {text} */
+export declare function shapes(text: string): Promise<Shapes>;
+/** @prompt ${"Read this with care. ".repeat(20)}{text} {details} */
+export declare function wordy(text: string, details: { page: number }): Promise<boolean>;
+/**
+ * @user about0 case0
+ * @assistant {TEA}
+ * @prompt {text}
+ */
+export declare function primed(text: string): Promise<"tea" | "bus" | "rain">;
+const TEA = "tea";
 /** @prompt Is {actual} the same as {expected}? */
 export declare function judge(actual: string, expected: string): Promise<boolean>;
 `;

@@ -62,16 +62,36 @@ test("offers nothing that is not better", async () => {
   expect([result.options, result.comparison.verdict, existsSync(out)]).toEqual([{}, "unclear", false]);
 });
 
+test.each([0, 1])("offers nothing if outages hit a quarter of the test's run %i", async (run) => {
+  const respond = (request) => (request.messages.length > 1 ? ["tea", "bus", "rain"][lastText(request)[5]] : "tea");
+  let start = 0;
+  const model = responder((request) => {
+    const at = model.requests.length - start;
+    return at > 6 && at <= 12
+      ? new declaim.ProviderError("Down.", { provider: "test", status: 500 })
+      : respond(request);
+  });
+  const onPlan = ({ calls }) => {
+    start = calls - 24 * (2 - run);
+  };
+  const result = await tune(configure(stubs.topic, { model }), topicCases(60), { budget: 200, concurrency: 1, onPlan });
+  expect([result.options, result.comparison.verdict]).toEqual([{}, "none"]);
+});
+
 test("a teacher writes instructions from failures of the search, which add to the stub's own", async () => {
   const knows = (request) => request.messages[0].content === "Be brief.\n\nRead the digit.";
   const model = responder((request) => (knows(request) ? ["tea", "bus", "rain"][lastText(request)[5]] : "tea"));
   const teacher = responder(() => " Read the digit.\n");
   const stub = configure(stubs.topic, { model, instructions: "Be brief." });
-  const { options, report } = await tune(stub, topicCases(60), { budget: 300, teacher, onPlan });
+  const out = join(built.folder, "taught.json");
+  const { options, report } = await tune(stub, topicCases(60), { budget: 300, teacher, out, onPlan });
   expect([options.instructions, report.score]).toEqual(["Be brief.\n\nRead the digit.", 1]);
   const shown = JSON.parse(lastText(teacher.requests[0])).cases;
   expect(shown[0]).toMatchObject({ given: "tea", expected: expect.stringMatching(/bus|rain/) });
   expect(shown.filter(({ prompt }) => report.cases.some(({ input }) => input === prompt))).toEqual([]);
+  const again = await evaluate(tuned(stub, out), topicCases(60));
+  expect([again.taught, again.cases.length]).toEqual([shown.length, 60 - shown.length]);
+  expect(shown.filter(({ prompt }) => again.cases.some(({ input }) => input === prompt))).toEqual([]);
 });
 
 test.each([15, 16, 40, 200].flatMap((count) => [30, 31, 77, 400].map((budget) => [count, budget])))(
@@ -86,9 +106,17 @@ test.each([15, 16, 40, 200].flatMap((count) => [30, 31, 77, 400].map((budget) =>
   },
 );
 
+test("replaces no file but a tuning", async () => {
+  const options = { budget: 99, out: join(built.folder, "package.json") };
+  await expect(tune(configure(stubs.topic, { model: scripted() }), topicCases(20), options)).rejects.toThrow(
+    /will not replace it/,
+  );
+});
+
 test("refuses too few cases or calls", async () => {
   const stub = configure(stubs.topic, { model: scripted() });
-  await expect(tune(stub, [...topicCases(9), ...topicCases(9)], { budget: 99 })).rejects.toThrow(/needs 15 .* has 9/);
+  const retyped = topicCases(9).map((one) => ({ ...one, args: [`${one.args[0].toUpperCase()} `] }));
+  await expect(tune(stub, [...topicCases(9), ...retyped], { budget: 99 })).rejects.toThrow(/needs 15 .* has 9/);
   await expect(tune(stub, topicCases(20), { budget: 10 })).rejects.toThrow(/budget .* at least 30/);
 });
 

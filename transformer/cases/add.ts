@@ -50,7 +50,7 @@ function differences(written: RawCase, read: RawCase, columns: Columns, isTrimme
     isTrimmed && typeof value === "string" ? value.trim().replace(/\r\n?/g, "\n") : value;
   return [
     ...pairValues(written.args, read.args, columns.input),
-    ...pairValues(written.expected, read.expected, columns.output, "expected"),
+    ...pairValues(written.expected, read.expected, columns.output, {}, "expected"),
   ]
     .filter((pair) => !isRight(pair) && asCell(pair.expected) !== pair.actual)
     .map(({ path }) => path);

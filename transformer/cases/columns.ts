@@ -4,6 +4,8 @@ import { nearest } from "../read/spelling.js";
 
 export interface RawCase {
   id?: string;
+  /** The value of a parameter or field called `id`. */
+  idValue?: string;
   args: JsonObject;
   expected: unknown;
 }
@@ -33,19 +35,34 @@ const plain = (name: string): string =>
     .toLowerCase()
     .replace(/[\s_-]/g, "");
 
-export const isId = (name: string): boolean => plain(name) === "id";
+const isId = (name: string): boolean => plain(name) === "id";
 
 export class Columns {
   /** The names that stand for nothing, such as that of a column of notes. */
   readonly ignored = new Set<string>();
+  private readonly found = new Map<string, Column | undefined>();
 
   constructor(
     readonly input: Place,
     readonly output: Place,
   ) {}
 
-  /** A parameter comes before a field of the answer that has its name. */
   find(name: string): Column | undefined {
+    if (!this.found.has(name)) this.found.set(name, this.search(name));
+    return this.found.get(name);
+  }
+
+  /** `id` is the case's name, unless a parameter or a field has that name and gets its value from no other. */
+  isCaseName(name: string, names: string[]): boolean {
+    if (!isId(name)) return false;
+    const path = this.find(name)?.path;
+    const givesIt = (other: string): boolean =>
+      !isId(other) && this.find(other)?.path.every((step, at) => step === path?.[at]) === true;
+    return !path || names.some(givesIt);
+  }
+
+  /** A parameter comes before a field of the answer that has its name. */
+  private search(name: string): Column | undefined {
     const steps = name.split(".");
     const args: Column = { path: ["args"], place: this.input };
     const expected: Column = { path: ["expected"], place: this.output };
@@ -66,10 +83,15 @@ export class Columns {
   assemble<Value>(entries: [string, Value][], toJson: (value: Value, column: Column) => unknown): RawCase {
     const found: JsonObject = {};
     const paths: string[] = [];
+    const names = entries.map(([name]) => name);
+    const ids: Pick<RawCase, "id" | "idValue"> = {};
     for (const [name, value] of entries) {
+      const isCaseName = this.isCaseName(name, names);
+      if (isId(name)) ids[isCaseName ? "id" : "idValue"] ??= String(value ?? "").trim() || undefined;
+      if (isCaseName) continue;
       const column = this.find(name);
       if (!column) {
-        if (!isId(name)) this.ignore(name);
+        this.ignore(name);
         continue;
       }
       const path = `${column.path.join(".")}.`;
@@ -80,13 +102,12 @@ export class Columns {
       if (json !== undefined) put(found, column.path, json);
     }
     if (!paths.some((path) => path.startsWith("expected."))) throw new Error(`There is no answer. ${this.advice}`);
-    const id = String(entries.find(([name]) => isId(name))?.[1] ?? "").trim();
     const hasFields = !paths.includes("expected.");
     const empty = this.output.allows("null") ? null : {};
     const expected = hasFields ? (found.expected ?? empty) : found.expected;
     if (hasFields) fillEmpty(expected, this.output, paths, "expected.");
     fillEmpty(found.args, this.input, paths, "args.");
-    return { id: id || undefined, args: (found.args ?? {}) as JsonObject, expected };
+    return { ...ids, args: (found.args ?? {}) as JsonObject, expected };
   }
 
   private ignore(name: string): void {

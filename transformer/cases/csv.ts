@@ -21,13 +21,14 @@ export function csvRows(text: string, columns: Columns): Row[] {
   const add = (cells: string[]): null => {
     const start = line;
     line += cells.join("").split("\n").length;
-    if (cells.every((cell) => cell.trim() === "") || cells.join().trim() === names.join().trim()) return null;
-    if (cells.some((cell, column) => cell.trim() !== "" && !names[column]?.trim() && column > 0)) {
+    if (cells.every((cell) => cell.trim() === "") || cells.map((cell) => cell.trim()).join() === names.join())
+      return null;
+    if (cells.some((cell, column) => cell.trim() !== "" && !names[column] && column > 0)) {
       rows.push(failedRow(start, `A cell is in no named column. Put quotes around text that holds a "${delimiter}".`));
     } else if (cells.length < names.findLastIndex((name) => columns.find(name)) + 1) {
       rows.push(failedRow(start, `This row has ${cells.length} of the header's ${names.length} cells.`));
     } else {
-      const entries = names.map((name, column): [string, string] => [name.trim(), cells[column]?.trim() ?? ""]);
+      const entries = names.map((name, column): [string, string] => [name, cells[column]?.trim() ?? ""]);
       rows.push({
         line: start,
         read: () => columns.assemble(entries, (cell, column) => toJson(cell, column, delimiter)),
@@ -54,11 +55,14 @@ export function csvLine(text: string, columns: Columns, added: RawCase): string 
   if (!header) throw new Error(`${NO_HEADER} ${columns.advice}`);
   const { names, delimiter } = header;
   const cells = names.map((name) => {
-    const column = columns.find(name.trim());
+    const column = columns.isCaseName(name, names) ? undefined : columns.find(name);
     const value = column?.path.reduce<unknown>((outer, key) => (isObject(outer) ? outer[key] : undefined), added);
-    return column && value !== undefined ? toCell(value, column, delimiter) : "";
+    if (!column || value === undefined) return "";
+    const cell = toCell(value, column, delimiter);
+    // A spreadsheet would run this text as a formula. The space stops that, and is trimmed when the cell is read.
+    return typeof value === "string" && /^[=+\-@]/.test(cell) ? ` ${cell}` : cell;
   });
-  return cells.map((cell) => (/["\n,;\t|]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell)).join(delimiter);
+  return cells.map((cell) => (/^ |["\n,;\t|]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell)).join(delimiter);
 }
 
 /** The plainest spelling that is read as the value. */
@@ -84,8 +88,9 @@ function parserOptions(delimiter: string) {
 function findHeader(lines: string[], columns: Columns): { names: string[]; delimiter: string; at: number } | undefined {
   for (const [at, line] of lines.slice(0, MOST_LINES_ABOVE).entries()) {
     for (const delimiter of DELIMITERS) {
-      const [names = []] = parse(line, { ...parserOptions(delimiter), skip_records_with_error: true });
-      const parts = names.map((name) => columns.find(name.trim())?.path[0]);
+      const [cells = []] = parse(line, { ...parserOptions(delimiter), skip_records_with_error: true });
+      const names = cells.map((cell) => cell.trim());
+      const parts = names.map((name) => columns.find(name)?.path[0]);
       if (parts.includes("expected") && (parts.includes("args") || columns.input.keys.length === 0))
         return { names, delimiter, at };
     }

@@ -14,6 +14,7 @@ import {
   Place,
   parseSettings,
   SetupError,
+  type SourcedCase,
   stubOf,
   type ToolDefinition,
 } from "../../src/entries/internal.js";
@@ -21,6 +22,7 @@ import type { Slot } from "../plan/plan.js";
 import { didYouMean } from "../read/spelling.js";
 import { Columns, type RawCase, type Row } from "./columns.js";
 import { csvRows } from "./csv.js";
+import { fillIgnored } from "./ignored.js";
 import { jsonRows } from "./jsonl.js";
 
 const MOST_ERRORS = 10;
@@ -38,17 +40,26 @@ export interface CasesFile {
   slots: Slot[];
 }
 
-export function readCases(source: CasesFile, stub: LoadedStub, note: (text: string) => void): Case<unknown[]>[] {
+/** The file may leave out the `ignored` fields of an answer. */
+export function readCases(
+  source: CasesFile,
+  stub: LoadedStub,
+  note: (text: string) => void,
+  ignored: readonly string[] = [],
+): SourcedCase<unknown[]>[] {
   const file = source.cases;
   const columns = columnsOf(stub);
   const rows = rowsOf(source, readText(file), columns);
-  const [cases, errors, lines]: [Case<unknown[]>[], string[], Map<string, number>] = [[], [], new Map()];
-  const decodeRow = ({ line, read }: Row): Case<unknown[]> => {
+  const [cases, errors, lines]: [SourcedCase<unknown[]>[], string[], Map<string, number>] = [[], [], new Map()];
+  const idValues: (string | undefined)[] = [];
+  const decodeRow = ({ line, read }: Row): SourcedCase<unknown[]> => {
     const raw = read();
     const { id } = raw;
     if (id !== undefined && lines.has(id)) throw new Error(`Line ${lines.get(id)} has the id "${id}" too.`);
     if (id !== undefined) lines.set(id, line);
-    return decodeCase(raw, stub);
+    idValues.push(id ?? raw.idValue);
+    if (ignored.length > 0) fillIgnored(raw.expected, columns.output, ignored);
+    return { ...decodeCase(raw, stub), source: `${file}:${line}` };
   };
   for (const row of rows) {
     try {
@@ -62,7 +73,9 @@ export function readCases(source: CasesFile, stub: LoadedStub, note: (text: stri
   if (cases.length === 0) throw new Error(`${file} has no cases.`);
   if (columns.ignored.size > 0)
     note(`${file}: ignoring ${[...columns.ignored].map((name) => JSON.stringify(name)).join(", ")}.`);
-  return cases;
+  // A parameter or field called `id` that differs in each case is a good name for it too.
+  const named = idValues.filter((id) => id !== undefined);
+  return new Set(named).size < named.length ? cases : cases.map((one, at) => ({ ...one, id: idValues[at] }));
 }
 
 export function isSpreadsheet(file: string): boolean {

@@ -14,11 +14,19 @@ export interface Target extends StubPlace, CasesFile {
   tuning: string;
 }
 
+export interface Scorer extends StubPlace {
+  /** Otherwise `name` is an export of `file`. */
+  isStub: boolean;
+}
+
 export interface Start {
   build: Build;
   setup?: string;
   targets: Target[];
-  judge?: StubPlace;
+  scorer?: Scorer;
+  ignore?: string[];
+  ordered?: boolean | string[];
+  contextKey?: string;
   model?: string;
   concurrency?: number;
   cache?: boolean;
@@ -26,9 +34,9 @@ export interface Start {
   task: { type: "eval"; repeats?: number; isTuned?: boolean } | { type: "tune"; budget: number; teacher?: string };
 }
 
-export interface Outcome {
+export interface StubResult {
   report: Report;
   tuning?: { winner: string; comparison: Comparison; calls: number };
 }
 
-export type Answer = { outcomes: Outcome[] } | { failure: string };
+export type Answer = { results: StubResult[] } | { failure: string };

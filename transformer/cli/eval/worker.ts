@@ -1,38 +1,47 @@
 // The process in which `declaim eval` and `declaim tune` load a project's code, as the studio does, and call its stubs.
 
+import { setTimeout } from "node:timers/promises";
 import { type EvaluateOptions, evaluate, tune, tuned } from "../../../src/entries/evals.js";
-import { configure, messageOf, withSettings } from "../../../src/entries/internal.js";
-import { readCases } from "../../cases/read.js";
-import { installHooks } from "../../hosts/node/install.js";
+import { configure, fieldName, messageOf, withSettings } from "../../../src/entries/internal.js";
+import { columnsOf, readCases } from "../../cases/read.js";
+import { installHooks, loadModule } from "../../hosts/node/install.js";
 import { modelSettings } from "../../studio/worker/models.js";
 import { Modules } from "../../studio/worker/modules.js";
 import type { Order } from "../../studio/worker/orders.js";
 import { Secrets } from "../../studio/worker/secrets.js";
 import type { LoadedStub } from "../../studio/worker/stub.js";
-import type { Answer, Outcome, Start, StubPlace } from "./orders.js";
+import type { Answer, Start, StubPlace, StubResult } from "./orders.js";
 
-async function work({ build, setup, targets, judge, model, task, ...flags }: Start): Promise<Outcome[]> {
+const LONGEST_LOAD_MS = 60_000;
+
+async function work({ build, setup, targets, scorer, model, task, ...flags }: Start): Promise<StubResult[]> {
   installHooks(build);
   const modules = new Modules(setup);
   const load = (place: StubPlace): Promise<LoadedStub> =>
     modules.load(place as Order, (event) => event.type === "note" && console.error(event.text));
-  const score = judge && ((await load(judge)).fn as EvaluateOptions["score"]);
+  const stubs: LoadedStub[] = [];
+  for (const target of targets) stubs.push(await load(target));
+  const score =
+    scorer && ((scorer.isStub ? (await load(scorer)).fn : await loadExport(scorer)) as EvaluateOptions["score"]);
   // A mistake in any file shows before a call is paid for.
-  const jobs = [];
-  for (const target of targets) {
-    const loaded = await load(target);
+  const jobs = targets.map((target, at) => {
+    const loaded = stubs[at] as LoadedStub;
     const fn = configure(loaded.fn, { model: modelSettings(model ?? "").model });
     const stub = task.type === "eval" && task.isTuned ? tuned(fn, target.tuning) : fn;
-    jobs.push({ target, stub, cases: readCases(target, loaded, console.error) });
-  }
+    const ignore = fieldsFor(loaded, stubs, flags.ignore ?? []);
+    const ordered = Array.isArray(flags.ordered) ? fieldsFor(loaded, stubs, flags.ordered) : flags.ordered;
+    // A case that tune shows as an example needs its whole answer.
+    const cases = readCases(target, loaded, console.error, task.type === "eval" ? ignore.map(fieldName) : []);
+    const cache = flags.cache || flags.replay ? target.replies : undefined;
+    return { target, stub, cases, options: { ...flags, score, ignore, ordered, cache } };
+  });
 
-  const outcomes: Outcome[] = [];
-  for (const { target, stub, cases } of jobs) {
-    const options = { ...flags, score, cache: flags.cache || flags.replay ? target.replies : undefined };
-    // An empty harness lifts the hold on calls.
+  const results: StubResult[] = [];
+  for (const { target, stub, cases, options } of jobs) {
+    // Set-up is done, so allow model calls.
     await withSettings({ harness: {} }, async () => {
       if (task.type === "eval") {
-        outcomes.push({ report: await evaluate(stub, cases, { ...options, repeats: task.repeats }) });
+        results.push({ report: await evaluate(stub, cases, { ...options, repeats: task.repeats }) });
         return;
       }
       const [{ budget }, teacher] = [task, modelSettings(task.teacher ?? "").model];
@@ -42,10 +51,26 @@ async function work({ build, setup, targets, judge, model, task, ...flags }: Sta
         teacher,
         out: target.tuning,
       });
-      outcomes.push({ report, tuning: { winner, comparison, calls } });
+      results.push({ report, tuning: { winner, comparison, calls } });
     });
   }
-  return outcomes;
+  return results;
+}
+
+/** A flag's field is for the stubs that have it. One that none has is kept, for `evaluate` to refuse. */
+function fieldsFor(stub: LoadedStub, all: LoadedStub[], fields: string[]): string[] {
+  const has = (one: LoadedStub, field: string): boolean => columnsOf(one).output.hasField(fieldName(field));
+  return fields.filter((field) => has(stub, field) || !all.some((one) => has(one, field)));
+}
+
+async function loadExport({ file, name }: StubPlace): Promise<unknown> {
+  // Calls are held back while modules load, so one that awaits a stub never finishes.
+  const module = await Promise.race([loadModule(file), setTimeout(LONGEST_LOAD_MS)]);
+  if (!module)
+    throw new Error(`${file} does not finish loading. Keep the score in a module that only declares things.`);
+  const exported = typeof module === "function" && name === "default" ? module : Reflect.get(module, name);
+  if (typeof exported === "function") return exported;
+  throw new Error(`${file} exports no function as "${name}". Name one, as in --score FILE#NAME.`);
 }
 
 const answer = process.send?.bind(process) as (message: Answer) => void;
@@ -60,5 +85,5 @@ process.once("message", async (start: Start) => {
   if (result.status === "rejected") return answer({ failure: secrets.redact(messageOf(result.reason)) });
   for (const run of result.value.flatMap(({ report }) => report.cases).flatMap(({ runs }) => runs))
     run.error = secrets.redact(run.error);
-  answer({ outcomes: result.value });
+  answer({ results: result.value });
 });

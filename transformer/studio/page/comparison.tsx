@@ -1,13 +1,10 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { type Comparison, compare } from "../../../src/entries/internal-browser.js";
+import { type Comparison, compare, comparisonNotes, describeChange } from "../../../src/entries/internal-browser.js";
 import type { EvalRun } from "../protocol.js";
-import { counted, fixed } from "./figures.js";
 import { Notes } from "./widgets.js";
 
-const TONES = { better: "good", worse: "error", unclear: "neutral" };
-
-const signed = (number: number): string => (number > 0 ? "+" : "") + fixed(number);
+const TONES = { better: "good", worse: "error", unclear: "neutral", none: "neutral" };
 
 export function Verdict({ before, after }: { before: EvalRun; after: EvalRun }): JSX.Element {
   const comparison = useMemo((): Comparison | string => {
@@ -18,16 +15,17 @@ export function Verdict({ before, after }: { before: EvalRun; after: EvalRun }):
     }
   }, [before, after]);
   if (typeof comparison === "string") return <Notes notes={[comparison]} />;
-  const { verdict, difference, interval, paired, unpaired } = comparison;
+  const { verdict, reason } = comparison;
+  const heads = {
+    better: `Run ${after.number} is better than run ${before.number}:`,
+    worse: `Run ${after.number} is worse than run ${before.number}:`,
+    unclear: `No clear change from run ${before.number} to run ${after.number}:`,
+    none: `No verdict on runs ${before.number} and ${after.number}.`,
+  };
   return (
     <section class={`box ${TONES[verdict]}`} aria-label="Verdict">
-      <strong>
-        {verdict === "unclear"
-          ? `No clear change from run ${before.number} to run ${after.number}:`
-          : `Run ${after.number} is ${verdict} than run ${before.number}:`}
-      </strong>{" "}
-      {signed(difference)} (95%: {interval.map(signed).join(" to ")}) on {counted(paired, "case")}.
-      {unpaired > 0 && ` Left out: ${counted(unpaired, "case")} with a score in only one of them.`}
+      <strong>{heads[verdict]}</strong>{" "}
+      {reason ?? [`${describeChange(comparison)}.`, ...comparisonNotes(comparison)].join(" ")}
     </section>
   );
 }

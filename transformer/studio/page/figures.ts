@@ -1,5 +1,7 @@
 // Numbers, in words.
-import type { Usage } from "../../../src/entries/internal-browser.js";
+import { counted, fixed, type Usage } from "../../../src/entries/internal-browser.js";
+
+export { counted, fixed };
 
 export function duration(milliseconds: number): string {
   return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
@@ -7,10 +9,6 @@ export function duration(milliseconds: number): string {
 
 export function timeLeft(seconds: number): string {
   return `about ${seconds < 100 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`} left`;
-}
-
-export function counted(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 /** A provider that gives no counts leaves them at 0, which no real request has. */
@@ -33,8 +31,4 @@ export function tokensText(usage: Usage): string {
 
 export function facts(...all: (string | false | undefined)[]): string {
   return all.filter(Boolean).join(" · ");
-}
-
-export function fixed(score: number): string {
-  return score.toFixed(2);
 }

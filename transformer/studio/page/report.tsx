@@ -1,7 +1,7 @@
 // The parts of an eval's report. With two runs, each has a column.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type CaseResult, type Json, worstRun } from "../../../src/entries/internal-browser.js";
+import { type CaseResult, caseName, type Json, reportNotes, worstRun } from "../../../src/entries/internal-browser.js";
 import type { EvalRun } from "../protocol.js";
 import { Download } from "./buttons.js";
 import { counted, duration, facts, fixed, tokensText } from "./figures.js";
@@ -20,12 +20,7 @@ function Bar({ score, interval }: { score: number; interval?: readonly [number, 
 }
 
 export function Score({ run: { number, model, report }, isOld }: { run: EvalRun; isOld: boolean }): JSX.Element {
-  const { score, interval, cases, invalid, outages, usage, milliseconds } = report;
-  const scored = cases.filter((one) => one.score !== null);
-  const notes = [
-    ...(invalid > 0 ? [`${counted(invalid, "call")} gave no valid answer, and scored 0.`] : []),
-    ...(outages > 0 ? [`${counted(outages, "call")} failed at the provider, with no score.`] : []),
-  ];
+  const { score, interval, cases, usage, milliseconds } = report;
   const tools = (
     <>
       <code class="text">{model}</code>
@@ -40,13 +35,13 @@ export function Score({ run: { number, model, report }, isOld }: { run: EvalRun;
       <Bar score={score} interval={interval} />
       <p class="muted">
         {facts(
-          `${scored.filter((one) => one.score === 1).length} of ${counted(scored.length, "case")} wholly right`,
+          `${cases.filter((one) => one.score === 1).length} of ${counted(cases.length, "case")} wholly right`,
           tokensText(usage),
           duration(milliseconds),
         )}
       </p>
       {isOld && <p class="muted">This run is from before the last edit.</p>}
-      <Notes notes={notes} />
+      <Notes notes={reportNotes(report)} />
     </Panel>
   );
 }
@@ -104,31 +99,31 @@ export function Fields({ runs }: { runs: EvalRun[] }): JSX.Element {
 export function FailedCases({ runs }: { runs: EvalRun[] }): JSX.Element {
   const [showsAll, setShowsAll] = useState(false);
   const byRun = runs.map(({ report }) => new Map(report.cases.map((one) => [one.id, one])));
-  const inputs = new Map(runs.flatMap(({ report }) => report.cases.map(({ id, input }) => [id, input])));
-  const rows = [...inputs]
-    .map(([id, input]) => {
+  const all = new Map(runs.flatMap(({ report }) => report.cases.map((one) => [one.id, one])));
+  const rows = [...all]
+    .map(([id, latest]) => {
       const results = byRun.map((cases) => cases.get(id));
       const scores = results.flatMap((one) => one?.score ?? []);
       const worst = Math.min(1, ...scores);
-      return { id, input, results, worst, gap: Math.max(worst, ...scores) - worst };
+      return { id, latest, results, worst, gap: Math.max(worst, ...scores) - worst };
     })
     .filter(({ results }) => results.some((one) => one && one.score !== 1))
     .sort((a, b) => b.gap - a.gap || a.worst - b.worst);
   return (
-    <Panel title="Failed cases" tools={<span class="muted">{`${rows.length} of ${inputs.size}`}</span>}>
+    <Panel title="Failed cases" tools={<span class="muted">{`${rows.length} of ${all.size}`}</span>}>
       {rows.length === 0 ? (
         <p class="muted">Every case is wholly right.</p>
       ) : (
         <table class="report">
           <Head first="Case" runs={runs} alone="What differs" />
           <tbody>
-            {(showsAll ? rows : rows.slice(0, FIRST_CASES)).map(({ id, input, results }) => (
+            {(showsAll ? rows : rows.slice(0, FIRST_CASES)).map(({ id, latest, results }) => (
               <tr key={id}>
                 <td class="text">
-                  {input} {runs.some(({ hasIds }) => hasIds) && <code class="muted">{id}</code>}
+                  {latest.input} <code class="muted">{caseName(latest)}</code>
                 </td>
                 {results.map((result, at) => (
-                  <td key={at}>{result ? <Outcome result={result} /> : <span class="muted">not run</span>}</td>
+                  <td key={at}>{result ? <CaseScore result={result} /> : <span class="muted">not run</span>}</td>
                 ))}
               </tr>
             ))}
@@ -144,7 +139,7 @@ export function FailedCases({ runs }: { runs: EvalRun[] }): JSX.Element {
   );
 }
 
-function Outcome({ result }: { result: CaseResult }): JSX.Element {
+function CaseScore({ result }: { result: CaseResult }): JSX.Element {
   const { score } = result;
   const { differences, error } = worstRun(result);
   const shown = (value: Json | undefined): string => (value === undefined ? "nothing" : JSON.stringify(value));

@@ -1,0 +1,42 @@
+// Matches up the items of two lists whose order does not count.
+import { fingerprint } from "../codec/decode/equality.js";
+
+/** By the index of an expected item, that of its actual one. */
+export type Matches = Map<number, number>;
+
+/** Past this many pairs of unequal items, those are matched in order. */
+const MOST_PAIRS = 40_000;
+
+export function matchEqual(expected: unknown[], actual: unknown[]): Matches {
+  const byText = new Map<string, number[]>();
+  for (let at = actual.length - 1; at >= 0; at--) {
+    const text = fingerprint(actual[at]);
+    if (!byText.get(text)?.push(at)) byText.set(text, [at]);
+  }
+  const matches: Matches = new Map();
+  for (const [at, item] of expected.entries()) {
+    const equal = byText.get(fingerprint(item))?.pop();
+    if (equal !== undefined) matches.set(at, equal);
+  }
+  return matches;
+}
+
+/** Equal items first, and then the most alike. */
+export function matchAlike(
+  expected: unknown[],
+  actual: unknown[],
+  likeness: (ours: number, theirs: number) => number,
+): Matches {
+  const matches = matchEqual(expected, actual);
+  const taken = new Set(matches.values());
+  const left = [...expected.keys()].filter((at) => !matches.has(at));
+  const others = [...actual.keys()].filter((at) => !taken.has(at));
+  const free = new Set(others);
+  const options =
+    left.length * free.size > MOST_PAIRS
+      ? left.map((ours, at) => ({ ours, theirs: others[at] ?? -1, score: 1 }))
+      : left.flatMap((ours) => others.map((theirs) => ({ ours, theirs, score: likeness(ours, theirs) })));
+  for (const { ours, theirs, score } of options.sort((a, b) => b.score - a.score))
+    if (score > 0 && !matches.has(ours) && free.delete(theirs)) matches.set(ours, theirs);
+  return matches;
+}
