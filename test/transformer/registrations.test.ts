@@ -64,6 +64,17 @@ export class Moment<Valid extends boolean = boolean> {
 }
 export const moment = register<Moment, string>({ name: "moment", parse: Moment.of, serialize: (m) => m.toISO() });
 
+export type Frame<Row> = ColumnTable & { readonly __row?: Row };
+export const frame = <Row>() => register<Frame<Row>, { rows: Row[] }>({
+  name: "frame", parse: ({ rows }) => table({ row: rows }), serialize: (frame) => ({ rows: [...frame.array("row") as Row[]] }),
+});
+export type Keyed<Row> = Money & { column(name: keyof Row): unknown };
+export const keyed = <Row>() => register<Keyed<Row>, Row>({ name: "keyed", parse: (row) => ({ row }) as never, serialize: (one) => Object(one).row });
+export type Rows<Row> = ColumnTable & { all(): Row[] };
+export const rows = <Row>() => register<Rows<Row>, Row[]>({
+  name: "rows", parse: (all) => Object.assign(table({}), { all: () => all }), serialize: (rows) => rows.all(),
+});
+
 export class Box<T> { constructor(private readonly inner: T) {} open() { return this.inner; } }
 export const box = <T>() => register<Box<T>, { content: T }>({ name: "box", parse: ({ content }) => new Box(content), serialize: (b) => ({ content: b.open() }) });
 `;
@@ -71,7 +82,7 @@ export const box = <T>() => register<Box<T>, { content: T }>({ name: "box", pars
 const MAIN = `
 import type { ColumnTable } from "arquero";
 import { schemaOf, type tags } from "declaim";
-import type { Box, Email, Invoice, Page, Point, Range } from "./codecs.js";
+import type { Box, Email, Frame, Invoice, Keyed, Page, Point, Range, Rows } from "./codecs.js";
 import { Moment } from "./codecs.js";
 import { Money } from "./money.js";
 export { Money };
@@ -88,6 +99,10 @@ export const keys = schemaOf<Record<Email, number>>();
 export const readonly = schemaOf<{ money: Readonly<Money>; date: Readonly<Date> }>();
 export const byDeclaration = schemaOf<{ range: Range; span: Span; point: Point; literal: { x: number; y: number } }>();
 export const byArguments = schemaOf<{ words: Page<string>; numbers: Page<number> }>();
+type Prices = Frame<{ price: Money }>;
+type Gaps = Frame<boolean | null>;
+type Days = Rows<Date>;
+export const frames = schemaOf<{ a: Frame<{ at: Date }>; b?: Prices; c: Gaps; d: Keyed<{ n: bigint }>; e: Days }>();
 export const boxes = schemaOf<{ a: Box<Date>; b: Box<Box<Money>> }>();
 
 const example = new Money(1);
@@ -185,6 +200,24 @@ describe.each(["module", "commonjs"] as const)("a registration in a %s project",
       b: { content: { content: { cents: 4 } } },
     });
     expect([a.open().getUTCFullYear(), b.open().open().cents]).toEqual([2026, 4]);
+  });
+
+  test("can be a generic intersection, also under another name", () => {
+    const at = "2026-01-01T00:00:00.000Z";
+    const json = {
+      a: { rows: [{ at }] },
+      b: { rows: [{ price: { cents: 4 } }] },
+      c: { rows: [true, null] },
+      d: { n: "1" },
+      e: [at],
+    };
+    const { a, b, d, e } = roundTrip(main.frames, json);
+    expect([a.get("row", 0).at, b.get("row", 0).price.cents, d.row.n, e.all()]).toEqual([
+      new Date(at),
+      4,
+      1n,
+      [new Date(at)],
+    ]);
   });
 
   test("refuses a primitive in place of a registered class, before serialize sees it", () => {

@@ -11,7 +11,7 @@ import { type Scope, type Site, siteAt } from "../types/site.js";
 import { argumentSite } from "../types/written-arguments.js";
 import { duplicateProblem, type Registration } from "./find.js";
 import { fitParameters } from "./hand-written.js";
-import { type Bindings, matchParts } from "./match.js";
+import { type Bindings, matchAlias, matchParts } from "./match.js";
 
 interface Match {
   registration: Registration;
@@ -36,24 +36,24 @@ export function readRegistered(
       "A registration doesn't apply inside its own wire type: give that an interface, which may be recursive.";
     return shape.kind === "invalid" ? noJsonForm(show(compiler, type), advice) : shape;
   }
-  const [best, ...others] = matchesOf(reader, parts, site);
+  const [best, ...others] = matchesOf(reader, type, parts, site);
   if (!best) {
     const inherited = parts
       .flatMap((part) => ancestorsOf(compiler, part))
       .filter((ancestor) => isSymbol(compiler, compiler.symbolOf(ancestor), "Class"))
-      .flatMap((ancestor) => matchesOf(reader, [ancestor], site));
+      .flatMap((ancestor) => matchesOf(reader, ancestor, [ancestor], site));
     if (inherited[0]) return narrower(reader, type, inherited[0], site);
     const shape = readUnregistered();
     const wider = shape.kind === "invalid" && widerInstance(reader, type, site);
     return wider ? narrower(reader, type, wider, site) : shape;
   }
   const { registration } = best;
-  const rival = others.find(
+  const conflicting = others.find(
     (other) =>
       (other.registration.isOwn === registration.isOwn && rank(other) === rank(best)) ||
       (!matchParts(compiler, other.registration.parts, registration.parts) && other.registration.parts.length !== 1),
   );
-  if (rival) return problemAt(duplicateProblem(registration, rival.registration));
+  if (conflicting) return problemAt(duplicateProblem(registration, conflicting.registration));
   const isBrand = parts.some((part) => !isType(compiler, part, "Object"));
   return parts.length > registration.parts.length && !isBrand
     ? narrower(reader, type, best, site)
@@ -65,9 +65,16 @@ function rank({ registration }: Match): number {
   return registration.parts.length * 4 + Number(registration.isOwn) * 2 + Number(!registration.info.isFactory);
 }
 
-function matchesOf({ compiler, registrations }: TypeReader, parts: readonly ts.Type[], site: Site): Match[] {
+function matchesOf(
+  { compiler, registrations }: TypeReader,
+  type: ts.Type,
+  parts: readonly ts.Type[],
+  site: Site,
+): Match[] {
   const found = registrations().flatMap((registration) => {
-    const bindings = registration !== site.scope.inside && matchParts(compiler, registration.parts, parts);
+    if (registration === site.scope.inside) return [];
+    const byAlias = registration.parts.length > 1 ? matchAlias(compiler, registration.type, type) : undefined;
+    const bindings = byAlias ?? matchParts(compiler, registration.parts, parts);
     return bindings ? [{ registration, bindings, instance: parts[0] as ts.Type }] : [];
   });
   return found.sort((a, b) => rank(b) - rank(a));
@@ -80,8 +87,8 @@ function widerInstance({ compiler, registrations }: TypeReader, type: ts.Type, s
   const found = registrations()
     .filter((one) => one !== site.scope.inside && !one.info.isFactory && compiler.symbolOf(one.type) === symbol)
     .filter((one) => compiler.checker.isTypeAssignableTo(type, one.type));
-  const [registration, rival] = found.some(({ isOwn }) => isOwn) ? found.filter(({ isOwn }) => isOwn) : found;
-  return registration && !rival ? { registration, bindings: new Map(), instance: type } : undefined;
+  const [registration, second] = found.some(({ isOwn }) => isOwn) ? found.filter(({ isOwn }) => isOwn) : found;
+  return registration && !second ? { registration, bindings: new Map(), instance: type } : undefined;
 }
 
 function problemAt({ name, message }: Problem): Shape {
@@ -141,7 +148,7 @@ export function readWire(
       custom.wire = problemAt({ name: "circular-wire-type", message });
     } else if (info.parameters) {
       const fitted = fitParameters(info.parameters, custom.wire);
-      const message = `The parameters of "${info.name}" do not fit its wire type: ${fitted}. Mend them, or leave them out to have the schema generated.`;
+      const message = `The parameters of "${info.name}" do not fit its wire type: ${fitted}. Fix them, or leave them out to have the schema generated.`;
       custom.wire = typeof fitted === "string" ? problemAt({ name: "parameters-mismatch", message }) : fitted;
     }
   });

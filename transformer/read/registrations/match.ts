@@ -1,7 +1,16 @@
 // Types match a registration by declaration and type arguments, and brands by base and brand: never by structure.
 import type ts from "typescript";
 import type { Compiler } from "../compiler.js";
-import { firstDeclaration, intersectionParts, isSymbol, isType, originOfNode } from "../queries.js";
+import {
+  callSignatures,
+  firstDeclaration,
+  intersectionParts,
+  isAbsence,
+  isSymbol,
+  isType,
+  originOfNode,
+  unionMembers,
+} from "../queries.js";
 import { isTag } from "../types/typia-tags.js";
 
 /** What each type parameter of a generic registration stands for. */
@@ -54,7 +63,14 @@ function isInterchangeable(compiler: Compiler, first: ts.Type, second: ts.Type):
 }
 
 /** Whether `type` is the registered `pattern`. `isLoose` lets two object literals that say the same be one. */
-function matches(compiler: Compiler, pattern: ts.Type, type: ts.Type, bindings: Bindings, isLoose: boolean): boolean {
+function matches(
+  compiler: Compiler,
+  pattern: ts.Type,
+  type: ts.Type,
+  bindings: Bindings,
+  isLoose: boolean,
+  depth = 0,
+): boolean {
   if (isType(compiler, pattern, "TypeParameter")) {
     const bound = bindings.get(pattern) ?? type;
     bindings.set(pattern, bound);
@@ -65,14 +81,70 @@ function matches(compiler: Compiler, pattern: ts.Type, type: ts.Type, bindings: 
   const isSameAlias = compiler.aliasOf(pattern)?.symbol === compiler.aliasOf(type)?.symbol;
   const [wanted, given] = [argumentsOf(compiler, pattern), argumentsOf(compiler, type)];
   if (symbol && symbol === other && (isNominal || (isSameAlias && wanted.length > 0))) {
-    return wanted.every((argument, index) => matches(compiler, argument, given[index] ?? type, bindings, true));
+    return wanted.every((argument, index) => matches(compiler, argument, given[index] ?? type, bindings, true, depth));
   }
   if (pattern === type) return true;
   // Every mapped type made by one helper, such as Pick, has that helper's declaration.
   const isSameDeclaration = symbol !== undefined && symbol === other;
   if (isSameDeclaration && originOfNode(compiler, firstDeclaration(compiler, symbol)) === "lib" && !isLoose)
     return false;
-  return !isNominal && (isLoose || isSameDeclaration) && isInterchangeable(compiler, pattern, type);
+  if (isNominal) return false;
+  if (isSameDeclaration && matchesMembers(compiler, pattern, type, bindings, depth)) return true;
+  return (isLoose || isSameDeclaration) && isInterchangeable(compiler, pattern, type);
+}
+
+/** An object type may refer to itself. */
+const DEEPEST_MEMBER = 3;
+
+/**
+ * Of two instances of one object literal, such as the `{ row?: Row }` of `type Frame<Row> = Table & { row?: Row }`. It has
+ * no type arguments of its own, so they are read from its members.
+ */
+function matchesMembers(
+  compiler: Compiler,
+  pattern: ts.Type,
+  type: ts.Type,
+  bindings: Bindings,
+  depth: number,
+): boolean {
+  const [wanted, given] = [memberTypes(compiler, pattern), memberTypes(compiler, type)];
+  const trial = new Map(bindings);
+  const isMatch =
+    depth < DEEPEST_MEMBER &&
+    wanted.length === given.length &&
+    wanted.every((member, index) => matches(compiler, member, given[index] ?? type, trial, true, depth + 1));
+  if (!isMatch || trial.size === 0) return false;
+  for (const [parameter, argument] of trial) bindings.set(parameter, argument);
+  return true;
+}
+
+function memberTypes(compiler: Compiler, type: ts.Type): ts.Type[] {
+  const { checker } = compiler;
+  const typeOf = (symbol: ts.Symbol): ts.Type => {
+    const declared = checker.getTypeOfSymbol(symbol);
+    const present = unionMembers(compiler, declared).filter((member) => !isAbsence(compiler, member));
+    if (!isSymbol(compiler, symbol, "Optional") || present.some((one) => isType(compiler, one, "Null")))
+      return declared;
+    return present.length === 1 ? (present[0] as ts.Type) : checker.getNonNullableType(declared);
+  };
+  return [
+    ...checker.getPropertiesOfType(type).map(typeOf),
+    ...checker.getIndexInfosOfType(type).map((signature) => compiler.indexedType(signature)),
+    ...callSignatures(compiler, type).flatMap((signature) => [
+      ...compiler.signatureParts(signature).parameters.map(typeOf),
+      checker.getReturnTypeOfSignature(signature),
+    ]),
+  ];
+}
+
+/** The bindings under which two uses of one generic alias are the same, whatever the alias makes of its arguments. */
+export function matchAlias(compiler: Compiler, pattern: ts.Type, type: ts.Type): Bindings | undefined {
+  const [wanted, given] = [compiler.aliasOf(pattern), compiler.aliasOf(type)];
+  if (!wanted?.typeArguments.length || wanted.symbol !== given?.symbol) return undefined;
+  const bindings: Bindings = new Map();
+  const isSame = (argument: ts.Type, index: number): boolean =>
+    matches(compiler, argument, given.typeArguments[index] ?? type, bindings, true);
+  return wanted.typeArguments.every(isSame) ? bindings : undefined;
 }
 
 /** The bindings under which each of the `registered` parts is among `parts`. */
