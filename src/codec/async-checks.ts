@@ -1,4 +1,5 @@
 // Decoders are synchronous, and a library's check may not be. So a reply is decoded again once such checks have settled.
+import { isBuiltIn } from "../core/built-ins.js";
 import { fingerprint } from "./decode/equality.js";
 
 interface Scope {
@@ -35,7 +36,7 @@ export function resultOf<R extends object>(check: (input: unknown) => R | Promis
   const id = known && fingerprint(input);
   if (id !== undefined && known?.has(id)) return known.get(id) as R | undefined;
   const result = check(input);
-  if (!(result instanceof Promise)) return result;
+  if (!isBuiltIn(result, Promise)) return result;
   if (!scope) return undefined;
   const [results, key] = [known ?? new Map<string, unknown>(), id ?? fingerprint(input)];
   scope.results.set(check, results.set(key, undefined));

@@ -1,4 +1,6 @@
-// What counts as a passage of a text. The check and the grammar both work from these characters.
+// Finds the passages of a text that a quote stands for.
+import { Characters, WORD_BREAK } from "./characters.js";
+import { SubstringIndex } from "./substring-index.js";
 
 /** A string that is a passage of the stub's parameter `Name`: `string & Quote<"text">`. */
 export interface Quote<Name extends string> {
@@ -11,92 +13,104 @@ export interface QuotePosition {
   end: number;
 }
 
-/** A character as a reader sees it, with its accents; or a run of white space. */
-export interface Character {
-  written: string;
-  /** The same for all of its forgiven spellings. */
-  plain: string;
-  start: number;
-}
-
-// Intl.Segmenter takes quadratic time on Node 20.
-const CHARACTER =
-  /(\p{White_Space}+)|\p{RI}{2}|.(?:[\p{M}\p{EMod}\u1160-\u11ff\uff9e\uff9f\u{e0020}-\u{e007f}]|\u200d\p{ExtPict})*/gsu;
-/** Ligatures, and forms of another width. Other compatibility forms change the meaning: 10² is not 102. */
-const PRESENTATION_FORM = /^[\ufb00-\ufb06\uff01-\uffee]/;
-const UNSPACED_SCRIPT = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
-
-function plainOf(written: string): string {
-  if (written.length === 1 && written < "\x80") return written;
-  return written
-    .normalize(PRESENTATION_FORM.test(written) ? "NFKC" : "NFC")
-    .replace(/[‘’‚‛‹›ʼ]/, "'")
-    .replace(/[“”„‟«»]/, '"');
-}
-
-/** The characters of a text, without the white space at its ends. */
-export function charactersOf(text: string): Character[] {
-  const characters: Character[] = [];
-  for (const { 0: written, 1: space, index: start } of text.matchAll(CHARACTER)) {
-    if (space && (start === 0 || start + space.length === text.length)) continue;
-    characters.push({ written, plain: space ? " " : plainOf(written), start });
-  }
-  return characters;
-}
-
-/** Beside a script that has no spaces between its words, white space is only layout. */
-function significant(characters: Character[]): Character[] {
-  const isUnspaced = (index: number): boolean => UNSPACED_SCRIPT.test(characters[index]?.plain[0] ?? "");
-  return characters.filter(({ plain }, index) => plain !== " " || !(isUnspaced(index - 1) || isUnspaced(index + 1)));
-}
-
-function plainText(characters: Character[]): string {
-  return characters.map(({ plain }) => plain).join("");
+/** A quote and its passage may differ in their spaces and hyphens, so the search leaves those out. */
+function isSearched(plain: string): boolean {
+  return plain !== " " && plain !== "-" && plain !== WORD_BREAK;
 }
 
 /** A text, prepared for finding passages in it. */
 export class Passages {
-  private readonly plain: string;
-  /** For each offset of `plain` where a character starts or ends, its offset in the text. Otherwise -1. */
-  private readonly starts: Int32Array;
-  private readonly ends: Int32Array;
+  private readonly characters: Characters;
+  private readonly index: SubstringIndex;
+  /** For each offset in the index, the character that it is a part of. */
+  private readonly owners: number[] = [];
 
-  constructor(private readonly text: string) {
-    const characters = significant(charactersOf(text));
-    this.plain = plainText(characters);
-    this.starts = new Int32Array(this.plain.length + 1).fill(-1);
-    this.ends = this.starts.slice();
-    let at = 0;
-    for (const { written, plain, start } of characters) {
-      this.starts[at] = start;
-      at += plain.length;
-      this.ends[at] = start + written.length;
-    }
+  constructor(readonly text: string) {
+    this.characters = new Characters(text);
+    const { plain } = this.characters;
+    this.index = new SubstringIndex(plain.filter(isSearched).join(""));
+    plain.forEach((character, index) => {
+      if (isSearched(character)) for (let unit = 0; unit < character.length; unit++) this.owners.push(index);
+    });
   }
 
-  *positions(quote: string): Generator<QuotePosition> {
-    const wanted = plainText(significant(charactersOf(quote)));
-    if (!wanted) return;
-    for (let at = this.plain.indexOf(wanted); at >= 0; at = this.plain.indexOf(wanted, at + 1)) {
-      const [start = -1, end = -1] = [this.starts[at], this.ends[at + wanted.length]];
-      if (start >= 0 && end >= 0) yield { start, end };
+  /** With `allowsCuts`, a passage may start or end inside a word or a number. */
+  *positions(quote: string, allowsCuts = false): Generator<QuotePosition> {
+    const { characters } = this;
+    const wanted = new Characters(quote);
+    let last = -1;
+    for (const first of this.candidates(wanted)) {
+      if (first <= last || !(allowsCuts || characters.isBoundary(first))) continue;
+      const end = this.endOfMatch(first, wanted);
+      if (end < 0 || !(allowsCuts || characters.isBoundary(end))) continue;
+      last = first;
+      yield { start: characters.starts[first] as number, end: characters.ends[end - 1] as number };
     }
   }
 
   /** The text's own spelling of a quote: the quote's if it has that too, and otherwise the first. */
-  find(quote: string): string | undefined {
+  find(quote: string, allowsCuts = false): string | undefined {
     const trimmed = quote.trim();
     let first: string | undefined;
-    for (const { start, end } of this.positions(quote)) {
-      const passage = this.text.slice(start, end);
-      if (passage === trimmed) return passage;
-      first ??= passage;
+    for (const { start, end } of this.positions(quote, allowsCuts)) {
+      if (start + trimmed.length >= end && this.text.startsWith(trimmed, start)) return trimmed;
+      first ??= this.text.slice(start, end);
     }
     return first;
   }
+
+  /** The characters at which a quote may start. */
+  private *candidates({ plain }: Characters): Generator<number> {
+    if (plain.length === 0) return;
+    const leading = plain.findIndex(isSearched);
+    if (leading < 0) return yield* this.characters.plain.keys();
+    for (const offset of this.index.offsetsOf(plain.filter(isSearched).join(""))) {
+      const found = this.owners[offset] as number;
+      if (leading === 0) yield found;
+      // The text may have a space more or less after each of the quote's leading hyphens.
+      for (let first = Math.max(found - 2 * leading, 0); first < found; first++) yield first;
+    }
+  }
+
+  /** The index after a quote that starts at a character, or -1 if it doesn't stand there. */
+  private endOfMatch(first: number, quote: Characters): number {
+    const { characters } = this;
+    let [at, quoteAt] = [first, 0];
+    while (quoteAt < quote.plain.length) {
+      const [ours, theirs] = [characters.plain[at], quote.plain[quoteAt]];
+      if (ours === theirs) {
+        at++;
+        quoteAt++;
+      } else if (ours && quote.spells(ours, quoteAt)) {
+        at++;
+        quoteAt += ours.length;
+      } else if (theirs && characters.spells(theirs, at)) {
+        at += theirs.length;
+        quoteAt++;
+      } else if (ours === WORD_BREAK && theirs === "-") {
+        at++;
+        quoteAt += quote.plain[quoteAt + 1] === " " ? 2 : 1;
+      } else if (theirs === WORD_BREAK && ours === "-") {
+        at += characters.plain[at + 1] === " " ? 2 : 1;
+        quoteAt++;
+      } else if (at > first && (ours === WORD_BREAK || characters.isLayout(at))) at++;
+      else if (theirs === WORD_BREAK || quote.isLayout(quoteAt)) quoteAt++;
+      else return -1;
+    }
+    return at;
+  }
 }
+
+/** Callers look up many quotes in one text, in a loop. It is forgotten once their code has yielded. */
+let latest: Passages | undefined;
 
 /** Each place where a quote stands in a text, in order. It forgives what `Quote` does, and is empty for no passage. */
 export function quotePositions(text: string, quote: string): QuotePosition[] {
-  return [...new Passages(text).positions(quote)];
+  if (!latest) {
+    void Promise.resolve().then(() => {
+      latest = undefined;
+    });
+  }
+  if (latest?.text !== text) latest = new Passages(text);
+  return [...latest.positions(quote)];
 }

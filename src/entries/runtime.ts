@@ -2,6 +2,7 @@
 import { SetupError } from "../core/errors.js";
 
 export { attach, call } from "../call/stub.js";
+export { parseDay, serializeDay } from "../codec/day.js";
 export { bindQuotes, parseQuote } from "../function-schema/quotes.js";
 export {
   bindTypes,

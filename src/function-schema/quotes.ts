@@ -1,6 +1,7 @@
 // Stubs with a `Quote`: each call binds the result's schema and decoder to the texts in its arguments.
 import type { Contract } from "../codec/contract.js";
 import type { Decoder, Reader } from "../codec/decode/reader.js";
+import { needsArguments } from "../codec/decode/scalar-reader.js";
 import type { At } from "../codec/decode/walker.js";
 import { Passages } from "../codec/quoted-text.js";
 import { SetupError } from "../core/errors.js";
@@ -18,12 +19,16 @@ const MARK = /^Quote:(\S+) ?(.*)/;
 class Source implements Quoted {
   readonly inTextOrder = inTextOrder;
   private passages: Passages | undefined;
+  /** A reply may repeat a quote many times, and is decoded more than once. */
+  private readonly found = new Map<string, string | undefined>();
 
   constructor(readonly text: string) {}
 
-  find(quote: string): string | undefined {
+  find(quote: string, allowsCuts = false): string | undefined {
     this.passages ??= new Passages(this.text);
-    return this.passages.find(quote);
+    const key = `${allowsCuts} ${quote}`;
+    if (!this.found.has(key)) this.found.set(key, this.passages.find(quote, allowsCuts));
+    return this.found.get(key);
   }
 
   rule(grammar: Grammar): string {
@@ -51,14 +56,14 @@ export function parseQuote(
   if (typeof json === "symbol") return undefined;
   if (!reader.checksArguments) return base(json, reader, at);
   const source = sources.current?.get(parameter);
-  if (!source) {
-    throw new SetupError(`Quote<"${parameter}"> needs the stub's arguments: use inspect(stub).outputFor(...args).`);
-  }
+  if (!source) throw needsArguments(`Quote<"${parameter}">`);
   const given = isChoice ? base(json, reader, at) : reader.string(json, at);
   if (typeof given !== "string") return undefined;
-  const passage = source.find(given);
-  if (passage === undefined) return reader.fail(json, at, `a passage copied exactly from the given ${parameter}`);
-  return isChoice ? given : base(passage, reader, at);
+  const { wasAccepted, allowsCutQuotes } = reader.settings;
+  const passage = source.find(given, wasAccepted || allowsCutQuotes);
+  if (passage !== undefined) return isChoice ? given : base(passage, reader, at);
+  const advice = source.find(given, true) ? ", with whole words, and whole numbers with their signs" : "";
+  return reader.fail(json, at, `a passage copied exactly from the given ${parameter}${advice}`);
 }
 
 interface Quoting {

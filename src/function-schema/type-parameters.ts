@@ -1,13 +1,14 @@
 // Generic stubs: each type parameter stands for the schema that one call is given.
 import { type Contract, definitionNamer, valueSchema } from "../codec/contract.js";
 import type { Reader } from "../codec/decode/reader.js";
+import { needsArguments } from "../codec/decode/scalar-reader.js";
 import type { At } from "../codec/decode/walker.js";
 import type { Writer } from "../codec/encode/writer.js";
-import { SetupError } from "../core/errors.js";
 import type { JsonSchema } from "../core/json.js";
 import { allowsNull, allSchemas, definitionName } from "../schema/keywords.js";
-import { type BoundContract, contractOf, type FunctionSchema, mergeChoices } from "./function-schema.js";
+import { type BoundContract, type FunctionSchema, mergeChoices } from "./function-schema.js";
 import { Scope } from "./scope.js";
+import { standaloneContract } from "./standalone.js";
 
 /** The `$comment` that holds a type parameter's place in a generated schema. */
 const MARK = "TypeParameter:";
@@ -19,7 +20,7 @@ const scope = /* @__PURE__ */ new Scope<Bindings>();
 function bindingOf(name: string): { contract: BoundContract; allowsNull: boolean } {
   const binding = scope.current?.get(name);
   if (binding) return binding;
-  throw new SetupError(`The type parameter ${name} needs the stub's arguments: use inspect(stub).outputFor(...args).`);
+  throw needsArguments(`The type parameter ${name}`);
 }
 
 export function parseParameter(json: unknown, reader: Reader, at: At, name: string): unknown {
@@ -48,7 +49,10 @@ export function bindTypes(
   return (definition, args) => {
     const bindings: Bindings = new Map(
       Object.entries(schemasIn(args)).map(([name, schema]) => {
-        const contract = contractOf(schema as FunctionSchema<unknown>, `${definition.name}, for its type ${name}`);
+        const contract = standaloneContract(
+          schema as FunctionSchema<unknown>,
+          `${definition.name}, for its type ${name}`,
+        );
         return [name, { contract, allowsNull: allowsNull(valueSchema(contract), contract.parameters) }];
       }),
     );

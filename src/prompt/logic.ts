@@ -1,5 +1,6 @@
 // What generated code calls for {#if} and {#each}. These are no methods of `Prompt`, so that other bundles drop them.
 import { describe } from "../codec/decode/walker.js";
+import { isBuiltIn } from "../core/built-ins.js";
 import { SerializeError } from "../core/errors.js";
 import type { Attachment, Message } from "../core/messages.js";
 import { userMessage } from "./prompt.js";
@@ -8,13 +9,13 @@ type Pieces = (string | Attachment | Pieces)[];
 
 /** As JavaScript tests a value, except that an empty list is false. */
 export function isTrue(value: unknown): boolean {
-  return Array.isArray(value) ? value.length > 0 : value instanceof Set ? value.size > 0 : Boolean(value);
+  return Array.isArray(value) ? value.length > 0 : isBuiltIn(value, Set) ? value.size > 0 : Boolean(value);
 }
 
 /** A list that is missing has no items. */
 export function each(list: unknown, name: string, body: (item: unknown) => Pieces): Pieces {
   if (list === undefined || list === null) return [];
-  if (Array.isArray(list) || list instanceof Set) return Array.from(list, (item) => body(item));
+  if (Array.isArray(list) || isBuiltIn(list, Set)) return Array.from(list, (item) => body(item));
   throw new SerializeError([{ path: `$.${name}`, expected: "an array or a Set", received: describe(list) }]);
 }
 

@@ -1,6 +1,8 @@
+import { isBuiltIn } from "../core/built-ins.js";
 import { messageOf, SerializeError, SetupError } from "../core/errors.js";
 import type { ToolContext } from "../core/types.js";
 import { contractOf, type FunctionSchema } from "../function-schema/function-schema.js";
+import { standaloneContract } from "../function-schema/standalone.js";
 import { isAttachment } from "../prompt/attachments.js";
 import { liftAttachments, type WrittenResult, writeResult } from "./result.js";
 import { type Tool, type ToolOptions, toTool } from "./tool.js";
@@ -24,7 +26,7 @@ export function defineTool<Input, Result = unknown, Context = unknown>(
   if (typeof name !== "string" || !/^[\w-]{1,64}$/.test(name))
     throw new SetupError(`A tool's name is up to 64 letters, digits, "_" and "-", so it cannot be "${name}".`);
   if (typeof run !== "function") throw new SetupError(`The tool ${name} needs a function, run.`);
-  const input = contractOf(specification.input, `The input of the tool ${name}`);
+  const input = standaloneContract(specification.input, `The input of the tool ${name}`);
   const output = specification.output && contractOf(specification.output, `The output of the tool ${name}`);
   return toTool({
     input: { ...input, name, description: specification.description ?? input.description },
@@ -49,9 +51,9 @@ function writeUntyped(result: unknown, name: string): WrittenResult {
 
 /** For what `JSON.stringify` would write as `{}` or `null`, or refuse. */
 function withoutLoss(value: unknown): unknown {
-  if (value instanceof Map) return [...value].map(([key, value]) => ({ key, value }));
-  if (value instanceof Set) return [...value];
-  if (value instanceof Promise) throw new Error("a promise that was not awaited");
-  if (value instanceof Error) return String(value);
+  if (isBuiltIn(value, Map)) return [...value].map(([key, value]) => ({ key, value }));
+  if (isBuiltIn(value, Set)) return [...value];
+  if (isBuiltIn(value, Promise)) throw new Error("a promise that was not awaited");
+  if (isBuiltIn(value, Error)) return String(value);
   return typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value)) ? String(value) : value;
 }

@@ -5,7 +5,7 @@ import { compile, declaim, load, providers, ROOT } from "../support/compile.js";
 
 const LETTERS = "abcdefghijkl";
 const SOURCE = `
-  import { type FunctionSchema, type OneOf, type Quote, registerType, type tags } from "declaim";
+  import { type FunctionSchema, type OneOf, type Quote, registerType, schemaOf, type tags } from "declaim";
   type Said = string & Quote<"text">;
   export interface Slots { /** Where to. */ city?: string & Quote<"text">; note?: string }
   /** @prompt {text} */
@@ -48,6 +48,12 @@ const SOURCE = `
   export declare function typed(text: string): Promise<{
     cited: Citation; name: Name & Quote<"text">; short: Said & tags.MaxLength<5>; size: \`\${number} km\` & Quote<"text">;
   }>;
+  export const schema = schemaOf<Slots>();
+  /** @prompt {text} */
+  export declare function who(text: string, names: string[]): Promise<{
+    name: OneOf<"names"> | "Unknown"; other?: Said & OneOf<"names">; again?: Said & OneOf<"names">;
+    match: { kind: "known"; name: string & OneOf<"names"> } | { kind: "new" };
+  }>;
   /** @prompt Sum up {found} */
   export declare function passOn(found: Slots): Promise<string>;`;
 
@@ -82,6 +88,16 @@ describe("a call", () => {
       note: { type: "string" },
     });
     expect(server.requests[1].messages.at(-1).content).toMatch(new RegExp(`city.*${PASSAGE}.*"NYC"`));
+  });
+
+  test("sends back a quote that cuts a word, and still opens a stored answer that has one", async () => {
+    const server = await serve(['{"city":"Yor"}']);
+    const error = await failure(server.use(stubs.slots, { retries: 0 })(TEXT));
+    expect(error.issues[0].expected).toContain("with whole words");
+    const { readAnswer } = await import(`${ROOT}/dist/src/call/written-answer.js`);
+    const { contractOf } = await import(`${ROOT}/dist/src/function-schema/function-schema.js`);
+    const contract = contractOf(declaim.inspect(stubs.slots).outputFor(TEXT));
+    expect(readAnswer(contract, { text: '{"city":"w Yor"}', dialect: "neutral" })).toEqual({ city: "w\nYor" });
   });
 
   test("has its own text, beside concurrent ones", async () => {
@@ -178,6 +194,32 @@ describe("types", () => {
   test("a generic stub has quotes too", () => {
     const schema = declaim.schemaFrom({ type: "number" });
     expect(parse("generic", { said: "Joe's", more: 1 }, TEXT, schema)).toEqual({ said: "Joe’s", more: 1 });
+  });
+});
+
+test("schemaOf writes a quote, and checks none", async () => {
+  expect(stubs.schema.serialize({ city: "Oslo" })).toBe('{"city":"Oslo"}');
+  expect(() => stubs.schema.parse('{"city":"Oslo"}')).toThrow(/needs the stub's arguments/);
+  await expect(stubs.generic(TEXT, stubs.schema)).rejects.toThrow(/for its type T: Quote<"text"> is checked only/);
+});
+
+describe("a OneOf beside another answer", () => {
+  const reply = { name: "Unknown", match: { kind: "new" } };
+
+  test("may have no choices", () => {
+    const { parameters } = declaim.inspect(stubs.who).outputFor(TEXT, []);
+    expect(Object.keys(parameters.properties)).toEqual(["name", "match"]);
+    expect(parameters.properties.name).toEqual({ anyOf: [{ type: "string", enum: ["Unknown"] }] });
+    expect(JSON.stringify(parameters)).not.toMatch(/\[\]|"known"/);
+    expect(parse("who", reply, TEXT, [])).toEqual(reply);
+    expect(issuesOf("who", { ...reply, name: "Ada" }, TEXT, [])).toEqual(['$.name: "Unknown"']);
+    expect(() => parse("label", {}, TEXT, [])).toThrow(/must hold one string or more/);
+  });
+
+  test("lists its choices in an issue", () => {
+    expect(issuesOf("who", { ...reply, name: "Cy" }, TEXT, ["Ada", "Bo"])).toEqual([
+      '$.name: "Ada" | "Bo" | "Unknown"',
+    ]);
   });
 });
 
@@ -304,7 +346,7 @@ describe("grammars", () => {
 
 test("the build names each mistake", () => {
   const { errors } = compile(`
-    import { type Quote, schemaOf } from "declaim";
+    import { type Quote, tool } from "declaim";
     /** @prompt {text} */ export declare function a(text: string): Promise<{ q: string & Quote<"txet"> }>;
     /** @prompt {text} */ export declare function b(text: string[]): Promise<{ q: string & Quote<"text"> }>;
     /** @prompt {text} */ export declare function c(text: string): Promise<{ q?: number & Quote<"text"> }>;
@@ -312,12 +354,13 @@ test("the build names each mistake", () => {
     /** @prompt {text} */ export declare function e(text: string): Promise<{ q: string[] & Quote<"text"> }>;
     /** @prompt {text} */ export declare function f(text: string): Promise<{ q: string & Quote<string> }>;
     /** @prompt {a}{b} */ export declare function g(a: string, b: string): Promise<{ q: string & Quote<"a"> & Quote<"b"> }>;
-    schemaOf<{ q: string & Quote<"text"> }>();`);
+    function cite(q: string & Quote<"text">) { return q; }
+    tool(cite);`);
   const misplaced = 'bad-quote: At $.q, write string & Quote<"name of a parameter">, with one name.';
   expect(errors.map(({ name, message }) => `${name}: ${message}`)).toEqual([
     expect.stringMatching(/^bad-quote: Quote<"txet"> names no parameter of this stub\. Did you mean .*text/),
     'bad-quote: Quote<"text"> needs text to be a string, not string[].',
     ...Array(5).fill(misplaced),
-    "bad-quote: Quote, at $.q, works only in a stub's result. Write string here.",
+    "bad-quote: Quote, at cite.q, works only in a stub's result. Write string here.",
   ]);
 });

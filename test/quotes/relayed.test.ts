@@ -15,6 +15,10 @@ const app = await load(`
   /** @prompt {text} */
   export declare function slots(text: string): Promise<Slots>;
   export const schema = schemaOf<Slots>();
+  interface Terms { /** @format date */ due: Date; note: string }
+  /** @prompt Go. */
+  export declare function terms(): Promise<Terms>;
+  export const termsSchema = schemaOf<Terms>();
   export const worker = activities({ slots });`);
 
 const TEXT = "Two days in New York.";
@@ -24,6 +28,15 @@ const SLOTS = { city: "New York", days: 2 };
 test("a page reads a quote", async () => {
   const response = declaim.stream(given(app.slots, REPLY), TEXT).toResponse({ format: "patches" });
   expect((await all(readStream(response, app.schema))).slice(-2)).toEqual([{ city: "New York" }, SLOTS]);
+});
+
+test.each(["patches", undefined])("a page reads a day once it is whole, in the format %s", async (format) => {
+  const response = declaim
+    .stream(given(app.terms, ['{"due":"2027-', '05-01","note":"a', 'b"}']))
+    .toResponse({ format });
+  const values = await all(readStream(response, app.termsSchema));
+  expect(values).toContainEqual({ due: new Date("2027-05-01"), note: "a" });
+  expect(values.at(-1)).toEqual({ due: new Date("2027-05-01"), note: "ab" });
 });
 
 test("an activity gives a quote", async () => {

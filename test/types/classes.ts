@@ -103,7 +103,7 @@ const { exports } = await typeTable(
       pairs: [[[{ value: "1" }, { x: 1, y: 2 }], ({ Pair, Box, Point }) => new Pair(new Box(1n), new Point(1, 2))]],
     },
     { type: "Box<() => void>", error: ["no-json-form", "function"] },
-    { type: 'string & OneOf<"colours">', error: ["bad-one-of"] },
+    { type: 'number & OneOf<"colours">', error: ["bad-one-of"] },
   ],
   {
     "remote.ts": "export class Remote { constructor(public id: number) {} }",

@@ -19,6 +19,8 @@ export class Decoders extends Steps {
     switch (shape.kind) {
       case "template":
         return `r.template(${json}, ${at}, ${new RegExp(shape.matcher, "u")}, ${quote(`a string like ${shape.written}`)})`;
+      case "date":
+        return shape.isDay ? `${this.module.runtime}.parseDay(${json}, r, ${at})` : this.common(shape, json, at, hint);
       case "oneOf":
         return `r.oneOf(${json}, ${at}, ${quote(shape.parameter)})`;
       case "quote": {
@@ -95,8 +97,8 @@ export class Decoders extends Steps {
 
     // A kind of JSON that one plain member takes whole needs no trial of the others.
     const cases = (["string", "number", "boolean"] as const).flatMap((kind) => {
-      const [taker, rival] = members.filter((shape) => jsonKinds(shape).has(kind));
-      return taker?.kind === kind && !rival ? [`case "${kind}": return r.${kind}(json, at);`] : [];
+      const [first, second] = members.filter((shape) => jsonKinds(shape).has(kind));
+      return first?.kind === kind && !second ? [`case "${kind}": return r.${kind}(json, at);`] : [];
     });
     const objects = members.filter((shape) => jsonKinds(shape).has("object") || mayLowerToObject(shape));
     const discriminant = findDiscriminant(objects, wireFields);
@@ -110,8 +112,20 @@ export class Decoders extends Steps {
         ].join(", or ")
       : summarize({ kind: "union", members: all });
     const dispatch = cases.length > 0 ? [`switch (r.kind(json)) ${block(cases)}`] : [];
-    return [...start, ...dispatch, this.tryMembers(members, self, words, hint)];
+    return [...start, ...dispatch, this.tryMembers(members, self, expectedChoices(all) ?? quote(words), hint)];
   }
+}
+
+/** Where a union has a `OneOf`, code for the words that list the call's choices beside the other members. */
+function expectedChoices(members: Shape[]): string | undefined {
+  const parameterOf = (shape: Shape): string | undefined => {
+    const core = bare(shape);
+    return core.kind === "quote" ? parameterOf(core.base) : core.kind === "oneOf" ? core.parameter : undefined;
+  };
+  const parameters = members.flatMap((shape) => parameterOf(shape) ?? []);
+  if (parameters.length === 0) return undefined;
+  const others = summarize({ kind: "union", members: members.filter((shape) => parameterOf(shape) === undefined) });
+  return `() => r.choicesOr(${literal(parameters)}, ${quote(others)})`;
 }
 
 function mayLowerToObject(shape: Shape): boolean {

@@ -23,6 +23,7 @@ export class Encoders extends Steps {
 
   protected expression(shape: Shape, value: string, at: string, hint: string): string {
     if (shape.kind === "template") return `w.template(${value}, ${at}, ${new RegExp(shape.matcher, "u")})`;
+    if (shape.kind === "date" && shape.isDay) return `${this.module.runtime}.serializeDay(${value}, w, ${at})`;
     if (shape.kind === "oneOf") return `w.string(${value}, ${at})`;
     if (shape.kind !== "custom") return this.common(shape, value, at, hint);
     return `w.custom(${value}, ${at}, ${this.functionFor(shape.wire, `${hint}Wire`)}, ${this.codecOf(shape)}, ${literal(shape.traits)})`;
@@ -59,7 +60,7 @@ export class Encoders extends Steps {
     );
     const discriminant = findDiscriminant(objects, ownFields);
     if (discriminant) lines.push(this.switchOnTag(discriminant, member("value", discriminant.key, true), hint));
-    return [...lines, this.tryMembers(members, self, summarize({ kind: "union", members: all }), hint)];
+    return [...lines, this.tryMembers(members, self, quote(summarize({ kind: "union", members: all })), hint)];
   }
 
   /** Among the members of a union, an instance belongs to its class. */

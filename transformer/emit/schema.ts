@@ -48,7 +48,6 @@ const LEAVES: Record<string, JsonSchema> = {
   null: { type: "null" },
   undefined: { type: "null" },
   bigint: { type: "string", pattern: "^-?(0|[1-9][0-9]*)$" },
-  date: { type: "string", format: "date-time" },
   url: { type: "string", format: "uri" },
   bytes: { type: "string", contentEncoding: "base64" },
   json: {},
@@ -135,6 +134,8 @@ class SchemaWriter {
         return literalsSchema(shape.literals);
       case "template":
         return { type: "string", pattern: shape.pattern };
+      case "date":
+        return { type: "string", format: shape.isDay ? "date" : "date-time" };
       case "oneOf":
         return { type: "string", $comment: `OneOf:${shape.parameter}` };
       case "quote": {

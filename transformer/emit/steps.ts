@@ -182,10 +182,10 @@ export abstract class Steps {
     return this.functionFor(member, hint);
   }
 
-  /** Tries every member, and takes the one that loses no data. */
+  /** Tries every member, and takes the one that loses no data. `expected` is code. */
   protected tryMembers(members: Shape[], self: string, expected: string, hint: string): string {
     const steps = list(members.map((member) => this.memberStep(member, `${hint}Member`)));
-    return `return ${this.walker}.union(${this.input}, at, ${self}, ${quote(expected)}, ${steps});`;
+    return `return ${this.walker}.union(${this.input}, at, ${self}, ${expected}, ${steps});`;
   }
 }
 

@@ -4,7 +4,9 @@ import type { Problem } from "./diagnostics.js";
 
 /** A type, as every emitter sees it. Shapes form a graph, each cycle of which passes through a `Named`. */
 export type Shape =
-  | { kind: "string" | "number" | "boolean" | "null" | "undefined" | "bigint" | "date" | "url" | "bytes" | "json" }
+  | { kind: "string" | "number" | "boolean" | "null" | "undefined" | "bigint" | "url" | "bytes" | "json" }
+  /** With `isDay` it has the format `date`, and no time. */
+  | { kind: "date"; isDay?: boolean }
   | { kind: "literals"; literals: Literal[] }
   | { kind: "template"; pattern: string; matcher: string; written: string }
   | { kind: "oneOf"; parameter: string }

@@ -43,8 +43,7 @@ function readSchemaOf({ compiler, types, report }: FileContext, call: ts.CallExp
   const [node] = call.typeArguments ?? [];
   if (!node) return void report("any-type", spanOf(call), "schemaOf needs its type. Write schemaOf<T>().");
   const shape = types.complete(node, node, (site) => types.read(compiler.checker.getTypeFromTypeNode(node), site));
-  // The schemaOf of "declaim/client" reads only what a server has held to its arguments already.
-  const allowsOneOf = compiler.symbolOf(compiler.checker.getTypeAtLocation(call))?.name === "ClientSchema";
-  verify(shape, { direction: "read", root: "$", span: spanOf(node), allowsOneOf }, report);
+  // The schema of a stub's result can write a value, and read a response that a server has checked.
+  verify(shape, { direction: "read", root: "$", span: spanOf(node), allowsOneOf: true }, report);
   return shape;
 }

@@ -1,13 +1,15 @@
 import { type ColumnTable, table } from "arquero";
 import { registerType } from "declaim";
 
+type Cell = string | number | boolean | null;
+
 interface Rows {
   columns: string[];
   /** Each row has one cell for each column. */
-  data: (string | number)[][];
+  data: Cell[][];
 }
 
-// The server and the page both use this registration. examples/dataframe has a stricter one.
+// The server and the page both use this registration.
 export const dataFrame = registerType<ColumnTable, Rows>({
   name: "dataframe",
   parse: toTable,
@@ -17,11 +19,15 @@ export const dataFrame = registerType<ColumnTable, Rows>({
 });
 
 export function rowsOf(frame: ColumnTable): Rows["data"] {
-  return Array.from({ length: frame.numRows() }, (_, row) => frame.columnNames().map((name) => frame.get(name, row)));
+  return Array.from({ length: frame.numRows() }, (_, row) =>
+    frame.columnNames().map((name) => frame.get(name, row) ?? null),
+  );
 }
 
 function toTable({ columns, data }: Rows): ColumnTable {
   if (new Set(columns).size < columns.length) throw new Error("Each column must have a name of its own.");
+  // arquero keeps its columns in a plain object, where this one would be lost.
+  if (columns.includes("__proto__")) throw new Error('No column can be named "__proto__".');
   if (data.some((row) => row.length !== columns.length)) throw new Error("Each row must have a cell for each column.");
   return table(new Map(columns.map((name, index) => [name, data.map((row) => row[index])])));
 }

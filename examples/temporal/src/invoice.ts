@@ -26,6 +26,7 @@ export const moneyType = registerType<Money, { dollars: number }>({
 export interface Invoice {
   vendor: string;
   total: Money;
+  /** @format date */
   due: Date;
 }
 

@@ -1,3 +1,5 @@
+import { isBuiltIn, tagOf } from "../../core/built-ins.js";
+
 export function isPlain(value: object): boolean {
   const prototype = Object.getPrototypeOf(value);
   // Not a comparison with `Object.prototype`, of which each realm has its own.
@@ -6,16 +8,22 @@ export function isPlain(value: object): boolean {
 
 /** What an object holds, as pairs. */
 function contents(value: object): [unknown, unknown][] {
-  if (value instanceof Map || value instanceof Set) return [...value.entries()];
-  if (value instanceof Date || value instanceof URL) return [["", value.toJSON()]];
+  if (isBuiltIn(value, Map) || isBuiltIn(value, Set)) return [...value.entries()];
+  if (isBuiltIn(value, Date) || isBuiltIn(value, URL)) return [["", value.toJSON()]];
   const entries = Object.entries(value);
   return Array.isArray(value) || ArrayBuffer.isView(value) ? entries : entries.sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+/** Built-in classes go by their names, as each realm has its own. */
+function classOf(value: object): unknown {
+  if (isPlain(value)) return "Object";
+  return tagOf(value) === "Object" ? Object.getPrototypeOf(value) : value.constructor?.name;
 }
 
 export function sameValue(first: unknown, second: unknown): boolean {
   if (first === second) return true;
   if (typeof first !== "object" || typeof second !== "object" || first === null || second === null) return false;
-  if (Object.getPrototypeOf(first) !== Object.getPrototypeOf(second)) return false;
+  if (classOf(first) !== classOf(second)) return false;
   const [ours, theirs] = [contents(first), contents(second)];
   return (
     ours.length === theirs.length &&

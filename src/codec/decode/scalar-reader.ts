@@ -4,7 +4,7 @@ import type { WireForm } from "../../core/dialect.js";
 import { SetupError } from "../../core/errors.js";
 import { booleanFrom, dateTimeFrom, numberFrom } from "./coerce.js";
 import { indexOf, type LiteralIndex, literalFrom } from "./literals.js";
-import { type At, Walker } from "./walker.js";
+import { type At, describeValues, Walker } from "./walker.js";
 
 /** The values of each `OneOf` parameter in one call. */
 export type Choices = Readonly<Record<string, readonly string[]>>;
@@ -17,6 +17,8 @@ export interface ReadSettings {
   refusesUnknownKeys?: boolean;
   /** For a stored answer that a call once accepted: the checks that later versions added don't refuse it. */
   wasAccepted?: boolean;
+  /** For a case or a stored example, whose `Quote` may start or end inside a word or a number. */
+  allowsCutQuotes?: boolean;
   /** The text that the JSON was read from, which alone shows how a number was written. */
   source?: string;
 }
@@ -32,6 +34,10 @@ const NO_URL = /\s|^(?:https?|[A-Z][a-z]+|HTTPS?):(?!\/\/)|^(?:localhost|[\w-]+\
 
 export const DATE_TIME = 'a date and time with its zone, such as "2026-01-31T09:30:00Z"';
 
+export function needsArguments(what: string): SetupError {
+  return new SetupError(`${what} needs the stub's arguments: use inspect(stub).outputFor(...args).`);
+}
+
 /** The reader's methods for values that hold no others. */
 export class ScalarReader extends Walker {
   /**
@@ -43,7 +49,7 @@ export class ScalarReader extends Walker {
   readonly checksArguments: boolean = true;
 
   constructor(
-    protected readonly settings: ReadSettings,
+    readonly settings: ReadSettings,
     /** Whether to accept other spellings of a value. The first pass does not. */
     readonly lenient: boolean,
   ) {
@@ -91,12 +97,16 @@ export class ScalarReader extends Walker {
 
   oneOf(json: unknown, at: At, parameter: string): unknown {
     const choices = this.settings.choices?.[parameter];
-    if (!choices) {
-      throw new SetupError(`OneOf<"${parameter}"> needs the stub's arguments: use inspect(stub).outputFor(...args).`);
-    }
+    if (!choices) throw needsArguments(`OneOf<"${parameter}">`);
     const index = choiceIndexes.get(choices) ?? indexOf(choices);
     choiceIndexes.set(choices, index);
     return index.values.has(json) ? json : this.otherSpelling(json, at, choices, index);
+  }
+
+  /** What a union with a `OneOf` expects: the choices of these parameters, and then its other members. */
+  choicesOr(parameters: readonly string[], others: string): string {
+    const choices = parameters.flatMap((parameter) => this.settings.choices?.[parameter] ?? []);
+    return [describeValues(choices), others].filter(Boolean).join(" | ") || "string";
   }
 
   template(json: unknown, at: At, pattern: RegExp, expected: string): string | undefined {

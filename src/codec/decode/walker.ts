@@ -9,6 +9,9 @@ export type At = string | number | undefined;
 /** A generated decoder or encoder. It gives `undefined` after a failure. */
 export type Step<W> = (input: unknown, walker: W, at: At) => unknown;
 
+/** A union's members in words. It is a function where they depend on a call's choices. */
+export type Expected = string | (() => string);
+
 const MOST_ISSUES = 50;
 
 /** An issue that is not yet put in words, as most of those in a union's trials never are. */
@@ -90,8 +93,7 @@ export abstract class Walker {
   }
 
   protected mismatchOfLiterals(input: unknown, at: At, values: readonly unknown[]): undefined {
-    const shown = values.slice(0, 40).map(describe).join(" | ");
-    const expected = values.length > 40 ? `${shown} or one of ${values.length - 40} more` : shown;
+    const expected = describeValues(values) || "no value, as there are no choices";
     const isTag = values.length === 1 && input !== undefined;
     return this.mismatch(input, at, expected, isTag ? { key: at, value: values[0], input } : undefined);
   }
@@ -116,7 +118,7 @@ export abstract class Walker {
   }
 
   /** Takes the member that loses no data, whatever their order. `union` is the generated function that calls this. */
-  union(input: unknown, at: At, union: Step<this>, expected: string, members: Step<this>[]): unknown {
+  union(input: unknown, at: At, union: Step<this>, expected: Expected, members: Step<this>[]): unknown {
     const choose = (): Outcome =>
       this.chooseByTag(input, at, members) ?? this.chooseAmongAll(input, at, expected, members);
     const outcome = this.trials > 0 && typeof input === "object" ? this.remembered(input, union, choose) : choose();
@@ -151,11 +153,12 @@ export abstract class Walker {
     return outcome?.failures === 0 && !isTie && !this.losesTag(given, outcome.value) ? outcome : undefined;
   }
 
-  private chooseAmongAll(input: unknown, at: At, expected: string, members: Step<this>[]): Outcome {
+  private chooseAmongAll(input: unknown, at: At, expected: Expected, members: Step<this>[]): Outcome {
     const tried = members.map((member) => this.tryMember(member, input, at));
     const [outcome, isTie] = this.best(tried);
     if (outcome && !(isTie && this.tieIsError(outcome.converted))) return outcome;
-    return this.attempt(() => this.mismatchOrTie(input, at, expected, tried, isTie));
+    const words = typeof expected === "string" ? expected : expected();
+    return this.attempt(() => this.mismatchOrTie(input, at, words, tried, isTie));
   }
 
   private tryMember(member: Step<this>, input: unknown, at: At): Outcome {
@@ -265,6 +268,11 @@ export function formatPath(path: readonly At[]): string {
     return typeof at === "string" && /^[A-Za-z_$][\w$]*$/.test(at) ? `.${at}` : `[${JSON.stringify(at)}]`;
   };
   return `$${path.map(step).join("")}`;
+}
+
+export function describeValues(values: readonly unknown[]): string {
+  const shown = values.slice(0, 40).map(describe).join(" | ");
+  return values.length > 40 ? `${shown} or one of ${values.length - 40} more` : shown;
 }
 
 export function describe(value: unknown): string {

@@ -1,4 +1,5 @@
 import { isBytes, toBase64 } from "../../core/base64.js";
+import { tagOf } from "../../core/built-ins.js";
 import { messageOf } from "../../core/errors.js";
 import { isObject, type JsonObject, setOwn } from "../../core/json.js";
 import { isPlain } from "../decode/equality.js";
@@ -28,8 +29,6 @@ const COLLECTION_KEPT = 2;
 /** As conversions: the value's very class or registration, and one that it only fits. */
 const EXACT_MATCH = 2;
 const LOOSE_MATCH = 1;
-
-const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
 
 /** What generated encoders call. Its public methods are used by code that users have built, so they never change. */
 export class Writer extends Walker {

@@ -19,6 +19,7 @@ import {
   type Target,
   targetOf,
 } from "./constraints.js";
+import { withDays } from "./days.js";
 import { invalid, withWarning } from "./invalid.js";
 
 export const TAGS = [
@@ -51,7 +52,7 @@ export function documented(
       continue;
     }
     description = joinLines(description, `${name}: ${text}`);
-    // A package's comments are not the user's to mend.
+    // A package's comments are not the user's to fix.
     if (result === undefined || origin === "package") continue;
     const problem = (path: string): string => `The doc tag @${name}, at ${path}, ${result}`;
     if (isForeign) {
@@ -104,7 +105,8 @@ function applyDocTag(shape: Shape, name: string, text: string, defaultFills: boo
   if (name === "format" && wireMembers(shape).some(({ kind }) => implied[kind]?.test(word))) return shape;
   const constrain = (target?: Target): Constraint | string | undefined =>
     target && appliesTo(name, target) ? constraintOf(name, argumentOf(name, text, target), target) : undefined;
-  const result = distribute(shape, constrain) ?? `does not apply to ${summarize(shape)}`;
+  const dated = name === "format" && wordOf(text) === "date" ? withDays(shape) : shape;
+  const result = distribute(dated, constrain) ?? (dated === shape ? `does not apply to ${summarize(shape)}` : dated);
   return typeof result === "string" ? result.replace(/(?<![.?])$/, ".") : result;
 }
 

@@ -121,6 +121,9 @@ export class TypeReader {
     const member = isNarrowed && writtenMembers(compiler, [type], site, undefined)?.[0]?.node;
     if (member && member !== site.node) return this.read(type, { ...site, node: member });
     if (!isType(compiler, type, "Object", "Union", "Intersection")) return this.leaf(type, site);
+    // Alone, as in `OneOf<"names"> | "Unknown"`, it is a string too.
+    if (compiler.symbolOf(type)?.name === "OneOf" && isTag(compiler, type))
+      return applyTags(compiler, { kind: "string" }, [type]);
     const isPlain = own !== undefined && !(own as ts.InterfaceDeclaration).typeParameters;
     const generic = mappedSource(compiler, type) ?? own ?? compiler.symbolOf(type) ?? compiler.targetOf(type);
     // Meeting a declaration for the first time is progress, of which there can be only so much.

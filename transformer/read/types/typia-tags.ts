@@ -18,6 +18,7 @@ import {
   type Target,
   targetOf,
 } from "./constraints.js";
+import { withDays } from "./days.js";
 import { invalid } from "./invalid.js";
 import { applyQuote, QUOTE_MARKER } from "./quotes.js";
 
@@ -59,6 +60,7 @@ function applyTag(compiler: Compiler, shape: Shape, properties: ts.Type): Shape 
   const targets = targetType ? unionMembers(compiler, targetType).map((type) => compiler.literalValueOf(type)) : [];
   const target = targetOf(shape) ?? "object";
   const [kind, value, validate, schema] = [String(field("kind")), field("value"), field("validate"), field("schema")];
+  if (kind === "format" && value === "date" && bare(shape).kind === "date") return withDays(shape);
   const isBound = appliesTo(kind, target) && (target === "bigint" || target === "number");
   if (!targets.includes(target) && !isBound) return `is for ${targets.sort().join(" or ")}, not for this type`;
   const keywords: JsonSchema = isObject(schema) ? schema : {};
