@@ -22,7 +22,7 @@ export type AnyJsonSchema = boolean | Record<string, unknown> | (object & { "~st
 
 /**
  * The schema, parser and serializer of a type that is known only at run time.
- * Throws `SetupError` for a keyword that it cannot enforce.
+ * Throws `SetupError` for a keyword that it cannot enforce, a misspelt one, or an object that is not a schema.
  *
  * ```ts
  * const fields = schemaFrom({ type: "object", properties: { po: { type: "string" } }, required: ["po"] });
@@ -37,6 +37,11 @@ export function schemaFrom(source: unknown, options: SchemaFromOptions = {}): Fu
   return toFunctionSchema({ ...contract, name: safeName(name, "result"), description });
 }
 
+/** For a schema that the user cannot edit. Its unknown keys have no effect, as for the server that it came from. */
+export function serverSchema(source: unknown): FunctionSchema<unknown> {
+  return toFunctionSchema(contractFromJsonSchema(source, "server"));
+}
+
 function contractFrom(source: unknown): BoundContract {
   const standard = Object(source)["~standard"];
   // In JSON from outside, it could only be a key like any other.
@@ -46,7 +51,8 @@ function contractFrom(source: unknown): BoundContract {
       : contractFromLibrary(standard);
   }
   // An instance, such as a promise, would be a schema with no keywords, which allows everything.
-  if (typeof source === "boolean" || (isObject(source) && isPlain(source))) return contractFromJsonSchema(source);
+  if (typeof source === "boolean" || (isObject(source) && isPlain(source)))
+    return contractFromJsonSchema(source, "user");
   const hint = typeof source === "string" ? " Parse the text first, with JSON.parse." : "";
   throw new SetupError(`schemaFrom takes a JSON Schema or a Standard Schema, but got ${describe(source)}.${hint}`);
 }

@@ -1,6 +1,6 @@
 // Requests through the user's own client, of the SDK's 2.x or 1.x. The SDK is never imported, so any copy of it will do.
 import { withOptionalSignal } from "../core/abort.js";
-import { SetupError } from "../core/errors.js";
+import { messageOf, SetupError } from "../core/errors.js";
 import { isObject, type JsonObject } from "../core/json.js";
 
 /** A connected `Client` of `@modelcontextprotocol/client`, or of `@modelcontextprotocol/sdk`. */
@@ -8,6 +8,10 @@ export interface McpClient {
   request(...args: never[]): Promise<unknown>;
   callTool(...args: never[]): Promise<unknown>;
   getServerCapabilities(): { tools?: unknown } | undefined;
+  /** Absent while it is not connected. */
+  readonly transport?: unknown;
+  /** Only 2.x has it. */
+  getProtocolEra?(): string | undefined;
 }
 
 /** A tool as its server lists it. */
@@ -67,17 +71,30 @@ export async function listTools(client: McpClient, { signal, timeout }: RequestO
   throw new SetupError(`mcpTools: the server's list of tools has more than ${MAX_PAGES} pages.`);
 }
 
-export function callTool(
+/** JSON-RPC's own errors have codes from here down. They are the server's answer: it refused the call, or failed. */
+const INVALID_REQUEST = -32600;
+
+export async function callTool(
   client: McpClient,
   { name, inputSchema }: McpToolInfo,
   input: unknown,
   { signal, timeout }: RequestOptions,
 ): Promise<unknown> {
   const params = { name, arguments: input };
-  return withOptionalSignal(signal, (signal) =>
-    // Over HTTP, 2.x copies the arguments that the definition marks into headers.
-    "getProtocolEra" in client
-      ? (client.callTool as Send)(params, { signal, timeout, toolDefinition: { name, inputSchema } })
-      : (client.callTool as Send)(params, UNCHECKED, { signal, timeout }),
-  );
+  const wasConnected = !("transport" in client) || client.transport !== undefined;
+  try {
+    return await withOptionalSignal(signal, (signal) => {
+      // The SDK asks for progress only if there is a listener.
+      const options = { signal, timeout, resetTimeoutOnProgress: true, onprogress: () => {} };
+      // `callTool` throws a result away for a flaw in it. Only the protocol of 2026 needs it, to put arguments in headers.
+      return client.getProtocolEra?.() === "modern"
+        ? (client.callTool as Send)(params, { ...options, toolDefinition: { name, inputSchema } })
+        : (client.request as Send)({ method: "tools/call", params }, UNCHECKED, options);
+    });
+  } catch (error) {
+    if (!wasConnected || signal?.aborted || Object(error).code <= INVALID_REQUEST) throw error;
+    // Told only that it failed, the model would run the tool again.
+    const text = `The call gave no result (${messageOf(error)}), but it may have had its effect. Check before you repeat it.`;
+    return { content: [{ type: "text", text }], isError: true };
+  }
 }

@@ -3,7 +3,7 @@ import { safeName } from "../codec/contract.js";
 import { messageOf, SetupError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
 import { contractOf } from "../function-schema/function-schema.js";
-import { schemaFrom } from "../function-schema/schema-from.js";
+import { serverSchema } from "../function-schema/schema-from.js";
 import { hash } from "../providers/shared/hash.js";
 import { type Tool, toTool } from "../tools/tool.js";
 import { callTool, listTools, type McpClient, type McpToolInfo } from "./client.js";
@@ -19,7 +19,7 @@ export interface McpToolsOptions {
     | boolean
     | readonly string[]
     | ((tool: McpToolInfo, input: Record<string, unknown>) => boolean | Promise<boolean>);
-  /** How long to wait for each answer of the server, in milliseconds. Default: the SDK's 60,000. */
+  /** How long to wait for each answer of the server, or report of progress, in milliseconds. Default: the SDK's 60,000. */
   timeout?: number;
   /** Aborts the listing. A tool's run follows the signal of its own call. */
   signal?: AbortSignal;
@@ -86,7 +86,7 @@ function toolOf(client: McpClient, info: McpToolInfo, name: string, { needsAppro
   if (execution?.taskSupport === "required") throw new Error("It runs only as a task, which declaim cannot start.");
   if (!isObject(inputSchema) || (inputSchema.type ?? "object") !== "object")
     throw new Error("Its inputSchema is not the schema of an object.");
-  const input = contractOf(schemaFrom({ ...inputSchema, type: "object" }));
+  const input = contractOf(serverSchema({ ...inputSchema, type: "object" }));
   const description = [info.description, info.title, input.description].find(
     (text) => text && typeof text === "string",
   );

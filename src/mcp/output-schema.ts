@@ -4,7 +4,7 @@ import { subschemas } from "../codec/subschemas.js";
 import { SetupError } from "../core/errors.js";
 import type { JsonSchema } from "../core/json.js";
 import type { FunctionSchema } from "../function-schema/function-schema.js";
-import { schemaFrom } from "../function-schema/schema-from.js";
+import { serverSchema } from "../function-schema/schema-from.js";
 import type { Tool } from "../tools/tool.js";
 
 type Output = FunctionSchema<unknown> | undefined;
@@ -15,7 +15,7 @@ const prepared = new WeakMap<object, Output>();
 export function enforceable(schema: object): Output {
   if (prepared.has(schema)) return prepared.get(schema);
   try {
-    prepared.set(schema, schemaFrom(schema));
+    prepared.set(schema, serverSchema(schema));
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
     prepared.set(schema, undefined);

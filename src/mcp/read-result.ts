@@ -13,14 +13,12 @@ import { enforceable } from "./output-schema.js";
 export function resultReader(outputSchema: JsonObject | undefined): (result: unknown) => WrittenResult {
   return (result) => {
     const { content, structuredContent, isError } = Object(result);
-    const problem = !isError && outputSchema && mismatch(outputSchema, structuredContent);
-    if (problem)
-      return { content: `The tool ran, but its result does not fit its own schema:\n${problem}`, isError: true };
-
     const blocks = new Blocks();
     const texts = [content ?? []].flat().map((block) => blocks.read(block));
     if (structuredContent != null && !texts.some((text) => holds(text, structuredContent)))
       texts.push(JSON.stringify(structuredContent, (_, value) => blocks.markers.get(value) ?? value));
+    const problem = !isError && isObject(outputSchema) && mismatch(outputSchema, structuredContent);
+    if (problem) texts.push(`Note: the tool ran, but its result does not fit its own schema:\n${problem}`);
     const { attachments } = blocks;
     const text = texts.join("\n");
     return {

@@ -81,7 +81,7 @@ const FILES = {
     import { type } from "arktype";
     import { type FunctionSchema, schemaFrom } from "declaim";
     import * as v from "valibot";
-    const valibot = v.object({ size: v.pipe(v.string(), v.minLength(2), v.transform((text) => text.length)) });
+    const valibot = v.object({ size: v.pipe(v.string(), v.trim(), v.check((text) => text !== "no"), v.minLength(2), v.transform((text) => text.length)) });
     const ark = type({ size: type("string >= 2").pipe((text) => text.length) });
     const attempt = (run: () => unknown) => { try { return run(); } catch (error) { return String(error); } };
     const use = (schema: FunctionSchema<{ size: number }>) =>

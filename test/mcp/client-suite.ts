@@ -18,13 +18,17 @@ export function clientSuite(newClient) {
       "tools/list": Array.isArray(list) ? () => ({ tools: list }) : list,
       "tools/call": call,
     };
+    const answer = async (method, params) => {
+      const result = await answers[method](params);
+      return result.error ? result : { result };
+    };
     far.onmessage = async ({ id, method, params }) => {
       received.push({ method, params });
-      if (id !== undefined) await far.send({ jsonrpc: "2.0", id, result: await answers[method](params) });
+      if (id !== undefined) await far.send({ jsonrpc: "2.0", id, ...(await answer(method, params)) });
     };
     await far.start();
     const sent = (wanted) => received.filter(({ method }) => method === wanted).map(({ params }) => params);
-    return { client: await connected(newClient(), near), sent, die: () => far.close() };
+    return { client: await connected(newClient(), near), sent, far, die: () => far.close() };
   }
 
   async function resultOf(result, more) {
@@ -79,15 +83,18 @@ export function clientSuite(newClient) {
       named("task", { execution: { taskSupport: "required" } }),
       named("untyped", { inputSchema: {} }),
       named("oddOutput", { outputSchema: remote }),
+      named("typo", { inputSchema: { properties: { n: { maximun: 5 }, s: { pattern: "^(?!\\.)(a+)+$" } } } }),
+      named("backreference", { inputSchema: { properties: { s: { pattern: "(a)\\1" } } } }),
     ]);
     const skipped = [];
     const tools = await mcp.mcpTools(client, { onSkip: (name, error) => skipped.push([name, error.message]) });
-    expect(names(tools)).toEqual(["untyped", "oddOutput"]);
+    expect(names(tools)).toEqual(["untyped", "oddOutput", "typo"]);
     expect(skipped).toEqual([
       ["remote", expect.stringContaining('"$ref"')],
       ["list", expect.stringContaining("not the schema of an object")],
       ["none", expect.stringContaining("not the schema of an object")],
       ["task", expect.stringContaining("only as a task")],
+      ["backreference", expect.stringContaining("linear time")],
     ]);
     const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
     onTestFinished(() => warn.mockRestore());
@@ -103,7 +110,7 @@ export function clientSuite(newClient) {
     expect((await modelCalls(tools, "t", { n: 0 })).content).toMatch(/not run.*\n- \$\.n: expected/);
     expect(sent("tools/call")).toEqual([]);
     await modelCalls(tools, "t", { n: "2" });
-    expect(sent("tools/call")).toEqual([{ name: "t", arguments: { n: 2 } }]);
+    expect(sent("tools/call")).toEqual([{ name: "t", arguments: { n: 2 }, _meta: expect.anything() }]);
   });
 
   test.each([
@@ -142,26 +149,50 @@ export function clientSuite(newClient) {
     expect(result.content).not.toContain(PNG);
   });
 
-  test("gives the tool's own error, and refuses a result that its schema forbids", async () => {
-    const outputSchema = { type: "object", properties: { n: { type: "number" } } };
-    const given = (result) => resultOf({ content: [text("No.")], ...result }, { outputSchema });
-    expect(await given({ isError: true })).toEqual({ content: "No.", isError: true });
-    for (const [structuredContent, problem] of [
-      [{ n: "1" }, "$.n: Expected"],
-      [undefined, "no structured content"],
-    ])
-      expect(await given({ structuredContent })).toEqual({ isError: true, content: expect.stringContaining(problem) });
+  test("gives the tool's own error, and a result that its schema forbids with a note", async () => {
+    const outputSchema = { type: "object", properties: { at: { type: "string", format: "date-time" } } };
+    const given = async (result) => {
+      const { client } = await serve([named("t", { outputSchema })], () => ({ content: [text("Booked.")], ...result }));
+      // The SDK checks results itself, once it has listed the tools.
+      await client.listTools();
+      const { content, isError } = await modelCalls(await mcp.mcpTools(client), "t");
+      return { content, isError };
+    };
+    expect(await given({ isError: true })).toEqual({ content: "Booked.", isError: true });
+    expect(await given({ structuredContent: { at: "2027-05-01T10:00:00" } })).toEqual({
+      content: expect.stringMatching(
+        /^Booked\.\n\{"at":"2027-05-01T10:00:00"\}\nNote: the tool ran.*\n- \$\.at: Expected/,
+      ),
+    });
+    expect(await given({})).toEqual({ content: expect.stringMatching(/^Booked\.\nNote:.*\n.*no structured content/) });
+    const dated = { ...text("Booked."), annotations: { lastModified: "yesterday" } };
+    expect(await resultOf({ content: [dated] })).toEqual({ content: "Booked." });
   });
 
-  test("a server that hangs or dies is a tool error", async () => {
+  test("a call that was sent and not answered may have had its effect", async () => {
     const hangs = await serve([named("t")], never);
     const late = await modelCalls(await mcp.mcpTools(hangs.client, { timeout: 200 }), "t");
-    expect([late.isError, late.content]).toEqual([true, expect.stringMatching(/The tool failed: .*timed out/)]);
+    expect([late.isError, late.content]).toEqual([true, expect.stringMatching(/timed out.*may have had its effect/)]);
 
     const dies = await serve([named("t")], () => dies.die().then(never));
     const tools = await mcp.mcpTools(dies.client);
-    expect((await modelCalls(tools, "t")).content).toMatch(/The tool failed: .*closed/);
-    expect((await modelCalls(tools, "t")).content).toMatch(/The tool failed: Not connected/);
+    expect((await modelCalls(tools, "t")).content).toMatch(/closed.*may have had its effect/);
+    expect((await modelCalls(tools, "t")).content).toBe("The tool failed: Not connected");
+    expect((await resultOf({ error: { code: -32602, message: "No." } })).content).toMatch(/^The tool failed: .*No\.$/);
+  });
+
+  test("progress extends the timeout", async () => {
+    const { client, far } = await serve([named("t")], async ({ _meta: { progressToken } }) => {
+      for (const progress of [1, 2, 3]) {
+        await vi.advanceTimersByTimeAsync(40_000);
+        await far.send({ jsonrpc: "2.0", method: "notifications/progress", params: { progressToken, progress } });
+      }
+      return { content: [text("ran")] };
+    });
+    const tools = await mcp.mcpTools(client);
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    expect((await modelCalls(tools, "t")).content).toBe("ran");
   });
 
   test("an abort reaches the server", async () => {
@@ -185,7 +216,7 @@ export function clientSuite(newClient) {
       const error = await chat.complete().catch((error) => error);
       expect([error.name, sent("tools/call")]).toEqual(["ApprovalError", []]);
       await new declaim.Chat({ tools, messages: error.messages }).runCalls();
-      expect(sent("tools/call")).toEqual([{ name: "drop", arguments: { all: true } }]);
+      expect(sent("tools/call")).toMatchObject([{ name: "drop", arguments: { all: true } }]);
       if (needsApproval !== true) expect((await modelCalls(tools, "look", { all: true })).content).toBe("ran");
       await expect(mcp.mcpTools(client, { needsApproval: ["dorp"] })).rejects.toThrow('needsApproval names "dorp"');
     },

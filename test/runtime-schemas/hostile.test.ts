@@ -29,6 +29,9 @@ test.each<[string, () => object, string]>([
   ["a chain of references", () => chain(5000, (next) => next), "512 levels of nesting through $ref"],
   ["a chain of properties", () => chain(5000, (next) => object({ next })), "512 levels of nesting through $ref"],
   ["a product of unions", () => ({ allOf: times(40, either) }), "are combined"],
+  ["nested repeats", () => ({ pattern: "(a{1000}){1000}" }), "200000 characters of patterns"],
+  ["many properties", () => ({ pattern: `[${"\\p{L}".repeat(5000)}]` }), "200000 characters of patterns"],
+  ["nested groups", () => ({ pattern: "(".repeat(500) + ")".repeat(500) }), "128 levels of nesting"],
   ["a reference to itself", () => ({ $ref: "#" }), "cycle with no property or item"],
   ["a cycle through a union", () => ({ anyOf: [STRING, { not: { $ref: "#" } }] }), "cycle with no property or item"],
 ])("%s is refused", (_, make, message) => {

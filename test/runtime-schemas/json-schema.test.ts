@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { declaim, node, ROOT } from "../support/compile.js";
 import { DIALECTS, issuesOf, isValid, NUMBER, object, STRING, schemaFrom, validate } from "./support.js";
 
+const DRAFT_4 = "http://json-schema.org/draft-04/schema#";
 const DRAFT_7 = "http://json-schema.org/draft-07/schema#";
 const DRAFT_2020 = "https://json-schema.org/draft/2020-12/schema";
 const PERSON = object({ name: STRING, age: NUMBER });
@@ -186,9 +187,24 @@ describe("replies", () => {
 
 describe("habits of other drafts and tools", () => {
   const beside = { properties: { a: { $ref: "#/definitions/n", maximum: 1 } }, definitions: { n: NUMBER } };
+  const list = { id: "list", items: { $ref: "#/definitions/n" } };
+  const labelled = { properties: { a: list }, definitions: { n: NUMBER } };
+  const shadowed = { ...labelled, properties: { a: { ...list, definitions: { n: STRING } } } };
   test.each<[string, object, unknown, unknown]>([
     ["draft 4's bounds", { minimum: 1, exclusiveMinimum: true }, 2, 1],
     ["draft 4's id", { items: { $ref: "#n" }, definitions: { n: { id: "#n", type: "number" } } }, [1], ["a"]],
+    ["a nested id in draft 7", { ...labelled, $schema: DRAFT_7 }, { a: [1] }, { a: ["x"] }],
+    ["a nested id with no draft", labelled, { a: [1] }, { a: ["x"] }],
+    ["draft 4's id as a base", { ...shadowed, $schema: DRAFT_4 }, { a: ["x"] }, { a: [1] }],
+    ["draft 7's id as no base", { ...shadowed, $schema: DRAFT_7 }, { a: [1] }, { a: ["x"] }],
+    [
+      "a reference to draft 7's id",
+      { $schema: DRAFT_7, items: { $ref: "n" }, definitions: { n: { id: "n", ...NUMBER } } },
+      [1],
+      ["x"],
+    ],
+    ["keys of a form", { ...STRING, label: "A", when: "b", container: "div", enumNames: [], "x-max": 1 }, "ab", 1],
+    ["a labelled field of any type", object({ a: { name: "A", example: "string" } }), { a: 1 }, {}],
     ["draft 3's required", { properties: { a: { required: true } } }, { a: 1 }, {}],
     ["nullable", { type: "string", nullable: true }, null, 1],
     ["nullable beside a reference", { nullable: true, allOf: [{ $ref: "#/x/y" }], x: { y: STRING } }, null, 1],
@@ -220,6 +236,26 @@ describe("habits of other drafts and tools", () => {
     [{ enum: [new Date(0)] }, '"enum" at # must be JSON'],
     [{ divisibleBy: 2 }, '"divisibleBy" at # is not supported'],
     [beside, '"maximum" at #/properties/a stands beside a $ref'],
+    [{ name: "a", strict: true, schema: PERSON }, '"schema" at # is not a keyword. Pass the JSON Schema inside it'],
+    [{ name: "a", description: "A", input_schema: PERSON }, '"input_schema" at # is not a keyword. Pass'],
+    [{ type: "function", function: { name: "a", parameters: PERSON } }, '"function" at # is not a keyword. Pass'],
+    [{ type: "json_schema", json_schema: { schema: PERSON } }, '"json_schema" at # is not a keyword. Pass'],
+    [{ age: "number" }, '"age" at # checks nothing. Pass a JSON Schema, such as'],
+    [{ name: "Ada", age: 36 }, '"name" at # checks nothing'],
+    [{ title: STRING, description: STRING }, '"title" at # checks nothing'],
+    [{ items: { type: "array" }, total: NUMBER }, '"total" at # checks nothing'],
+    [{ type: "object", age: NUMBER }, '"age" at # checks nothing'],
+    [{ default: PERSON }, '"default" at # checks nothing'],
+    [{ $schema: DRAFT_7, definitions: { PERSON } }, '"definitions" at # checks nothing'],
+    [object({ home: { street: "string" } }), '"street" at #/properties/home checks nothing'],
+    [{ ...NUMBER, minimum: 1, maximun: 5 }, '"maximun" at # is not a keyword. Did you mean "maximum"?'],
+    [{ ...NUMBER, max: 5 }, 'Did you mean "maximum"?'],
+    [{ items: { ...STRING, max_length: 5 } }, '"max_length" at #/items is not a keyword. Did you mean "maxLength"?'],
+    [{ items: { tpye: "string" } }, 'Did you mean "type"?'],
+    [{ items: { ref: "#" } }, 'Did you mean "$ref"?'],
+    [{ ...PERSON, additonalPropertes: false }, 'Did you mean "additionalProperties"?'],
+    [{ pattern: "(a)\\1" }, "it refers back to a group"],
+    [{ pattern: "(?<=a)b(?=c)" }, "it looks both ahead and behind"],
     ['{"type":"string"}', "JSON.parse"],
     [Promise.resolve({}), "takes a JSON Schema or a Standard Schema"],
     [undefined, "but got nothing"],
@@ -231,7 +267,7 @@ describe("habits of other drafts and tools", () => {
 
 test("Node loads the validator at first use, and it generates no code", () => {
   const script = `
-    const isLoaded = () => Object.keys(require.cache).some((file) => file.includes("json-schema"));
+    const isLoaded = () => Object.keys(require.cache).some((file) => /json-schema|re2js/.test(file));
     const { schemaFrom } = require("declaim");
     console.log(isLoaded(), schemaFrom({ type: "integer" }).parse("1"), isLoaded());`;
   expect(node(ROOT, "--disallow-code-generation-from-strings", "-e", script).output.trim()).toBe("false 1 true");

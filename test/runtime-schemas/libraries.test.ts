@@ -3,7 +3,7 @@ import { z } from "zod";
 import * as mini from "zod/mini";
 import { serve } from "../calls/support.js";
 import { declaim } from "../support/compile.js";
-import { issuesOf, schemaFrom, validate } from "./support.js";
+import { DIALECTS, issuesOf, schemaFrom, validate } from "./support.js";
 
 const Booking = z
   .object({
@@ -60,6 +60,32 @@ test("a call waits for an asynchronous refinement, and parse says that it cannot
   expect(new Set(asked)).toEqual(new Set(["taken", "free"]));
   expect(() => schema.parse('{"name":"free"}')).toThrow("validates asynchronously");
   expect(await schema["~standard"].validate({ name: "free" })).toEqual({ value: { name: "free" } });
+});
+
+test("a coerced date is asked for as a string, and is never a guess", () => {
+  const schema = schemaFrom(
+    z.object({ due: z.coerce.date().min(new Date("2000-01-01")), all: z.coerce.date().array() }),
+  );
+  expect(schema.parameters.properties?.due).toEqual({ type: "string", format: "date-time" });
+  const value = schema.parse('{"due":"2027-05-01","all":["2027-05-01T10:00:00+02:00"]}');
+  expect(value).toEqual({ due: new Date("2027-05-01"), all: [new Date("2027-05-01T08:00:00Z")] });
+  for (const dialect of DIALECTS)
+    expect(schema.parse(schema.serialize(value, { dialect }), { dialect })).toEqual(value);
+  expect(issuesOf(schema, { due: "1999-01-01", all: [] })).toEqual([expect.stringContaining("Too small")]);
+  for (const wrong of [null, true, 2027, "May 1", "2027-02-30", "soon"])
+    expect(issuesOf(schema, { due: "2027-05-01", all: [wrong] })).toEqual([expect.stringContaining("$.all[0]")]);
+});
+
+test("what the library makes from JSON, or checks itself, is accepted", () => {
+  const schema = schemaFrom(
+    z.object({
+      id: z.coerce.bigint(),
+      day: z.preprocess((text) => new Date(String(text)), z.date()),
+      twice: z.string().regex(/(a)\1/).meta({ formats: [] }),
+    }),
+  );
+  const value = { id: 12345678901234567890n, day: new Date("2027-05-01"), twice: "aa" };
+  expect(schema.parse('{"id":"12345678901234567890","day":"2027-05-01","twice":"aa"}')).toEqual(value);
 });
 
 test("what has no JSON Schema is refused", () => {

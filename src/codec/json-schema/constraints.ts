@@ -59,8 +59,8 @@ const CONSTRAINTS: Partial<Record<Kind, Record<string, (argument: never) => Cons
       return test && { test, expected: `a string in the format ${name}` };
     },
     pattern: (source: string) => {
-      const pattern = compilePattern(source) as RegExp;
-      return { test: (text: string) => pattern.test(text), expected: `a string that matches ${source}` };
+      const pattern = compilePattern(source);
+      return { test: pattern.test, expected: `a string that matches ${source}` };
     },
   },
   array: {

@@ -70,7 +70,7 @@ function eachKey(check: KeyCheck): Check<JsonObject> {
 function members(schema: JsonSchema, compile: Compile): Check<JsonObject> {
   const named = new Map(Object.entries(schema.properties ?? {}).map(([key, inner]) => [key, compile(inner)]));
   const patterns = Object.entries(schema.patternProperties ?? {}).map(
-    ([source, inner]) => [compilePattern(source) as RegExp, compile(inner)] as const,
+    ([source, inner]) => [compilePattern(source), compile(inner)] as const,
   );
   const others = checkOrRefusal(schema.additionalProperties, compile, "no such key");
   return eachKey((key, member, run, evaluated) => {

@@ -5,8 +5,10 @@ import { own, type Property, Steps } from "./steps.js";
 /** Writes a value in any dialect. */
 export class Encoders extends Steps<Writer> {
   /** As in compiled types, constraints refuse nothing that a program writes. */
-  protected constrained(_schema: JsonSchema, step: Encoder): Encoder {
-    return step;
+  protected constrained({ type }: JsonSchema, step: Encoder): Encoder {
+    if (type !== "string") return step;
+    // A library may have made a date of the string.
+    return (value, writer, at) => step(value instanceof Date ? value.toJSON() : value, writer, at);
   }
 
   protected object(schema: JsonSchema, properties: Property<Writer>[]): Encoder {

@@ -8,6 +8,7 @@ const LIMITS = {
   depthThroughReferences: [512, "levels of nesting through $ref"],
   expansion: [10_000, "subschemas for one value, once each $ref is expanded"],
   combined: [8_000_000, "characters once its allOf, anyOf and oneOf are combined"],
+  patterns: [200_000, "characters of patterns, once each repeat is written out"],
 } as const;
 
 export function checkLimit(limit: keyof typeof LIMITS, count: number): void {

@@ -1,4 +1,5 @@
 // A JSON Schema of any draft, checked and copied as draft 2020-12 with the same meaning.
+import { messageOf, SetupError } from "../../core/errors.js";
 import { isObject, type JsonObject, type JsonSchema, setOwn } from "../../core/json.js";
 import { typesOf } from "../../schema/keywords.js";
 import { definitionNamer } from "../contract.js";
@@ -7,8 +8,9 @@ import { describe } from "../decode/walker.js";
 import { HOLDS_LIST, HOLDS_NAMED, HOLDS_ONE } from "../subschemas.js";
 import { ANNOTATIONS } from "./annotations.js";
 import { checkExpansion } from "./expansion.js";
-import { DATA_KEYWORDS, isNames, PATTERN_WANTED, UNSUPPORTED } from "./keyword-values.js";
+import { DATA_KEYWORDS, isNames, isRule, REFERENCES, UNSUPPORTED } from "./keywords.js";
 import { checkLimit, unusable } from "./limits.js";
+import { refuseMistakes } from "./mistakes.js";
 import { compilePattern } from "./patterns.js";
 import { type Located, References } from "./references.js";
 
@@ -24,22 +26,30 @@ export interface Normalized {
 
 const KEEPS_FALSE = ["items", "additionalProperties", "unevaluatedItems", "unevaluatedProperties"];
 
-const REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
+/**
+ * Who wrote a schema. Only a user can fix a mistake, so a server's unknown keys are passed over. A library's are too,
+ * and its patterns are only shown to the model, as the library runs them itself.
+ */
+export type Author = "user" | "server" | "library";
 
 /** `"old"` is draft 7 or before. */
 type Draft = "old" | "new" | "probablyOld" | "undeclared";
 
+function metaSchemaOf(source: unknown): string {
+  return isObject(source) && typeof source.$schema === "string" ? source.$schema : "";
+}
+
 function draftOf(source: unknown): Draft {
   if (!isObject(source)) return "undeclared";
-  const uri = typeof source.$schema === "string" ? source.$schema : "";
+  const uri = metaSchemaOf(source);
   if (/json-schema\.org\/draft-0\d/.test(uri)) return "old";
   if (/json-schema\.org\/draft\/20/.test(uri)) return "new";
   return source.definitions && !source.$defs ? "probablyOld" : "undeclared";
 }
 
-export function normalize(source: unknown): Normalized {
+export function normalize(source: unknown, author: Author): Normalized {
   const draft = draftOf(source);
-  const normalizer = new Normalizer(source, draft);
+  const normalizer = new Normalizer(source, draft, author);
   const root = normalizer.document();
   checkExpansion(normalizer.copies, root);
   return { root, formatAnnotates: draft === "new" };
@@ -57,17 +67,21 @@ class Normalizer {
   private readonly references: References;
   private readonly targets = new Map<unknown, Located & { name: string; where: string }>();
   private readonly nameFor = definitionNamer();
+  private readonly patterns = new Set<string>();
+  private patternsSize = 0;
   private schemas = 0;
   private characters = 0;
 
   constructor(
     private readonly source: unknown,
     private readonly draft: Draft,
+    private readonly author: Author,
   ) {
     const isOld = draft === "old" || draft === "probablyOld";
+    const hasDollarId = draft === "new" || /draft-0[67]/.test(metaSchemaOf(source));
     this.references = new References(source, (schema) => {
       if (isOld && schema.$ref !== undefined && schema !== source) return undefined;
-      return schema.$id ?? (draft === "new" ? undefined : schema.id);
+      return schema.$id ?? (hasDollarId && schema !== source ? undefined : schema.id);
     });
   }
 
@@ -92,6 +106,7 @@ class Normalizer {
       const problem = "is not JSON. A schema of zod or the like must be given whole, as in z.object({ … })";
       throw unusable(foreign, place.where, problem);
     }
+    if (this.author === "user") refuseMistakes(given, place.where);
     const current = this.withoutIgnoredSiblings(given, place);
     const source = keys.some((key) => CHANGED_SINCE.has(key)) ? inLatestTerms(current) : current;
     const schema: JsonSchema = {};
@@ -120,6 +135,7 @@ class Normalizer {
     if (requirement) {
       schema[keyword] = this.data(value, keyword, place, place.depth);
       if (!requirement[0](value)) throw wrong(requirement[1]);
+      if (keyword === "pattern") this.checkPattern(value as string, keyword, place);
     } else if (ANNOTATIONS.has(keyword)) {
       const isText = keyword === "title" || keyword === "description";
       if (!isText || typeof value === "string") schema[keyword] = this.data(value, undefined, place, place.depth);
@@ -130,18 +146,35 @@ class Normalizer {
       const list = Array.from(value, (given, index) => inner(given, `/${index}`));
       if (list.length > 0) schema[keyword] = list;
       else if (keyword === "anyOf" || keyword === "oneOf") throw wrong("a list of one schema or more");
-    } else if (HOLDS_NAMED.includes(keyword) && keyword !== "$defs" && keyword !== "definitions") {
+    } else if (HOLDS_NAMED.includes(keyword) && isRule(keyword)) {
       if (!isObject(value)) throw wrong("an object of schemas");
       const named: JsonObject = {};
       for (const name of Object.keys(value)) {
         this.count(name.length);
-        if (keyword === "patternProperties" && !compilePattern(name)) throw wrong(`keyed by ${PATTERN_WANTED}`, name);
+        if (keyword === "patternProperties") this.checkPattern(name, keyword, place);
         if (value[name] !== undefined) setOwn(named, name, inner(value[name], `/${name}`));
       }
       schema[keyword] = named;
     } else if (UNSUPPORTED.includes(keyword)) {
       throw unusable(keyword, place.where, "is not supported");
     }
+  }
+
+  private checkPattern(source: string, keyword: string, { where }: Place): void {
+    if (this.author === "library" || this.patterns.has(source)) return;
+    this.patterns.add(source);
+    try {
+      this.patternsSize += compilePattern(source).size;
+    } catch (error) {
+      if (error instanceof SetupError) throw error;
+      const wanted = `${keyword === "pattern" ? "" : "keyed by "}a regular expression that can run in linear time`;
+      throw unusable(
+        keyword,
+        where,
+        `must be ${wanted}, but is ${describe(source)}: ${messageOf(error).slice(0, 200)}`,
+      );
+    }
+    checkLimit("patterns", this.patternsSize);
   }
 
   /** A copy, so that a later change to the source has no effect. Without `keyword` it is an annotation's value. */
@@ -187,9 +220,7 @@ class Normalizer {
   /** Up to draft 7, a `$ref` stands for the whole schema. Since then, the keywords beside it hold too. */
   private withoutIgnoredSiblings(schema: JsonObject, place: Place): JsonObject {
     if (schema.$ref === undefined || (this.draft !== "old" && this.draft !== "probablyOld")) return schema;
-    const asserts = (keyword: string): boolean =>
-      !/^(\$defs|definitions)$/.test(keyword) &&
-      (DATA_KEYWORDS.has(keyword) || [HOLDS_ONE, HOLDS_LIST, HOLDS_NAMED].some((list) => list.includes(keyword)));
+    const asserts = (keyword: string): boolean => isRule(keyword) && !REFERENCES.includes(keyword);
     if (this.draft === "old")
       return Object.fromEntries(Object.entries(schema).filter(([keyword]) => !asserts(keyword)));
     const repeatsType = schema.type === Object(this.target("$ref", schema.$ref, place).schema).type;

@@ -3,7 +3,7 @@ import { isObject, type JsonSchema, type JsonType } from "../../core/json.js";
 import { resolve, typesOf } from "../../schema/keywords.js";
 import { ANNOTATIONS } from "./annotations.js";
 import { constraintKeywords, type Kind } from "./constraints.js";
-import { isNames } from "./keyword-values.js";
+import { isNames } from "./keywords.js";
 
 /** Splits the schemas of one normalized document. A part is either `{ anyOf }`, `{ oneOf }`, or has no such keyword. */
 export class Parts {

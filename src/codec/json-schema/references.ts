@@ -43,7 +43,11 @@ export class References {
       throw unusable(keyword, where, `leads to another document, ${shown}, which is never fetched. Put it in $defs`);
     }
     const isPointer = fragment === "" || fragment.startsWith("/");
-    const target = isPointer ? this.follow(resource, fragment) : this.named(`${uri}#${fragment}`);
+    const find = (within: Located): Located | undefined =>
+      isPointer ? this.follow(within, fragment) : this.named(`${within.base}#${fragment}`);
+    // An `id` is often a mere label, and the references below it still mean the whole document.
+    const isUnderLabel = address === "" && Object(resource.schema).$id === undefined;
+    const target = find(resource) ?? (isUnderLabel ? find(this.root) : undefined);
     if (!target) throw unusable(keyword, where, `leads to ${shown}, which the schema does not have`);
     if (keyword === "$ref") return target;
     const anchor = dynamicAnchorOf(target.schema);
@@ -79,12 +83,15 @@ export class References {
   private makeIndex(): Map<string, Located> {
     const index = new Map<string, Located>();
     const add = (uri: string, located: Located): unknown => index.has(uri) || index.set(uri, located);
+    const labels: [string | undefined, Located][] = [];
     const all = [this.root];
     for (const located of all) {
       const { schema, base } = located;
       if (!isObject(schema)) continue;
       add(base, located);
-      const id = this.idOf(schema);
+      // Where `id` starts no new base, it still names its schema.
+      const id = this.idOf(schema) ?? (schema.$ref === undefined ? schema.id : undefined);
+      if (typeof id === "string" && !this.idOf(schema)) labels.push([absolute(splitFragment(id)[0], base), located]);
       const dynamic = dynamicAnchorOf(schema);
       for (const anchor of [schema.$anchor, dynamic, typeof id === "string" && splitFragment(id)[1]]) {
         if (anchor && typeof anchor === "string") add(`${base}#${anchor}`, located);
@@ -97,6 +104,7 @@ export class References {
         checkLimit("schemas", all.push({ schema: inner, base: this.baseOf(inner, base) }));
       }
     }
+    for (const [uri, located] of labels) if (uri) add(uri, located);
     return index;
   }
 }

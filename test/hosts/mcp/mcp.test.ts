@@ -50,10 +50,10 @@ describe.each(["1.x", "2.x"])("a %s client", (version) => {
 
     const slow = ["trigger-long-running-operation", { duration: 60, steps: 1 }] as const;
     const impatient = await mcp.mcpTools(client, { only: [slow[0]], timeout: 1500 });
-    expect((await modelCalls(impatient, ...slow)).content).toMatch(/failed: .*timed out/);
+    expect((await modelCalls(impatient, ...slow)).content).toMatch(/timed out.*may have had its effect/);
     const running = modelCalls(tools, ...slow);
     process.kill(client.transport.pid, "SIGKILL");
-    expect((await running).content).toMatch(/failed: .*(closed|Not connected|EPIPE)/);
+    expect((await running).content).toMatch(/closed|Not connected|EPIPE/);
   });
 
   test("uses server-filesystem", async () => {
