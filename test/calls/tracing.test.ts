@@ -121,3 +121,14 @@ test.each([
   await expect(declaim.configure(forecast, { model })("x")).rejects.toThrow("No reply.");
   expect(named("chat m")[0]?.attributes["gen_ai.provider.name"]).toBe(expected);
 });
+
+test("cached tokens have the conventions' names", async () => {
+  const usage = { inputTokens: 9, outputTokens: 1, cacheReadTokens: 5, cacheWriteTokens: 3 };
+  const generate = async () => ({ message: { role: "assistant", content: '{"text":"a"}' }, stop: "complete", usage });
+  const model = { provider: "acme", name: "m", mode: "prompt", dialect: declaim.neutralDialect, generate };
+  await declaim.configure(forecast, { model })("x");
+  expect(named("chat m")[0]?.attributes).toMatchObject({
+    "gen_ai.usage.cache_read.input_tokens": 5,
+    "gen_ai.usage.cache_write.input_tokens": 3,
+  });
+});

@@ -241,11 +241,57 @@ describe("how a reply ends", () => {
     [[text("Wren."), text("Wren."), text("\n")], "Wren.", "Wren.\n\nWren.\n"],
     [[text("Wren."), text("Wren.")], "Wren.", "Wren."],
     [[text("Hm."), search, text("A "), text("wren", cited), text(".")], "A wren.", "Hm.\n\nA wren."],
+    [[text("Hm."), search, text("A.", cited), search, text("B.", cited)], "A.\n\nB.", "Hm.\n\nA.\n\nB."],
+    [
+      [search, text("A "), text("wren.", cited), search, text("No more.")],
+      "A wren.\n\nNo more.",
+      "A wren.\n\nNo more.",
+    ],
   ])("of the blocks %j, the last answer counts", async (content, answer, streamed) => {
     const events = content.map((content_block, index) => ({ type: "content_block_start", index, content_block }));
     const ending = { type: "message_delta", delta: { stop_reason: "end_turn" } };
     const model = app.anthropic(NAME, streaming(sse([...events, ending])));
     expect(await collect(model)).toMatchObject({ message: { content: answer }, streamed: { text: streamed } });
+  });
+
+  test("cited text goes on after a pause, and its blocks go back", async () => {
+    const [first, second] = [
+      [search, text("A.", cited), search],
+      [text("B.", cited), search, text("C.", cited)],
+    ];
+    const { baseURL, requests } = await serve(reply("pause_turn", ...first), reply("end_turn", ...second));
+    const model = app.anthropic(NAME, { baseURL });
+    const { messages } = ask();
+    for (let count = 0; count < 2; count++) messages.push((await model.generate(ask({ messages }))).message);
+    expect(messages.at(-1).content).toBe("A.\n\nB.\n\nC.");
+    await model.generate(ask({ messages: [...messages, { role: "user", content: "More?" }] }));
+    expect(requests[2].body.messages[1].content).toEqual([...first, ...second]);
+  });
+
+  test("cited text before the last search is no part of a typed answer", async () => {
+    const { value, requests } = await contact(reply("end_turn", text("Bob.", cited), search, text('{"name":"Ada"}')));
+    expect([value, requests.length]).toEqual([{ name: "Ada" }, 1]);
+  });
+
+  test("a compaction is kept, counted and sent back", async () => {
+    const compacted = { content: "So far.", encrypted_content: "ZW5j" };
+    const own = { input_tokens: 2000, output_tokens: 10 };
+    const iterations = [
+      { type: "compaction", input_tokens: 170_000, cache_read_input_tokens: 10_000, output_tokens: 500 },
+      { type: "message", ...own },
+    ];
+    const events = [
+      { type: "content_block_start", index: 0, content_block: { type: "compaction", content: null } },
+      { type: "content_block_delta", index: 0, delta: { type: "compaction_delta", ...compacted } },
+      { type: "content_block_start", index: 1, content_block: text("Wren.") },
+      { type: "message_delta", delta: { stop_reason: "end_turn" }, usage: { ...own, iterations } },
+    ];
+    const model = app.anthropic(NAME, streaming(sse(events)));
+    const { message, usage } = await collect(model);
+    expect(usage).toMatchObject({ inputTokens: 182_000, outputTokens: 510, cacheReadTokens: 10_000 });
+    const { messages } = model.wire.body(ask({ messages: [...ask().messages, message, ...ask().messages] }), false);
+    expect(messages[1].content).toEqual([{ type: "compaction", ...compacted }, text("Wren.")]);
+    expect(model.wire.read({ stop_reason: "compaction", content: messages[1].content }, ask()).stop).toBe("paused");
   });
 });
 

@@ -47,6 +47,8 @@ describe("reasoning", () => {
     ["compatible:any", "low", { reasoning_effort: "low", temperature: 0 }],
     ["anthropic:claude-sonnet-5-6", "medium", { thinking: adaptive, output_config: { effort: "medium" } }],
     ["anthropic:claude-opus-5-5", "none", { output_config: { effort: "low" } }],
+    ["anthropic:claude-sonnet-5-6", "none", { output_config: { effort: "low" } }],
+    ["anthropic:claude-sonnet-5-5", "none", { thinking: { type: "between_tools" } }],
     ["anthropic:claude-opus-4-6", "none", { thinking: { type: "disabled" }, temperature: 0 }],
     ["anthropic:claude-haiku-4-5", "low", { thinking: { type: "enabled", budget_tokens: 2048 } }],
     ["gemini:gemini-3-pro", "none", { reasoning_effort: "low", temperature: 0 }],
@@ -67,6 +69,7 @@ describe("reasoning", () => {
       include,
       max_tokens,
       plugins,
+      prompt_cache_options,
       ...fields
     } = body(model, { reasoning, temperature: 0 });
     expect(fields).toEqual(expected);
@@ -269,4 +272,82 @@ describe("a conversation", () => {
     });
     expect(prompt[0].content[0].mediaType).toBe(mediaType);
   });
+});
+
+describe("a model that charges for writing to its cache", () => {
+  test.each(["openai", "compatible"])("writes nothing unasked, through %s", (provider) => {
+    const sent = (name, request) => body(`${provider}:${name}`, request).prompt_cache_options;
+    expect(sent("gpt-5.6", {})).toEqual({ mode: "explicit" });
+    expect(sent("gpt-6.2-sol", {})).toEqual({ mode: "explicit" });
+    expect(sent("gpt-5.5", {})).toBeUndefined();
+    expect(sent("gpt-5.6", { cache: { fixedMessages: 0 } })).toBeUndefined();
+    expect(sent("gpt-5.6", { providerOptions: { prompt_cache_key: "k" } })).toBeUndefined();
+  });
+
+  test("nor through the AI SDK", async () => {
+    const { providerOptions } = await viaAiSdk("v4:openai.responses:gpt-5.6", {
+      providerOptions: { openai: { store: false } },
+    });
+    expect(providerOptions).toEqual({ openai: { store: false, promptCacheOptions: { mode: "explicit" } } });
+  });
+});
+
+describe.each(["openai:gpt-5.5", "anthropic:claude-opus-4-6", "compatible:m", "xai:grok-4", "aiSdk"])("%s", (model) => {
+  const sent = async (request) =>
+    JSON.stringify(model === "aiSdk" ? await viaAiSdk("v3:acme.chat:m", request) : body(model, request));
+
+  test("gets U+FFFD for half of a character, wherever it stands", async () => {
+    const [high, low] = ["😀"[0], "😀"[1]];
+    const call = { id: "c1", name: "weather", arguments: JSON.stringify({ city: `d${high}`, [`e${low}`]: "😀" }) };
+    const messages = [
+      system(`a${high}`),
+      user([{ type: "text", text: `b${low}😀` }]),
+      { role: "assistant", content: `c${high}`, toolCalls: [call] },
+      { role: "tool", toolCallId: "c1", name: "weather", content: `f${high}` },
+    ];
+    const given = structuredClone(messages);
+    const text = await sent({ messages, tools: [{ ...WEATHER, description: `g${high}` }] });
+    expect(text).not.toMatch(/\\ud[89a-f]/);
+    expect(
+      text
+        .match(/.\uFFFD/g)
+        ?.sort()
+        .join(""),
+    ).toBe([..."abcdefg"].map((at) => `${at}\uFFFD`).join(""));
+    expect(text.match(/😀/g)).toHaveLength(2);
+    expect(messages).toEqual(given);
+  });
+
+  const withPattern = (pattern, strict) => ({
+    ...WEATHER,
+    strict,
+    parameters: { ...WEATHER.parameters, properties: { city: { type: "string", pattern } } },
+  });
+
+  test("gets a pattern that only some engines read as a description, strict or not", async () => {
+    for (const pattern of ["^\\p{L}+$", "^[\\P{N}]$", "^(?!x).$", "^(?<y>a)$", "^\\u{1F600}$", "^[\\w-.]$", "^[^]$"]) {
+      const tool = withPattern(pattern, false);
+      const text = await sent({ tools: [tool], format: withPattern(pattern, true) });
+      expect(text).not.toContain('"pattern"');
+      expect(text).toContain(JSON.stringify(`pattern: ${JSON.stringify(pattern)}`));
+      expect(tool.parameters.properties.city.pattern).toBe(pattern);
+    }
+    const keyed = { ...WEATHER, strict: false, parameters: { type: "object", patternProperties: { "\\p{L}": {} } } };
+    expect(await sent({ tools: [keyed] })).not.toContain('"patternProperties"');
+  });
+
+  test("gets other patterns as they are", async () => {
+    for (const pattern of ["^\\d{3}-\\d+$", "^[\\w.-]+@(?:a|b)\\.c$", "^\\\\q\\(\\?$", "^[a-z]-\\s\\u00e9$"])
+      expect(await sent({ tools: [withPattern(pattern, false)] })).toContain(`"pattern":${JSON.stringify(pattern)}`);
+  });
+});
+
+test("through the AI SDK, Claude's cited sentences are one answer, and its compacted history is none", async () => {
+  const text = (text, anthropic) => ({ type: "text", text, providerMetadata: anthropic && { anthropic } });
+  const search = { type: "tool-call", toolCallId: "s", toolName: "web_search", providerExecuted: true };
+  const cited = { citations: [{}] };
+  const answer = async (...content) =>
+    (await viaAiSdk("v4:anthropic.messages:claude-opus-4-6", {}, { content })).reply.message.content;
+  expect(await answer(text("Hm."), search, text("One.", cited), search, text("Two.", cited))).toBe("One.\n\nTwo.");
+  expect(await answer(text("Summary.", { type: "compaction" }), text("Wren."))).toBe("Wren.");
 });

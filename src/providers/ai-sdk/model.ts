@@ -8,7 +8,9 @@ import { adaptToClaude, claudeCapabilities } from "../anthropic/claude.js";
 import { describeErrorBody, providerError } from "../shared/failure.js";
 import { claudeTraits } from "../shared/model-traits.js";
 import { type ModelOptions, splitOptions, withDefaults } from "../shared/options.js";
+import { withPortablePatterns } from "../shared/patterns.js";
 import { type Sender, sendWithRetries } from "../shared/retry.js";
+import { wellFormed } from "../shared/well-formed.js";
 import { adaptToXai } from "../shared/xai-schema.js";
 import { AiSdkReader } from "./reader.js";
 import { callOptions } from "./request.js";
@@ -37,12 +39,15 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
     providerOptions: options.providerOptions,
     generate: (given, onDelta) =>
       withOptionalSignal(given.signal, async (signal) => {
-        const request = withDefaults(owner.provider.startsWith("xai.") ? adaptToXai(given) : given, options);
-        const call = callOptions(owner, model.specificationVersion, request, Boolean(capabilities.hidesSchema));
+        const portable = withPortablePatterns(withDefaults(given, options));
+        const request = owner.provider.startsWith("xai.") ? adaptToXai(portable) : portable;
+        const call = wellFormed(
+          callOptions(owner, model.specificationVersion, request, Boolean(capabilities.hidesSchema)),
+        );
         const sender: Sender = {
           maxRetries,
           async send(reply) {
-            const reader = new AiSdkReader(reply, owner);
+            const reader = new AiSdkReader(reply, owner, request);
             await send(model, call, reader, { stream: onDelta !== undefined, timeout, signal });
             return reader.finish();
           },

@@ -1,4 +1,6 @@
-import type { ModelReply } from "../../core/model.js";
+import type { ModelReply, ModelRequest } from "../../core/model.js";
+import { citedAnswer } from "../anthropic/blocks.js";
+import { wantsText } from "../shared/body.js";
 import { reportedError } from "../shared/failure.js";
 import { keepState, type Owner } from "../shared/provider-data.js";
 import type { Call, ReplyBuilder } from "../shared/reply-builder.js";
@@ -16,10 +18,13 @@ export class AiSdkReader {
   /** OpenAI's id of the message that the latest text was in. */
   private messageId: unknown;
   private serverToolRan = false;
+  /** The parts that follow a server's tool. */
+  private readonly afterTool = new Set<PromptPart>();
 
   constructor(
     private readonly reply: ReplyBuilder,
     private readonly owner: Owner,
+    private readonly request: ModelRequest,
   ) {}
 
   readWhole(result: GenerateResult): void {
@@ -70,9 +75,17 @@ export class AiSdkReader {
       isComplete ? "complete" : unified === "content-filter" ? "refused" : "truncated",
       raw,
     );
+    const blocks = parts
+      .filter(isAnswer)
+      .flatMap((part) => [
+        ...(this.afterTool.has(part) ? [{ type: "server_tool_use" }] : []),
+        { ...part, citations: part.providerOptions?.anthropic?.citations },
+      ]);
+    const answer = wantsText(this.request) ? citedAnswer(blocks) : undefined;
+    if (answer) finished.message.content = answer;
     if (parts.some((part) => part.providerOptions || part.type === "reasoning")) {
       // Metadata may hold `undefined`, and messages are plain JSON.
-      keepState(finished.message, this.owner, { parts: JSON.parse(JSON.stringify(parts)) });
+      keepState(finished.message, this.owner, JSON.parse(JSON.stringify({ parts, answer })));
     }
     return finished;
   }
@@ -98,9 +111,10 @@ export class AiSdkReader {
   }
 
   /** Most providers split one answer into parts. A new message, or text after a server's tool, is another answer. */
-  private continueOrStartAnswer({ providerOptions }: PromptPart): void {
-    const id = (providerOptions?.openai ?? providerOptions?.azure)?.itemId;
+  private continueOrStartAnswer(part: PromptPart): void {
+    const id = (part.providerOptions?.openai ?? part.providerOptions?.azure)?.itemId;
     if (id !== this.messageId || this.serverToolRan) this.reply.startAnswer();
+    if (this.serverToolRan) this.afterTool.add(part);
     this.messageId = id;
     this.serverToolRan = false;
   }

@@ -9,7 +9,8 @@ const GEMINI_2_BUDGETS: Record<string, number> = { none: 0, low: 1024, medium: 8
 /** The `reasoning` option as provider options, for versions of the specification that have no such setting. */
 export function reasoningOptions({ provider, name }: Owner, request: ModelRequest): JsonObject {
   if (name.includes("claude")) {
-    const { thinking, effort } = claudeThinking(claudeTraits(name), request);
+    // Providers for these versions refuse the thinking type `between_tools`.
+    const { thinking, effort } = claudeThinking({ ...claudeTraits(name), thinksBetweenTools: false }, request);
     const config = thinking && { type: thinking.type, budgetTokens: thinking.budget_tokens };
     return { anthropic: { thinking: config, effort }, bedrock: { reasoningConfig: config } };
   }

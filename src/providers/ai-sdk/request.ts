@@ -3,6 +3,7 @@ import type { AssistantMessage, Attachment, Message, Part } from "../../core/mes
 import type { ModelRequest } from "../../core/model.js";
 import { argumentsObject, inlined, schemaInWords, withProviderOptions } from "../shared/body.js";
 import { partsOf } from "../shared/history.js";
+import { cacheOptions, modelTraits } from "../shared/model-traits.js";
 import { isUnedited, type Owner, stateOf } from "../shared/provider-data.js";
 import { acceptableHistory } from "./history.js";
 import { reasoningOptions } from "./reasoning.js";
@@ -32,6 +33,16 @@ export function callOptions(owner: Owner, version: string, request: ModelRequest
   if (request.reasoning && version === "v4") options.reasoning = request.reasoning;
   else if (request.reasoning)
     options.providerOptions = withProviderOptions(reasoningOptions(owner, request), request.providerOptions);
+  const promptCacheOptions = cacheOptions(modelTraits(owner.name), request);
+  if (promptCacheOptions && /^(openai|azure)\./.test(owner.provider)) {
+    // Azure's provider reads the options under `azure`, if there are any, in place of those under `openai`.
+    const key =
+      owner.provider === "azure.responses" && (options.providerOptions as JsonObject)?.azure ? "azure" : "openai";
+    options.providerOptions = withProviderOptions(
+      { [key]: { promptCacheOptions } },
+      options.providerOptions as JsonObject,
+    );
+  }
   if (format?.strict) {
     const { name, description, parameters: schema } = format;
     options.responseFormat = { type: "json", name, description, schema };
@@ -85,8 +96,8 @@ function assistantParts(message: AssistantMessage, owner: Owner): object[] {
     toolName: name,
     input: argumentsObject(text),
   }));
-  const parts = stateOf<AiSdkState>(message, owner)?.parts;
-  const texts = parts?.filter(isAnswer).map((part) => part.text ?? "") ?? [];
+  const { parts, answer } = stateOf<AiSdkState>(message, owner) ?? {};
+  const texts = answer ? [answer] : (parts?.filter(isAnswer).map((part) => part.text ?? "") ?? []);
   if (parts && isUnedited(message, texts, parts.filter((part) => part.type === "tool-call").length)) {
     return parts.map((part) => (part.type === "tool-call" ? { ...part, ...calls.shift() } : part));
   }

@@ -55,9 +55,14 @@ export interface PromptPart {
 /** What is kept of a reply in `providerData`. */
 export interface AiSdkState {
   parts?: PromptPart[];
+  /** The message's content, where that is more than its last parts. */
+  answer?: string;
 }
 
-/** OpenAI's interim remarks are text parts too, but no part of the answer. */
+/** OpenAI's interim remarks and Claude's compacted history are text parts too, but no part of the answer. */
 export function isAnswer({ type, providerOptions = {} }: PromptPart): boolean {
-  return type === "text" && !Object.values(providerOptions).some((options) => options?.phase === "commentary");
+  return (
+    type === "text" &&
+    !Object.values(providerOptions).some((options) => options?.phase === "commentary" || options?.type === "compaction")
+  );
 }

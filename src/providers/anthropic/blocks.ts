@@ -13,6 +13,8 @@ export interface Block {
 /** What is kept of a reply in `providerData`. */
 export interface AnthropicState {
   blocks?: Block[];
+  /** The message's content, where that is more than its last blocks. */
+  answer?: string;
 }
 
 export function isThinking({ type }: Block): boolean {
@@ -24,4 +26,25 @@ export function lastAnswer(blocks: readonly Block[]): Block[] {
   const end = blocks.findLastIndex((block) => block.text?.trim()) + 1;
   const run = blocks.slice(blocks.findLastIndex((block, at) => at < end && block.type !== "text") + 1, end);
   return run.some((block) => block.citations) ? run : run.slice(-1);
+}
+
+/**
+ * A text that cites its sources may be written in parts, with searches between them. This is all of it, from the first
+ * part that has a citation. What comes before, such as "I'll look that up", is no answer.
+ */
+export function citedAnswer(blocks: readonly Block[]): string | undefined {
+  const parts = [{ text: "", isCited: false }];
+  for (const { type, text = "", citations } of blocks) {
+    const last = parts.at(-1) as (typeof parts)[number];
+    if (type !== "text") parts.push({ text: "", isCited: false });
+    last.text += text;
+    last.isCited ||= Array.isArray(citations) && citations.length > 0;
+  }
+  const written = parts.filter(({ text }) => text.trim());
+  const first = written.findIndex(({ isCited }) => isCited);
+  if (first < 0 || first === written.length - 1) return undefined;
+  return written
+    .slice(first)
+    .map(({ text }) => text.trim())
+    .join("\n\n");
 }

@@ -1,10 +1,11 @@
-// What Claude needs by whichever road it is reached: the Messages API, OpenRouter or the AI SDK.
+// What Claude needs, whether through the Messages API, OpenRouter or the AI SDK.
 import { neutralDialect } from "../../core/dialect.js";
 import type { AssistantMessage } from "../../core/messages.js";
-import type { Capabilities, Delta, Model, ModelReply, ModelRequest, SentSchema } from "../../core/model.js";
+import type { Capabilities, Delta, Model, ModelReply, ModelRequest } from "../../core/model.js";
 import { anthropicDialect } from "../../schema/anthropic.js";
 import { type ClaudeTraits, claudeTraits } from "../shared/model-traits.js";
 import { type ModelOptions, withDefaults } from "../shared/options.js";
+import { mapSchemas } from "../shared/patterns.js";
 import { guardOptionalProperties } from "./optional-properties.js";
 import { keyRenamer, renameParameters, wireNames } from "./parameter-names.js";
 import { dropStaleThinking, stamp } from "./stale-thinking.js";
@@ -56,10 +57,6 @@ export function adaptToClaude(model: Model, options: ModelOptions, isEnforced = 
       return restore(await model.generate(request, onDelta && renameDeltas(onDelta, back)));
     },
   };
-}
-
-function mapSchemas(request: ModelRequest, change: (sent: SentSchema) => SentSchema): ModelRequest {
-  return { ...request, tools: request.tools.map(change), format: request.format && change(request.format) };
 }
 
 function withGuardedOptionals(request: ModelRequest, traits: ClaudeTraits): ModelRequest {

@@ -19,7 +19,7 @@ export function anthropic(name: string, options: AnthropicOptions = {}): Model {
     resource: (client) => client.messages,
     body: (request, isStreamed) => messagesRequest(owner, traits, request, isStreamed),
     needsStream: (body) => Number(body.max_tokens) > traits.maxUnstreamedTokens,
-    reader: (reply) => new MessagesReader(reply, owner),
+    reader: (reply, request) => new MessagesReader(reply, owner, request),
   });
   return adaptToClaude(model, options, hostEnforcesSchemas(options, traits));
 }

@@ -1,11 +1,12 @@
-import type { ModelReply } from "../../core/model.js";
+import type { AssistantMessage } from "../../core/messages.js";
+import type { ModelReply, ModelRequest } from "../../core/model.js";
 import type { ReplyReader } from "../http/transport.js";
-import { argumentsObject } from "../shared/body.js";
+import { argumentsObject, wantsText } from "../shared/body.js";
 import { parseExactly } from "../shared/exact-json.js";
 import { reportedError } from "../shared/failure.js";
-import { keepState, type Owner } from "../shared/provider-data.js";
+import { keepState, type Owner, stateOf } from "../shared/provider-data.js";
 import type { Call, ReplyBuilder } from "../shared/reply-builder.js";
-import { type Block, lastAnswer } from "./blocks.js";
+import { type AnthropicState, type Block, citedAnswer, lastAnswer } from "./blocks.js";
 
 interface Tokens {
   input_tokens?: number | null;
@@ -13,6 +14,7 @@ interface Tokens {
   cache_read_input_tokens?: number | null;
   output_tokens?: number | null;
   output_tokens_details?: { thinking_tokens?: number } | null;
+  iterations?: (Tokens & { type?: string })[] | null;
 }
 
 interface Ending {
@@ -60,6 +62,7 @@ const STOPS: Record<string, ModelReply["stop"]> = {
   stop_sequence: "complete",
   refusal: "refused",
   pause_turn: "paused",
+  compaction: "paused",
   schema_enforcement_failed: "invalid",
 };
 
@@ -73,6 +76,7 @@ export class MessagesReader implements ReplyReader {
   constructor(
     readonly reply: ReplyBuilder,
     private readonly owner: Owner,
+    private readonly request: ModelRequest,
   ) {}
 
   readEvent(event: StreamEvent, source: string): boolean {
@@ -114,12 +118,22 @@ export class MessagesReader implements ReplyReader {
       // Thinking that was cut off has no signature, and would be refused.
       .filter((block) => block.type !== "thinking" || stop === "complete" || block.signature);
     // A citation can come after its text, so only now is it sure which blocks belong together.
-    const answer = lastAnswer(blocks);
-    if (answer.length > 0) finished.message.content = answer.map((block) => block.text).join("");
-    if (blocks.some(({ type }) => type !== "text" && type !== "tool_use")) {
-      keepState(finished.message, this.owner, { blocks });
+    const last = lastAnswer(blocks);
+    const answer = wantsText(this.request) ? citedAnswer([...this.pausedBlocks(), ...blocks]) : undefined;
+    if (answer || last.length > 0) finished.message.content = answer ?? last.map((block) => block.text).join("");
+    if (answer || blocks.some(({ type }) => type !== "text" && type !== "tool_use")) {
+      keepState(finished.message, this.owner, { blocks, ...(answer && { answer }) });
     }
     return finished;
+  }
+
+  /** The start of this turn, if the server paused it. A stream has given that text already. */
+  private pausedBlocks(): Block[] {
+    if (this.reply.isStreamed) return [];
+    const { messages } = this.request;
+    return messages
+      .slice(messages.findLastIndex(({ role }) => role !== "assistant") + 1)
+      .flatMap((message) => stateOf<AnthropicState>(message as AssistantMessage, this.owner)?.blocks ?? []);
   }
 
   private begin(message: MessageObject): void {
@@ -132,10 +146,15 @@ export class MessagesReader implements ReplyReader {
   private count(usage: Tokens | undefined): void {
     const given = Object.entries(usage ?? {}).filter(([, count]) => count !== null);
     const tokens: Tokens = Object.assign(this.tokens, Object.fromEntries(given));
-    const { cache_read_input_tokens: cacheReadTokens, cache_creation_input_tokens: cacheWriteTokens } = tokens;
+    // The totals leave out what the server spent on a compaction, or on an advisor.
+    const extra = tokens.iterations?.filter(({ type }) => type === "compaction" || type === "advisor_message") ?? [];
+    const total = (name: keyof Tokens & `${string}_tokens`): number | null | undefined =>
+      extra.reduce((sum, step) => (sum ?? 0) + (step[name] ?? 0), tokens[name]);
+    const cacheReadTokens = total("cache_read_input_tokens");
+    const cacheWriteTokens = total("cache_creation_input_tokens");
     this.reply.setUsage({
-      inputTokens: (tokens.input_tokens ?? 0) + (cacheReadTokens ?? 0) + (cacheWriteTokens ?? 0),
-      outputTokens: tokens.output_tokens,
+      inputTokens: (total("input_tokens") ?? 0) + (cacheReadTokens ?? 0) + (cacheWriteTokens ?? 0),
+      outputTokens: total("output_tokens"),
       cacheReadTokens,
       cacheWriteTokens,
       reasoningTokens: tokens.output_tokens_details?.thinking_tokens,
@@ -171,9 +190,13 @@ export class MessagesReader implements ReplyReader {
     this.reply.addText(text);
   }
 
-  private extend(slot: Slot, { text, partial_json: json, thinking, signature, citation }: BlockDelta): void {
+  private extend(slot: Slot, delta: BlockDelta): void {
+    const { text, partial_json: json, thinking, signature, citation } = delta;
     const { block, call } = slot;
-    if (text !== undefined) {
+    if (delta.type === "compaction_delta") {
+      this.reply.countHidden(JSON.stringify(delta).length);
+      Object.assign(block, delta, { type: block.type });
+    } else if (text !== undefined) {
       block.text = (block.text ?? "") + text;
       this.addText(block, text);
     } else if (thinking !== undefined) {

@@ -115,8 +115,8 @@ function assistantBlocks(message: AssistantMessage, owner: Owner, ids: CallIds):
     name,
     input: argumentsObject(text),
   }));
-  const blocks = stateOf<AnthropicState>(message, owner)?.blocks;
-  const texts = blocks?.map((block) => block.text ?? "") ?? [];
+  const { blocks, answer } = stateOf<AnthropicState>(message, owner) ?? {};
+  const texts = answer ? [answer] : (blocks?.map((block) => block.text ?? "") ?? []);
   if (blocks && isUnedited(message, texts, blocks.filter((block) => block.type === "tool_use").length)) {
     return blocks.map((block) => (block.type === "tool_use" ? { ...block, ...calls.shift() } : block));
   }

@@ -17,6 +17,7 @@ export function claudeThinking(
   { reasoning, maxTokens = Number.POSITIVE_INFINITY }: ModelRequest,
 ): { thinking?: Thinking; effort?: string } {
   if (!reasoning || traits.thinking === "never") return {};
+  if (reasoning === "none" && traits.thinksBetweenTools) return { thinking: { type: "between_tools" } };
   if (reasoning === "none") return traits.alwaysThinks ? { effort: "low" } : { thinking: { type: "disabled" } };
   if (traits.thinking === "effort") return { thinking: { type: "adaptive", display: "summarized" }, effort: reasoning };
   if (maxTokens <= SMALLEST_BUDGET) {

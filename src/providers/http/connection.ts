@@ -1,5 +1,6 @@
 import { DeclaimError, messageOf, SetupError } from "../../core/errors.js";
 import { describeErrorBody, type Secrets } from "../shared/failure.js";
+import { untimedDispatcher } from "./dispatcher.js";
 
 /** What the OpenAI and Anthropic clients have in common. Structural, as each ships two incompatible sets of types. */
 export interface SdkClient {
@@ -8,15 +9,22 @@ export interface SdkClient {
   maxRetries?: number;
   /** Anthropic's source of short-lived tokens. */
   credentials?: unknown;
-  /** Anthropic's limit on the silence in a stream. */
-  streamIdleTimeout?: number | null;
   models?: { retrieve(name: string): Promise<unknown> };
+}
+
+/** The options that a client was made with, without the SDK's defaults. */
+export function optionsOf(client: SdkClient): {
+  fetch?: Fetch;
+  fetchOptions?: RequestInit;
+  streamIdleTimeout?: number;
+} {
+  return Reflect.get(client, "_options") ?? {};
 }
 
 export interface SdkResource {
   create(
     body: never,
-    options: { signal?: AbortSignal; timeout?: number; maxRetries?: number },
+    options: { signal?: AbortSignal; timeout?: number; maxRetries?: number; fetchOptions?: object },
   ): { asResponse(): Promise<Response> };
 }
 
@@ -52,7 +60,12 @@ export function lazily<Client extends SdkClient>(connect: () => Connection<Clien
 export function guardFetch(custom: Fetch | undefined, secrets: Secrets): Fetch {
   return async (input, init) => {
     secrets.sentHeaders = init?.headers;
-    const response = await (custom ?? fetch)(input, init);
+    // `timeout` is Bun's switch for its own limit of 5 minutes.
+    const sent = { timeout: false, ...init };
+    // A user's `fetch` may spread these options over a dispatcher of its own, such as a proxy, which must then win.
+    if (!sent.dispatcher)
+      Object.defineProperty(sent, "dispatcher", { value: untimedDispatcher(), enumerable: !custom, writable: true });
+    const response = await (custom ?? fetch)(input, sent);
     if (response.status < 400 || !response.body) return response;
     const decoder = new TextDecoder();
     const reader = response.body.getReader();

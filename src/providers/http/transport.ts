@@ -6,7 +6,8 @@ import { isJson } from "../shared/body.js";
 import { cutOff, describeErrorBody } from "../shared/failure.js";
 import type { ReplyBuilder } from "../shared/reply-builder.js";
 import { timerDelay } from "../shared/retry.js";
-import type { SdkClient, SdkResource } from "./connection.js";
+import { optionsOf, type SdkClient, type SdkResource } from "./connection.js";
+import { untimedDispatcher } from "./dispatcher.js";
 
 /** Translates one API's responses. What it throws becomes a `ProviderError`. */
 export interface ReplyReader {
@@ -32,12 +33,17 @@ export function sendRequest(
   body: JsonObject,
   signal: AbortSignal | undefined,
 ): Promise<Response> {
-  return resource.create(body as never, { signal, timeout: timerDelay(client.timeout), maxRetries: 0 }).asResponse();
+  const given = optionsOf(client);
+  // A user's own client has no `guardFetch` to add the dispatcher.
+  const fetchOptions =
+    given.fetch || given.fetchOptions?.dispatcher ? undefined : { dispatcher: untimedDispatcher(), timeout: false };
+  const timeout = timerDelay(client.timeout);
+  return resource.create(body as never, { signal, timeout, maxRetries: 0, fetchOptions }).asResponse();
 }
 
 /** Reads a response without the SDK, for speed and within limits. */
 export async function readResponse(
-  { timeout, streamIdleTimeout }: SdkClient,
+  client: SdkClient,
   response: Response,
   reader: ReplyReader,
   signal: AbortSignal | undefined,
@@ -45,6 +51,8 @@ export async function readResponse(
   if (!response.body) throw new Error("the response has no body");
   const isStream = /event-stream/i.test(response.headers.get("content-type") ?? "");
   const sink = isStream ? eventSink(reader, signal) : wholeSink(reader);
+  const { timeout } = client;
+  const { streamIdleTimeout } = optionsOf(client);
   const patience = isStream && streamIdleTimeout ? Math.min(timeout, streamIdleTimeout) : timeout;
   await pump(response.body, sink, reader.reply, timerDelay(patience), signal);
   return reader.finish();

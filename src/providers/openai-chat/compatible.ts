@@ -2,7 +2,7 @@ import type { JsonObject } from "../../core/json.js";
 import type { Model, ModelRequest } from "../../core/model.js";
 import { openaiDialect } from "../../schema/openai.js";
 import type { OpenAIOptions } from "../http/openai-client.js";
-import { effortOf, type ModelTraits, modelTraits } from "../shared/model-traits.js";
+import { cacheOptions, effortOf, type ModelTraits, modelTraits } from "../shared/model-traits.js";
 import { chatModel } from "./model.js";
 
 /** A model on any Chat Completions server. With no `baseURL`, `OPENAI_BASE_URL` and `OPENAI_API_KEY` apply. */
@@ -19,7 +19,10 @@ export function compatible(name: string, options: OpenAIOptions = {}): Model {
     replays: ["reasoning_content", "reasoning_details"],
     hasStrictTemplate: traits.hasStrictTemplate,
     cacheMark: traits.takesCacheBreakpoints ? { prompt_cache_breakpoint: { mode: "explicit" } } : undefined,
-    extraFields: (request) => reasoningFields(traits, request),
+    extraFields: (request) => ({
+      ...reasoningFields(traits, request),
+      prompt_cache_options: cacheOptions(traits, request),
+    }),
     advice: ({ tools, reasoning_effort }) =>
       tools && traits.chatToolsExcludeReasoning && reasoning_effort !== "none"
         ? `Through Chat Completions, ${name} takes no tools while it reasons. Use openai(), which calls the Responses API.`

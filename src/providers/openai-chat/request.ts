@@ -5,6 +5,7 @@ import { argumentsObject, isJson, urlOf, withProviderOptions } from "../shared/b
 import { CallIds } from "../shared/call-ids.js";
 import { partsOf, type SentMessage, tidyHistory, withCachePoints } from "../shared/history.js";
 import { stateOf } from "../shared/provider-data.js";
+import { wellFormedJson } from "../shared/well-formed.js";
 import type { ChatCall, ChatMessage, ChatState, Preset } from "./preset.js";
 
 export function chatRequest(name: string, preset: Preset, request: ModelRequest, stream: boolean): JsonObject {
@@ -78,7 +79,7 @@ function assistantMessage(
         id: ids?.ofCall(id) ?? id,
         type: "function",
         // Servers parse past arguments to fill their chat template, and fail the request if they can't.
-        function: { name, arguments: isJson(text) ? text : JSON.stringify(argumentsObject(text)) },
+        function: { name, arguments: wellFormedJson(isJson(text) ? text : JSON.stringify(argumentsObject(text))) },
         extra_content: state?.extras?.find((extra) => extra.id === id)?.content,
       }),
     );

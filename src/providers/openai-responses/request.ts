@@ -4,8 +4,9 @@ import type { ModelRequest } from "../../core/model.js";
 import { inlined, urlOf, withProviderOptions } from "../shared/body.js";
 import { CallIds } from "../shared/call-ids.js";
 import { isEmptyReply, partsOf } from "../shared/history.js";
-import { effortOf, type ModelTraits } from "../shared/model-traits.js";
+import { cacheOptions, effortOf, type ModelTraits } from "../shared/model-traits.js";
 import { isUnedited, type Owner, stateOf } from "../shared/provider-data.js";
+import { wellFormedJson } from "../shared/well-formed.js";
 import { type Item, isAnswer, type ResponsesState, textOf } from "./items.js";
 
 export function responsesRequest(
@@ -48,6 +49,7 @@ export function responsesRequest(
   const summary = request.reasoning && request.onReasoning && effort !== "none" ? "auto" : undefined;
   if (effort) body.reasoning = { effort, summary };
   if (!traits.isOpenAIReasoner || effort === "none") body.temperature = request.temperature;
+  body.prompt_cache_options = cacheOptions(traits, request);
   if (stream) body.stream = true;
   return withProviderOptions(body, providerOptions);
 }
@@ -76,7 +78,7 @@ function assistantItems(message: AssistantMessage, owner: Owner, ids: CallIds, i
     type: "function_call",
     call_id: ids.ofCall(id),
     name,
-    arguments: text,
+    arguments: wellFormedJson(text),
   }));
   const items = stateOf<ResponsesState>(message, owner)?.items;
   const callCount = items?.filter((item) => item.type === "function_call").length ?? 0;

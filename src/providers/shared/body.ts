@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "../../core/json.js";
 import type { Attachment } from "../../core/messages.js";
-import type { SentSchema } from "../../core/model.js";
+import type { ModelRequest, SentSchema } from "../../core/model.js";
 
 /** Lists that the user's entries are added to: a search tool must not displace the stub's own tools. */
 const JOINED_LISTS = ["tools", "include"];
@@ -45,6 +45,10 @@ export function argumentsObject(text: string): JsonObject {
 export function schemaInWords({ description, parameters }: SentSchema): string {
   const instruction = `Answer with one JSON object, and nothing else, that fits this JSON Schema:\n${JSON.stringify(parameters)}`;
   return description ? `${instruction}\n${description}` : instruction;
+}
+
+export function wantsText({ serialize, format, expectsJson }: ModelRequest): boolean {
+  return !serialize && !format && !expectsJson;
 }
 
 export function isJson(text: string): boolean {

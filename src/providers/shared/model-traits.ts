@@ -1,5 +1,5 @@
 // All that declaim knows of a model by its name. A name newer than any here gets its family's newest rules.
-import type { Reasoning } from "../../core/model.js";
+import type { ModelRequest, Reasoning } from "../../core/model.js";
 
 export interface ModelTraits {
   /** Its words for the reasoning levels none, low, medium and high. Empty if it refuses them all. Default: those four. */
@@ -9,7 +9,7 @@ export interface ModelTraits {
   refusesEncryptedReasoning?: boolean;
   /** Chat Completions takes its tools only at the effort `none`. */
   chatToolsExcludeReasoning?: boolean;
-  /** It caches the fixed start of a prompt only if that is marked. */
+  /** It caches the fixed start of a prompt only if that is marked, and charges for what it writes to the cache. */
   takesCacheBreakpoints?: boolean;
   /** Its chat template wants one system message at most, and no two user messages in a row. */
   hasStrictTemplate?: boolean;
@@ -66,6 +66,13 @@ export function effortOf({ efforts }: ModelTraits, wanted: Reasoning | undefined
   return efforts && wanted ? efforts[["none", "low", "medium", "high"].indexOf(wanted)] : wanted;
 }
 
+/** The `prompt_cache_options` that stop a model from writing to its cache, at a higher price, when nobody asked. */
+export function cacheOptions(traits: ModelTraits, request: ModelRequest): { mode: "explicit" } | undefined {
+  if (!traits.takesCacheBreakpoints || request.cache) return undefined;
+  // A field such as `prompt_cache_key`, or the AI SDK's `promptCacheKey`, asks for the cache too.
+  return /"prompt_?cache/i.test(JSON.stringify(request.providerOptions ?? {})) ? undefined : { mode: "explicit" };
+}
+
 export interface ClaudeTraits {
   /** It has structured outputs and strict tools. */
   enforcesSchemas: boolean;
@@ -77,6 +84,8 @@ export interface ClaudeTraits {
   /** How its thinking is set: not at all, by a budget of tokens, or by an effort. */
   thinking: "never" | "budget" | "effort";
   alwaysThinks: boolean;
+  /** It can limit its thinking to notes between tool calls. */
+  thinksBetweenTools: boolean;
   /** Its thinking is valid only after the same system text, tools and messages. */
   bindsThinking: boolean;
   defaultMaxTokens: number;
@@ -100,7 +109,8 @@ export function claudeTraits(name: string): ClaudeTraits {
     cannotForceTools: isRecent && !is("haiku 5.5"),
     takesTemperature: version < 4.7,
     thinking: version < 3.7 ? "never" : version < 4.6 ? "budget" : "effort",
-    alwaysThinks: version >= (family ? 5.5 : 5) && !is("haiku 5.5", "sonnet 5.6"),
+    alwaysThinks: version >= (family ? 5.5 : 5) && !is("haiku 5.5"),
+    thinksBetweenTools: is("sonnet 5.5"),
     bindsThinking: isRecent,
     defaultMaxTokens: version < 3.5 ? 4096 : version < 3.7 ? 8192 : 16_384,
     maxUnstreamedTokens: is("opus 4", "opus 4.1") ? 8192 : 21_333,

@@ -64,6 +64,10 @@ export class ReplyBuilder {
     this.maxLength = request.maxLength;
   }
 
+  get isStreamed(): boolean {
+    return this.onDelta !== undefined;
+  }
+
   /** Grows whenever the model has written something. */
   get progress(): number {
     return this.length + this.hiddenLength;

@@ -48,8 +48,9 @@ export async function sendWithRetries(
       const mayHelp = failure.retryable || (failure.status === 401 && sender.renewsToken && retries === 0);
       const wait = waitFor(fields, failure.message, retries);
       if (failure.retryable) failure.retryAfterMs = wait;
-      if (!mayHelp || fields.isCutOff || reply.hasGiven || retries >= sender.maxRetries || wait > MAX_WAIT)
-        throw failure;
+      // Node's own limit, where a `fetch` is not ours to set: the server is still at work, and would bill again.
+      const mayBeBilled = fields.isCutOff || failure.message.includes("Headers Timeout Error");
+      if (!mayHelp || mayBeBilled || reply.hasGiven || retries >= sender.maxRetries || wait > MAX_WAIT) throw failure;
       await Promise.all([sleep(wait, signal), request.onRetry?.(failure, wait)]);
     }
   }

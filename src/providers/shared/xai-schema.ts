@@ -1,8 +1,8 @@
 // xAI enforces every schema, strict or not, by rules of its own. Values are written as they are for OpenAI.
 import { isObject, type JsonSchema } from "../../core/json.js";
-import type { ModelRequest, SentSchema } from "../../core/model.js";
-import { describeKeyword, resolve } from "../../schema/keywords.js";
-import { NOT_REGULAR } from "../../schema/openai.js";
+import type { ModelRequest } from "../../core/model.js";
+import { resolve } from "../../schema/keywords.js";
+import { mapSchemas, moveToDescription } from "./patterns.js";
 
 const LISTS = ["anyOf", "oneOf", "allOf", "prefixItems"];
 const MAPS = ["properties", "patternProperties"];
@@ -11,8 +11,7 @@ const ANY_TEXT = "[\\s\\S]*";
 const ANY_JSON = ["string", "number", "boolean", "null", "array", "object"];
 
 export function adaptToXai(request: ModelRequest): ModelRequest {
-  const adapt = (sent: SentSchema): SentSchema => ({ ...sent, parameters: xaiSchema(sent.parameters) });
-  return { ...request, format: request.format && adapt(request.format), tools: request.tools.map(adapt) };
+  return mapSchemas(request, (sent) => ({ ...sent, parameters: xaiSchema(sent.parameters) }));
 }
 
 function xaiSchema(root: JsonSchema): JsonSchema {
@@ -61,15 +60,8 @@ function openInPlaceOf({ $ref, description }: JsonSchema, target: JsonSchema, ro
   };
 }
 
-function moveToDescription(node: JsonSchema, keyword: string): void {
-  if (node[keyword] === undefined) return;
-  node.description = [node.description, describeKeyword(keyword, node[keyword])].filter(Boolean).join("\n");
-  delete node[keyword];
-}
-
 /** The pattern for an engine that matches the whole string, where JSON Schema matches any part. Nothing, if it has none. */
 function wholeStringPattern(pattern: string): string | undefined {
-  if (NOT_REGULAR.test(pattern) || /\\[pP]\{|\(\?[^:]/.test(pattern)) return undefined;
   const branches: string[][] = [[]];
   let depth = 0;
   for (const [token] of pattern.matchAll(/\\.|\[(?:\\.|[^\\\]])*\]|./gs)) {

@@ -148,7 +148,7 @@ export function anthropicFaults(body: Body): string[] {
     const opening = turns[at + 1]?.content.slice(0, asked.length) ?? [];
     return asked.every((id: string) => opening.some((block: Body) => block.tool_use_id === id));
   };
-  const alwaysThinks = /(opus|sonnet)-5-5|fable-5-[12]/.test(body.model);
+  const alwaysThinks = /(opus|sonnet)-5-[56]|fable-5-[12]/.test(body.model);
   return [
     ...anthropicSchemaFaults(format ? [format.schema, ...strictTools] : strictTools),
     ...broken({
