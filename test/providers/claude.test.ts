@@ -273,6 +273,14 @@ describe("how a reply ends", () => {
     expect([value, requests.length]).toEqual([{ name: "Ada" }, 1]);
   });
 
+  test.each(['{"name":"Ada"}', "Sorry."])("nor of what a typed stream is given, before %s", async (last) => {
+    const content = [text("Hm."), search, text("Bob {}.", cited), search, text(last)];
+    const events = content.map((content_block, index) => ({ type: "content_block_start", index, content_block }));
+    const request = ask({ format: WEATHER, providerOptions: { tools: [{ name: "web_search" }] } });
+    const reply = await collect(app.anthropic(NAME, streaming(sse(events))), request);
+    expect([reply.message.content, reply.streamed.text]).toEqual([last, last]);
+  });
+
   test("a compaction is kept, counted and sent back", async () => {
     const compacted = { content: "So far.", encrypted_content: "ZW5j" };
     const own = { input_tokens: 2000, output_tokens: 10 };

@@ -349,5 +349,8 @@ test("through the AI SDK, Claude's cited sentences are one answer, and its compa
   const answer = async (...content) =>
     (await viaAiSdk("v4:anthropic.messages:claude-opus-4-6", {}, { content })).reply.message.content;
   expect(await answer(text("Hm."), search, text("One.", cited), search, text("Two.", cited))).toBe("One.\n\nTwo.");
+  const content = [text("One.", cited), search, text("{}")];
+  const typed = await viaAiSdk("v4:anthropic.messages:claude-opus-4-6", { format: WEATHER }, { content });
+  expect(typed.reply.message.content).toBe("{}");
   expect(await answer(text("Summary.", { type: "compaction" }), text("Wren."))).toBe("Wren.");
 });

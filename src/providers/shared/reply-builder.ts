@@ -2,6 +2,7 @@ import { LimitError } from "../../core/errors.js";
 import type { AssistantMessage, RequestedCall } from "../../core/messages.js";
 import type { Delta, ModelReply, ModelRequest, Usage } from "../../core/model.js";
 import { TextBuffer } from "../../core/text-buffer.js";
+import { wantsText } from "./body.js";
 
 export class Call implements RequestedCall {
   name = "";
@@ -54,14 +55,17 @@ export class ReplyBuilder {
   /** An answer that has been given out, for as long as the next one only repeats it. */
   private earlier = "";
   private repeated = 0;
+  /** Text that a typed stream has not been given, as it is no JSON and a search by the server may yet follow it. */
+  private held: string | undefined;
   private length = 0;
   private hiddenLength = 0;
 
   constructor(
-    private readonly request: Pick<ModelRequest, "maxLength" | "onReasoning">,
+    private readonly request: ModelRequest,
     private readonly onDelta: ((delta: Delta) => void) | undefined,
   ) {
     this.maxLength = request.maxLength;
+    this.startAnswer();
   }
 
   get isStreamed(): boolean {
@@ -77,6 +81,21 @@ export class ReplyBuilder {
     if (!text) return;
     this.count(text);
     this.text.add(text);
+    if (this.held === undefined) {
+      this.giveText(text);
+    } else {
+      this.held += text;
+      if (this.held.length - text.length < 100 && /^\s*[{[`]/.test(this.held)) this.release();
+    }
+  }
+
+  private release(): void {
+    const { held } = this;
+    this.held = undefined;
+    if (held) this.giveText(held);
+  }
+
+  private giveText(text: string): void {
     if (!this.onDelta) return;
     if (!this.earlier) {
       this.give(this.onDelta, { type: "text", text });
@@ -90,7 +109,8 @@ export class ReplyBuilder {
 
   /** The text that follows replaces the text so far. A stream cannot take that back, so it skips a repeat of it. */
   startAnswer(): void {
-    this.earlier ||= this.text.toString();
+    if (this.held === undefined) this.earlier ||= this.text.toString();
+    if (this.request.providerOptions?.tools && !wantsText(this.request)) this.held = "";
     this.repeated = 0;
     this.text = new TextBuffer();
   }
@@ -147,6 +167,7 @@ export class ReplyBuilder {
   }
 
   finish(stop: ModelReply["stop"], stopDetail: string | undefined): ModelReply {
+    this.release();
     const message: AssistantMessage = { role: "assistant", content: this.text.toString() };
     // What the server rejected is neither run nor sent back.
     if (stop === "invalid") message.content = "";
