@@ -20,8 +20,8 @@ import { type PendingCall, pendingIn, toolOf } from "../stream/pending-calls.js"
 import { textStream } from "../stream/text.js";
 import { combineTools, type Tool } from "../tools/tool.js";
 import { append, EMPTY, type History, notPending, pause, refusePending } from "./history.js";
-import { type Outcomes, runPending } from "./run-pending.js";
-import { FORMAT, readSaved, type SavedChat, VERSION } from "./saved.js";
+import { type CallResults, runPending } from "./run-pending.js";
+import { HEADER, readSaved, type SavedChat } from "./saved.js";
 
 export interface ChatOptions extends Omit<Options, "examples"> {
   messages?: readonly Message[];
@@ -68,7 +68,7 @@ export class Chat<T = unknown> {
   toJSON(): SavedChat {
     const answer = this.#state.answer?.written;
     const { messages, usage } = this;
-    return { format: FORMAT, version: VERSION, messages, usage, ...(answer && { answer: { ...answer } }) };
+    return { ...HEADER, messages, usage, ...(answer && { answer: { ...answer } }) };
   }
 
   get messages(): readonly Message[] {
@@ -180,17 +180,16 @@ export class Chat<T = unknown> {
     chosen.forEach(toolOf);
     if (calls && new Set(chosen.map(({ id }) => id)).size < chosen.length)
       throw new SetupError("Two pending calls have the same id, so neither can be approved by it.");
-    const outcomes: Outcomes = [];
+    const results: CallResults = [];
     const after = (): Chat<T> => {
-      const messages = outcomes.filter((outcome) => "role" in outcome);
+      const messages = results.filter((result) => "role" in result);
       const next = this.#after({ messages, usage: scope.usage });
       let { history } = next.#state;
-      for (const call of outcomes.filter((outcome) => "paused" in outcome))
-        history = pause(history, call.id, call.paused);
+      for (const call of results.filter((result) => "paused" in result)) history = pause(history, call.id, call.paused);
       return next.#with({ history });
     };
     try {
-      await runPending(chosen, scope, outcomes);
+      await runPending(chosen, scope, results);
     } catch (error) {
       throw withTranscript(error, { usage: scope.usage, messages: [...after().messages] });
     }

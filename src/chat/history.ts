@@ -1,6 +1,7 @@
 import { unanswered, waitingCalls, withCalls } from "../call/pause.js";
 import { toolMessage } from "../call/steps.js";
 import { SetupError } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
 import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
 import { checkMessages } from "../prompt/check-messages.js";
 
@@ -16,7 +17,7 @@ export const EMPTY: History = { messages: /* @__PURE__ */ Object.freeze([]), pen
 export function append(history: History, added: readonly Message[]): History {
   let messages = [...history.messages];
   let { pending } = history;
-  for (const message of structuredClone(checkMessages(added, "$.messages")).map(deepFreeze)) {
+  for (const message of checkMessages(added, "$.messages").map(frozenCopy)) {
     if (message.role !== "tool") {
       refusePending(pending);
       messages.push(...pending.map(abandoned), message);
@@ -41,7 +42,7 @@ function checkPaused({ id, paused }: RequestedCall): void {
 
 /** Notes that the call with this id, which may be in a paused stub, has paused in its turn. */
 export function pause(history: History, id: string, paused: Message[]): History {
-  const copy = structuredClone(paused);
+  const copy = frozenCopy(paused);
   const changed = inCall(history.messages, id, (messages, call) => withCalls(messages, [{ ...call, paused: copy }]));
   const messages = deepFreeze(changed ?? history.messages);
   return { messages, pending: unanswered(messages) };
@@ -87,6 +88,16 @@ export function refusePending(pending: readonly RequestedCall[]): void {
   if (waiting.length === 0) return;
   const names = waiting.map(({ name }) => name).join(", ");
   throw new SetupError(`The chat has pending tool calls (${names}). Use runCalls() or declineCalls() first.`);
+}
+
+/** One pass, and strings are shared: on a long chat, `structuredClone` is several times slower. */
+function frozenCopy<T>(value: T): T {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return Object.freeze(value.map(frozenCopy)) as T;
+  if (Object.prototype.toString.call(value) !== "[object Object]") return structuredClone(value);
+  const copy = { ...value } as JsonObject;
+  for (const key of Object.keys(copy)) if (typeof copy[key] === "object") copy[key] = frozenCopy(copy[key]);
+  return Object.freeze(copy) as T;
 }
 
 function deepFreeze<T>(value: T): T {

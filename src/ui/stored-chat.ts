@@ -1,8 +1,7 @@
 // Version 1 of what `respondToChat` stores. Users keep these in databases, so every later release must read them.
 import type { SavedChat } from "../chat/saved.js";
-import { parsed } from "../codec/decode/json-text.js";
 import { SetupError } from "../core/errors.js";
-import { isObject } from "../core/json.js";
+import { readFormat } from "../core/stored-format.js";
 
 /** Where one user's chats are kept. An id has only letters, digits, `_` and `-`. */
 export interface ChatStore {
@@ -21,18 +20,16 @@ export interface StoredChat {
   approvals: [approvalId: string, callId: string][];
 }
 
-const HEAD = { format: "declaim-ui-chat", version: 1 };
+const HEADER = { format: "declaim-ui-chat", version: 1 };
 
-export const writeStored = (stored: StoredChat): string => JSON.stringify({ ...HEAD, ...stored });
+export const writeStored = (stored: StoredChat): string => JSON.stringify({ ...HEADER, ...stored });
 
 export function readStored(text: string): StoredChat {
-  const stored = parsed(text)?.json;
-  const isValid =
-    isObject(stored) &&
-    Number.isInteger(stored.revision) &&
-    Array.isArray(stored.turns) &&
-    Array.isArray(stored.approvals);
-  if (isValid && stored.format === HEAD.format && stored.version === HEAD.version)
-    return stored as unknown as StoredChat;
-  throw new SetupError(`The store gave text that is not version ${HEAD.version} of the format "${HEAD.format}".`);
+  const stored = readFormat(text, HEADER, refuse);
+  const isValid = Number.isInteger(stored.revision) && Array.isArray(stored.turns) && Array.isArray(stored.approvals);
+  return isValid ? (stored as unknown as StoredChat) : refuse('it lacks "revision", "turns" or "approvals"');
+}
+
+function refuse(why: string): never {
+  throw new SetupError(`The chat that the store gave cannot be read: ${why}.`);
 }

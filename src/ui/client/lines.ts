@@ -1,4 +1,5 @@
 // The lines of a response from `toResponse`.
+import { parsed } from "../../codec/decode/json-text.js";
 import { AbortError, DeclaimError, SetupError, TruncatedError } from "../../core/errors.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 import { PATCHES_START } from "../../stream/patches.js";
@@ -49,12 +50,7 @@ export async function readLines(
 }
 
 function parseLine(text: string): JsonObject {
-  let line: unknown;
-  try {
-    line = JSON.parse(text);
-  } catch {
-    // Refused below.
-  }
+  const line = parsed(text)?.json;
   if (!isObject(line))
     throw unexpected(`it is not from toResponse, as it has the line ${JSON.stringify(text.slice(0, 40))}`);
   if (line.format && line.version !== PATCHES_START.version) throw unexpected(`it has version ${line.version}`);

@@ -1,0 +1,24 @@
+import { isObject, type JsonObject } from "./json.js";
+
+/** The two fields that every stored format begins with. */
+export interface FormatHeader {
+  format: string;
+  version: number;
+}
+
+/** Stored data, as text or parsed, if it is of this format and version. Otherwise `refuse` gets the reason. */
+export function readFormat(
+  given: unknown,
+  { format, version }: FormatHeader,
+  refuse: (why: string) => never,
+): JsonObject {
+  let json = given;
+  try {
+    if (typeof given === "string") json = JSON.parse(given);
+  } catch {
+    refuse("it is not JSON");
+  }
+  if (!isObject(json) || json.format !== format) return refuse(`its "format" is not "${format}"`);
+  if (json.version !== version) refuse(`it has version ${json.version}, and this declaim reads version ${version}`);
+  return json;
+}
