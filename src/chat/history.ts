@@ -1,5 +1,6 @@
 import { unanswered, waitingCalls, withCalls } from "../call/pause.js";
 import { toolMessage } from "../call/steps.js";
+import { tagOf } from "../core/built-ins.js";
 import { SetupError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
@@ -94,7 +95,7 @@ export function refusePending(pending: readonly RequestedCall[]): void {
 function frozenCopy<T>(value: T): T {
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return Object.freeze(value.map(frozenCopy)) as T;
-  if (Object.prototype.toString.call(value) !== "[object Object]") return structuredClone(value);
+  if (tagOf(value) !== "Object") return structuredClone(value);
   const copy = { ...value } as JsonObject;
   for (const key of Object.keys(copy)) if (typeof copy[key] === "object") copy[key] = frozenCopy(copy[key]);
   return Object.freeze(copy) as T;

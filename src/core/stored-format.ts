@@ -18,7 +18,8 @@ export function readFormat(
   } catch {
     refuse("it is not JSON");
   }
-  if (!isObject(json) || json.format !== format) return refuse(`its "format" is not "${format}"`);
+  if (!isObject(json)) return refuse(`it is ${json == null ? json : "not an object"}`);
+  if (json.format !== format) refuse(`its "format" is not "${format}"`);
   if (json.version !== version) refuse(`it has version ${json.version}, and this declaim reads version ${version}`);
   return json;
 }
