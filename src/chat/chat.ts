@@ -13,6 +13,7 @@ import type { Usage } from "../core/model.js";
 import type { AnyFunction, CallOf, TextStream, ToolCall, Transcript } from "../core/types.js";
 import { addUsage, noUsage } from "../core/usage.js";
 import { contractOf, type FunctionSchema } from "../function-schema/function-schema.js";
+import { standaloneContract } from "../function-schema/standalone.js";
 import { userMessage } from "../prompt/prompt.js";
 import { type EventStream, eventStream } from "../stream/events.js";
 import { markHandled } from "../stream/feed.js";
@@ -224,7 +225,7 @@ export class Chat<T = unknown> {
     let written: WrittenAnswer | undefined;
     return {
       makeJob: () => {
-        const output = schema && contractOf(schema);
+        const output = schema && standaloneContract(schema, "The chat's schema");
         const onAnswer: Job["onAnswer"] = (text, dialect) => {
           written = output && { text, dialect };
         };

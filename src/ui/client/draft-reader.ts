@@ -80,20 +80,12 @@ export class DraftReader extends RelayedReader {
 
   /** The server wrote a value of the type, even of one that is still growing, so `parse` gets whole data. */
   override custom(json: unknown, at: At, wire: Decoder, parser: Parser): unknown {
-    const value = this.whole(
-      json,
-      wire,
-      (reader) => reader.custom(json, at, wire, parser),
-      parser.partial !== undefined,
-    );
+    const value = this.whole(json, wire, (reader) => reader.custom(json, at, wire, parser), !!parser.partial);
+    if (value != null || json === undefined || !parser.partial) return value;
     // One that grows may not meet its constraints yet.
-    return value ?? (json !== undefined && parser.partial ? this.growing(json, at, wire, parser) : undefined);
-  }
-
-  private growing(json: unknown, at: At, wire: Decoder, parser: Parser): unknown {
     const data = wire(json, this, at);
     try {
-      return data === undefined ? undefined : parser.partial?.(data);
+      return data === undefined ? undefined : parser.partial(data);
     } catch {
       return undefined;
     }

@@ -36,10 +36,11 @@ export async function readLines(
       const pieces = decoder.decode(value, { stream: true }).split("\n");
       pieces[0] = rest + pieces[0];
       rest = pieces.pop() as string;
-      for (const text of pieces.filter((piece) => piece.trim())) {
+      for (const text of pieces) {
+        if (!text.trim()) continue;
         const line = parseLine(text);
         // With no pause between the lines of one read, they make one partial value.
-        const isLast = line.format !== PATCHES_START.format && take(line);
+        const isLast = !line.format && take(line);
         if (isLast && (await isLast)) return;
       }
     }

@@ -115,9 +115,10 @@ export function readItems<Item>(response: Response | Promise<Response>, schema: 
   const items = new Queue<unknown>();
   const { result: _, ...stream } = start(items, (signal) =>
     readLines(response, signal, async (line) => {
-      if ("item" in line) items.push(await decodeWhole(contract, line.item));
-      else if (!line.end) throw unexpected("it has no items");
-      return !("item" in line);
+      if (line.end) return true;
+      if (!("item" in line)) throw unexpected("it has no items");
+      items.push(await decodeWhole(contract, line.item));
+      return false;
     }),
   );
   return stream as ItemStream<Item>;
