@@ -1,6 +1,7 @@
 // Picks the cases that are most like a call's arguments.
 import type { Case } from "../call/examples.js";
 import { checkWholeNumber } from "../call/options.js";
+import { isBuiltIn } from "../core/built-ins.js";
 import { SetupError } from "../core/errors.js";
 import { rankByEmbeddings } from "./rank-embeddings.js";
 import { rankByWords } from "./rank-words.js";
@@ -57,11 +58,11 @@ export function nearest(cases: readonly Case[], count: number, options?: Nearest
 
 /** The strings, numbers and booleans in a value, at any depth. */
 function textIn(value: unknown, seen = new Set<unknown>()): string {
-  if (["string", "number", "bigint", "boolean"].includes(typeof value) || value instanceof URL) return String(value);
+  if (["string", "number", "bigint", "boolean"].includes(typeof value) || isBuiltIn(value, URL)) return String(value);
   if (typeof value !== "object" || value === null || ArrayBuffer.isView(value) || seen.has(value)) return "";
   if ("mediaType" in value && "data" in value) return "";
   seen.add(value);
-  const inner = value instanceof Map || value instanceof Set ? [...value] : Object.values(value);
+  const inner = isBuiltIn(value, Map) || isBuiltIn(value, Set) ? [...value] : Object.values(value);
   return inner
     .map((item) => textIn(item, seen))
     .filter(Boolean)

@@ -1,5 +1,6 @@
 // The rules by which a run is scored, from its options and its stub's type.
 import type { StubDefinition } from "../call/definition.js";
+import { isBuiltIn } from "../core/built-ins.js";
 import { SetupError } from "../core/errors.js";
 import type { CheckedCase } from "./cases.js";
 import { fieldName, Place } from "./place.js";
@@ -53,14 +54,13 @@ export function scoringFor(
 /** A schema cannot tell a `Set` from a list with unique items, such as a ranking, so the values are asked. */
 function findSets(value: unknown, json: unknown, place: Place, field: string, found: Set<string>): void {
   if (typeof value !== "object" || value === null || typeof json !== "object" || json === null) return;
-  const kind = Object.prototype.toString.call(value);
-  if (kind === "[object Set]") found.add(field);
+  if (isBuiltIn(value, Set)) found.add(field);
   if (!Array.isArray(json)) {
     for (const [key, inner] of Object.entries(json))
       findSets(Reflect.get(value, key), inner, place.property(key), place.propertyField(field, key), found);
   } else if (Symbol.iterator in value) {
     for (const [at, item] of [...(value as Iterable<never>)].entries()) {
-      const written = kind === "[object Map]" ? { value: item[1] } : item;
+      const written = isBuiltIn(value, Map) ? { value: item[1] } : item;
       findSets(written, json[at], place.item(at), place.itemField(field, at), found);
     }
   }

@@ -7,6 +7,7 @@ import type { Options } from "../call/options.js";
 import { outputFor } from "../call/output.js";
 import { boundTo, configure, stubOf } from "../call/stub.js";
 import { decodeJson } from "../codec/decode/decode.js";
+import { isBuiltIn } from "../core/built-ins.js";
 import { describeIssues, messageOf, SetupError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
 import type { AnyFunction } from "../core/types.js";
@@ -40,11 +41,11 @@ export function optionsOf({ examples: all, nearest: count, instructions, taught 
 function store(value: unknown): unknown {
   if (value === undefined) return { $undefined: true };
   if (typeof value === "bigint") return { $bigint: String(value) };
-  if (value instanceof Date) return { $date: value.toISOString() };
-  if (value instanceof URL) return { $url: value.href };
-  if (value instanceof Uint8Array) return { $bytes: Buffer.from(value).toString("base64") };
-  if (value instanceof Set) return { $set: store([...value]) };
-  if (value instanceof Map) return { $map: store([...value]) };
+  if (isBuiltIn(value, Date)) return { $date: value.toISOString() };
+  if (isBuiltIn(value, URL)) return { $url: value.href };
+  if (isBuiltIn(value, Uint8Array)) return { $bytes: Buffer.from(value).toString("base64") };
+  if (isBuiltIn(value, Set)) return { $set: store([...value]) };
+  if (isBuiltIn(value, Map)) return { $map: store([...value]) };
   return mapInner(value, store);
 }
 
@@ -118,7 +119,8 @@ function readExample(definition: StubDefinition, stored: Case): Case {
   if (!Array.isArray(stored?.args)) throw new Error("It has no list of args.");
   const args = restore(stored.args) as unknown[];
   const output = outputFor(boundTo(definition, args), args);
-  const { value, issues } = decodeJson(output.decode, stored.expected, undefined, parseSettings(output, {}));
+  const settings = { ...parseSettings(output, {}), allowsCutQuotes: true };
+  const { value, issues } = decodeJson(output.decode, stored.expected, undefined, settings);
   if (issues.length > 0) throw new Error(`\n${describeIssues(issues)}`);
   promptOf(definition, args);
   return { args, expected: value };

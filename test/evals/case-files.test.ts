@@ -16,8 +16,10 @@ const built = compile(`
   /** @prompt Never called. */
   export declare function input(): Promise<Input>;
   /** @prompt {text} */
-  export declare function ticket(text: string): Promise<{ id: string; reason: string }>;`);
-const { bill, input, ticket } = await built.load();
+  export declare function ticket(text: string): Promise<{ id: string; reason: string }>;
+  /** @prompt {text} */
+  export declare function cite(text: string): Promise<{ word: string & import("declaim").Quote<"text"> }>;`);
+const { bill, cite, input, ticket } = await built.load();
 const { stubOf } = createRequire(import.meta.url)(join(ROOT, "dist/src/call/stub.js"));
 const form = { input: stubOf(input).definition.output, toArguments: ({ text, sentOn }) => [text, sentOn] };
 const slots = ["text", "sentOn"].map((key) => ({ kind: "one", key }));
@@ -69,6 +71,10 @@ test.each([
 ])("a field called id is that field, in %s: %j", (kind, content, ids) => {
   const cases = read(kind, content, [], ticket);
   expect(cases.map(({ id, expected }) => [id, expected.id])).toEqual(ids.map((id) => [id, "7"]));
+});
+
+test("a case's quote may be part of a word", () => {
+  expect(read("csv", "text,word\nBook a table,Boo", [], cite)[0].expected).toEqual({ word: "Boo" });
 });
 
 test("an ignored field needs no column", () => {

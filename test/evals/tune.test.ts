@@ -47,6 +47,15 @@ test("an example's quote is a passage of its own text, and not of the call's", a
   expect(await configure(tuned(stubs.mention, out), { model })("quite new")).toEqual({ word: "new" });
 });
 
+test("a stored example's quote may be part of a word", () => {
+  const tuning = {
+    format: "declaim-tuning",
+    version: 1,
+    examples: [{ args: ["Book a table"], expected: { word: "Boo" } }],
+  };
+  expect(inspect(tuned(stubs.mention, tuning)).render("x")[1].content).toBe('{"word":"Boo"}');
+});
+
 test("of choices that score the same, the likeliest wins, and not the one with the fewest examples", async () => {
   const { winner } = await tune(configure(stubs.topic, { model: copier() }), topicCases(60), { budget: 200, onPlan });
   expect(winner).toBe("the 8 nearest of 36 cases");

@@ -107,7 +107,10 @@ export function readText(file: string): string {
 
 function decode(contract: BoundContract, json: unknown, name: string | undefined): unknown {
   refuseUnknownKeys(json, Place.of(contract), name ?? "");
-  const { value, issues } = decodeJson(contract.decode, json, name, parseSettings(contract, {}));
+  const { value, issues } = decodeJson(contract.decode, json, name, {
+    ...parseSettings(contract, {}),
+    allowsCutQuotes: true,
+  });
   if (issues.length > 0) throw new Error(`This case does not fit the stub's types:\n${describeIssues(issues)}`);
   return value;
 }
