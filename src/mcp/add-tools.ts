@@ -9,6 +9,7 @@ import type { Attachment, ToolMessage } from "../core/messages.js";
 import type { ToolCall } from "../core/types.js";
 import { noUsage } from "../core/usage.js";
 import type { BoundContract } from "../function-schema/function-schema.js";
+import { guardsOf } from "../tools/guards.js";
 import { combineTools, type Tool, toTool } from "../tools/tool.js";
 import { servedOutput } from "./output-schema.js";
 
@@ -44,11 +45,13 @@ export function addTools<Request extends McpRequest>(
   if (!Array.isArray(tools) || !tools.every((tool) => tool?.["declaim.tool"]))
     throw new SetupError("addTools takes a list of tools: wrap each function or stub in tool(fn).");
   const ownersScope = currentScope() ?? {};
+  // A served stub's own tools keep the guards of the same functions.
+  const guards = guardsOf(tools).map((guard) => ({ ...guard, name: undefined }));
   for (const tool of combineTools([], tools)) {
     const outputSchema = servedOutput(tool);
     const handle = async (input: JsonObject, request: Request): Promise<object> => {
       const { approve, ...given } = typeof options === "function" ? await options(request) : options;
-      const settings = merge(toSettings(given), { signals: [request.mcpReq.signal] });
+      const settings = merge(toSettings(given), { signals: [request.mcpReq.signal], guards });
       const call = (): Promise<Outcome> => answer(tool, input, String(request.mcpReq.id), approve);
       const { message, json } = await withSettings(settings, call, ownersScope);
       const { content: text, attachments = [], isError } = message;
@@ -88,7 +91,9 @@ async function answer(tool: Tool, input: JsonObject, id: string, approve: ServeO
         return json;
       }),
   });
-  const scope = { job: { ...resolveOptions(undefined), tools: [keepingJson] }, usage: noUsage() };
+  const { settings, inherited } = resolveOptions(undefined);
+  const guards = [...(settings.guards ?? []), ...guardsOf(settings.tools)];
+  const scope = { job: { settings, inherited, tools: combineTools([], [keepingJson], guards) }, usage: noUsage() };
   const calls = [{ id, name, arguments: JSON.stringify(input) }];
   const results: ToolMessage[] = [];
   await withSignal(scope.job.settings.signals ?? [], async (signal) => {

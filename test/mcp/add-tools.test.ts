@@ -142,6 +142,15 @@ test("approve sees the arguments that the function will get", async () => {
   expect(fixture.log).toEqual([500]);
 });
 
+test("a plain served tool keeps the guard that the options put on its function", async () => {
+  const ran = [];
+  const plain = { name: "pay", input: declaim.schemaFrom({ type: "object" }), run: () => ran.push(1) };
+  const { call } = await serve({ tools: [declaim.defineTool({ ...plain, needsApproval: true })] }, [
+    declaim.defineTool(plain),
+  ]);
+  expect([await call("pay", {}), ran]).toEqual([failure("needs an approval"), []]);
+});
+
 test("serves tools that are defined at run time, with all of their schemas", async () => {
   const { defineTool, schemaFrom } = declaim;
   const notAdmin = { type: "object", properties: { name: { type: "string", not: { const: "admin" } } } };
