@@ -1,15 +1,15 @@
 import { setImmediate } from "node:timers/promises";
-import { checkWholeNumber, currentScope, withSettings } from "../call/options.js";
+import { currentScope, withSettings } from "../call/options.js";
+import { Pool } from "../call/pool.js";
 import { type Stub, stubOf } from "../call/stub.js";
 import { throwIfAborted } from "../core/abort.js";
 import { AbortError, SetupError } from "../core/errors.js";
 import type { AnyFunction } from "../core/types.js";
-import { IdSet } from "./id-set.js";
 import { Journal } from "./journal.js";
+import { checkPace } from "./pacer.js";
 import { Progress } from "./progress.js";
 import { type Finished, Runner } from "./runner.js";
 import type { BulkInput, BulkOptions, BulkResult } from "./types.js";
-import { Wakeup } from "./wakeup.js";
 
 type Inputs<Args> = Iterable<BulkInput<Args>> | AsyncIterable<BulkInput<Args>>;
 
@@ -23,12 +23,10 @@ export function bulk<Args extends unknown[], T>(
   const { name, stream, calls } = found.definition;
   if (stream || calls)
     throw new SetupError(`bulk takes a stub that returns a promise of a value, and ${name} does not.`);
-  checkWholeNumber("concurrency", options.concurrency, 1);
+  checkPace(options);
   if (!(Symbol.iterator in Object(inputs) || Symbol.asyncIterator in Object(inputs)))
     throw new SetupError("The inputs of bulk must be a list or another iterable. If they are a promise, await it.");
-  const { perMinute, via } = options;
-  if (perMinute !== undefined && !(perMinute > 0))
-    throw new SetupError(`The option perMinute must be a number above 0, not ${perMinute}.`);
+  const { via } = options;
   if (via !== undefined && via !== "batch") throw new SetupError(`The option via can only be "batch", not ${via}.`);
   // The loop that reads the results may be outside the `withOptions` that the job was made in.
   const scope = currentScope();
@@ -54,88 +52,73 @@ async function* results(
 ): AsyncGenerator<BulkResult<unknown>> {
   const { signal } = options;
   throwIfAborted(signal);
-  const changed = new Wakeup();
-  let ended: Finished[] = [];
-  let [running, ungiven, isReading] = [0, 0, true];
-  let failure: { error: unknown } | undefined;
-  /** No more calls start. Those in flight have been paid for, so they end and are given first. */
-  const stop = (error: unknown): void => {
-    failure ??= { error };
-    runner.stopSending();
-    changed.wake();
-  };
-  const journal =
-    options.journal === undefined ? undefined : await Journal.open(options.journal, (error) => stop(error));
-  const runner = new Runner(stub, options, journal, { stop, onRoom: () => changed.wake() });
+  const ended: Finished[] = [];
+  let given = 0;
+  // Results that the loop has not taken hold back new calls.
+  const pool: Pool = new Pool(() => (ended.length - given < runner.capacity ? runner.capacity : 0));
+  const journal = options.journal === undefined ? undefined : await Journal.open(options.journal, pool.stop);
+  const runner = new Runner(stub, options, journal, pool);
   const progress = new Progress(inputs, options.onProgress);
   const abort = (): void => {
-    stop(new AbortError(signal?.reason));
-    runner.abort();
+    pool.stop(new AbortError(signal?.reason));
+    runner.controller.abort();
   };
   signal?.addEventListener("abort", abort);
   if (signal?.aborted) abort();
 
-  const start = async (input: BulkInput<readonly unknown[]>): Promise<void> => {
-    running++;
-    const result = await runner.run(input).catch(stop);
-    running--;
-    if (result) {
-      ended.push(result);
-      ungiven++;
-    }
-    changed.wake();
+  const checked = checkInputs(inputs, (count) => {
+    progress.total = count;
+    runner.batches?.endOfInputs();
+  });
+  let isOver = false;
+  const running = inScope(() => pool.run(checked, async (input) => void ended.push(await runner.run(input))));
+  const end = (): void => {
+    isOver = true;
+    pool.wake();
   };
-  const read = async (): Promise<void> => {
-    const ids = new IdSet();
-    for await (const input of inputs) {
-      if (failure) return;
-      checkInput(input, ids);
-      void start(input);
-      if (ids.size % INPUTS_BETWEEN_TURNS === 0) await setImmediate();
-      while (!failure && (running >= runner.capacity || ungiven >= runner.capacity)) await changed.next();
-      if (failure) return;
-    }
-    progress.total = ids.size;
-    runner.endOfInputs();
-  };
-  inScope(read)
-    .catch(stop)
-    .finally(() => {
-      isReading = false;
-      changed.wake();
-    });
+  running.then(end, end);
 
   try {
-    while (ungiven > 0 || running > 0 || (isReading && !failure)) {
-      if (ungiven === 0) await changed.next();
-      const taken = ended;
-      ended = [];
-      for (const { result, paid } of taken) {
-        const reported = progress.add({ ...result, usage: paid });
+    while (ended.length > 0 || !isOver) {
+      if (ended.length === 0) await pool.changed();
+      for (const { result, paid } of ended.slice()) {
+        const reported = progress.add(result, paid);
         if (reported) await reported;
         yield result;
-        ungiven--;
-        changed.wake();
+        given++;
+        pool.wake();
       }
+      ended.splice(0, given);
+      given = 0;
     }
-    if (failure) throw failure.error;
+    await running;
   } finally {
     signal?.removeEventListener("abort", abort);
-    stop(undefined);
-    runner.abort();
+    abort();
     progress.close();
     try {
-      await runner.close(Boolean(options.cancelOnAbort && signal?.aborted));
+      await runner.batches?.close(Boolean(options.cancelOnAbort && signal?.aborted));
     } finally {
       await journal?.close();
     }
   }
 }
 
-function checkInput(input: BulkInput<unknown>, ids: IdSet): void {
-  const place = `Input number ${ids.size + 1}`;
-  if (typeof input?.id !== "string" || !Array.isArray(input.args))
-    throw new SetupError(`${place} must be { id, args }: a string, and the list of the stub's arguments.`);
-  if (!ids.add(input.id))
-    throw new SetupError(`${place} repeats the id ${JSON.stringify(input.id)}. Each input needs an id of its own.`);
+async function* checkInputs<Args>(
+  inputs: Inputs<Args>,
+  onEnd: (count: number) => void,
+): AsyncIterable<BulkInput<Args>> {
+  const ids = new Set<string>();
+  const faulty = (why: string): SetupError => new SetupError(`Input number ${ids.size + 1} ${why}.`);
+  for await (const input of inputs) {
+    if (typeof input?.id !== "string" || !Array.isArray(input.args))
+      throw faulty("must be { id, args }: a string, and the list of the stub's arguments");
+    // A copy, as an id that was sliced from a line of input would keep the whole line in memory.
+    const id = JSON.stringify(input.id);
+    if (ids.has(id)) throw faulty(`repeats the id ${id}. Each input needs an id of its own`);
+    ids.add(id);
+    yield input;
+    if (ids.size % INPUTS_BETWEEN_TURNS === 0) await setImmediate();
+  }
+  onEnd(ids.size);
 }

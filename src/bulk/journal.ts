@@ -149,14 +149,13 @@ export class Journal {
   }
 
   private write(line: string): void {
-    const bytes = Buffer.from(line);
     try {
-      writeFileSync(this.descriptor, bytes);
+      writeFileSync(this.descriptor, line);
     } catch (error) {
       ftruncateSync(this.descriptor, this.size);
       throw error;
     }
-    this.size += bytes.length;
+    this.size += Buffer.byteLength(line);
   }
 
   private async load(): Promise<void> {

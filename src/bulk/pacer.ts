@@ -1,9 +1,11 @@
 // How fast a job's requests go: under `perMinute`, and slower once the provider says so.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Middleware } from "../call/options.js";
-import { AbortError, ProviderError } from "../core/errors.js";
+import { checkWholeNumber } from "../call/options.js";
+import { DEFAULT_CONCURRENCY, type Pool } from "../call/pool.js";
+import { AbortError, ProviderError, SetupError } from "../core/errors.js";
+import type { ModelReply, ModelRequest } from "../core/model.js";
 
-/** Until a reply has come or a moment has passed, only a few calls are open: the key may be wrong. */
+/** A job starts with a few calls, so that a wrong key costs little. It speeds up after the first reply, or after a moment. */
 const FIRST_CALLS = 4;
 const FIRST_MS = 2000;
 
@@ -11,34 +13,50 @@ const FIRST_MS = 2000;
 const RESENDS = 5;
 const FIRST_PAUSE_MS = 1000;
 
+export interface Pace {
+  /** The most calls at one time. Default: 4. */
+  concurrency?: number;
+  /** The most requests in a minute, retries and tools' steps included. They are spaced evenly. */
+  perMinute?: number;
+}
+
+export function checkPace({ concurrency, perMinute }: Pace): void {
+  checkWholeNumber("concurrency", concurrency, 1);
+  if (perMinute !== undefined && !(perMinute > 0))
+    throw new SetupError(`The option perMinute must be a number above 0, not ${perMinute}.`);
+}
+
 export class Pacer {
+  readonly concurrency: number;
   private allowed: number;
   private hasStarted = false;
   /** When the next request may be sent. */
   private nextAt = 0;
   private pausedUntil = 0;
   private readonly gap: number;
-  private readonly timer: NodeJS.Timeout;
-  private readonly stopped = new AbortController();
   /** Requests take their turns in order, so only one of them sleeps. */
   private line: Promise<void> = Promise.resolve();
   private inLine = 0;
 
   constructor(
-    private readonly concurrency: number,
-    perMinute: number | undefined,
-    private readonly onRoom: () => void,
+    private readonly pool: Pool,
+    { concurrency = DEFAULT_CONCURRENCY, perMinute }: Pace,
   ) {
+    this.concurrency = concurrency;
     this.allowed = Math.min(concurrency, FIRST_CALLS);
     this.gap = perMinute ? 60_000 / perMinute : 0;
-    this.timer = setTimeout(() => this.open(), FIRST_MS).unref();
+    setTimeout(() => this.open(), FIRST_MS).unref();
   }
 
   get capacity(): number {
     return Math.floor(this.allowed);
   }
 
-  readonly middleware: Middleware = async (request, next) => {
+  /** Once the pool has stopped, a request that would have to wait fails with an `AbortError`. */
+  readonly middleware = async (
+    request: ModelRequest,
+    next: (request: ModelRequest) => Promise<ModelReply>,
+  ): Promise<ModelReply> => {
     request.onRetry = this.onRetry;
     for (let resends = 0; ; resends++) {
       const turn = this.turn();
@@ -56,16 +74,6 @@ export class Pacer {
     }
   };
 
-  stop(): void {
-    clearTimeout(this.timer);
-    this.stopped.abort();
-  }
-
-  /** Whether the error is that of a request which was dropped as it waited for its turn. */
-  wasStopped(error: unknown): boolean {
-    return error instanceof AbortError && error.cause === this.stopped;
-  }
-
   private readonly onRetry = async (failure: ProviderError, waitMs: number): Promise<void> => {
     if (isRateLimit(failure)) this.slowDown(waitMs);
     await this.turn();
@@ -75,7 +83,7 @@ export class Pacer {
     if (this.hasStarted) return;
     this.hasStarted = true;
     this.allowed = this.concurrency;
-    this.onRoom();
+    this.pool.wake();
   }
 
   private slowDown(pauseMs: number): void {
@@ -92,9 +100,9 @@ export class Pacer {
     const turn = this.line.then(async () => {
       const left = (): number => Math.max(this.nextAt, this.pausedUntil) - performance.now();
       try {
-        while (left() > 0) await sleep(Math.min(left(), 60_000), undefined, { signal: this.stopped.signal });
-      } catch {
-        throw new AbortError(this.stopped);
+        while (left() > 0) await sleep(Math.min(left(), 60_000), undefined, { signal: this.pool.stopped });
+      } catch (cause) {
+        throw new AbortError(cause);
       } finally {
         this.inLine--;
       }

@@ -23,11 +23,12 @@ export class Progress {
     if (!onProgress && process.stderr.isTTY) this.timer = setInterval(() => this.draw(), DRAW_MS).unref();
   }
 
-  add({ ok, usage, isReused }: Pick<BulkResult<unknown>, "ok" | "usage" | "isReused">): unknown {
+  add(result: Pick<BulkResult<unknown>, "ok" | "usage" | "isReused">, paid = result.usage): unknown {
+    const { ok, isReused } = result;
     const { counts } = this;
     counts.done++;
     if (!ok) counts.failed++;
-    if (!isReused) addUsage(this.usage, usage);
+    if (!isReused) addUsage(this.usage, paid);
     else if (++counts.reused === counts.done) this.startedAt = performance.now();
     // The loop may print the result.
     if (this.isDrawn) this.write("");

@@ -6,6 +6,7 @@ import { withPendingTurns } from "../call/examples.js";
 import { guardReply } from "../call/guard-text.js";
 import type { Job } from "../call/job.js";
 import { type Middleware, merge, type Settings } from "../call/options.js";
+import type { Pool } from "../call/pool.js";
 import { jobFor, type Stub } from "../call/stub.js";
 import type { WrittenAnswer } from "../call/written-answer.js";
 import { AbortError, ProviderError, SetupError } from "../core/errors.js";
@@ -21,14 +22,6 @@ import { reuse } from "./reuse.js";
 import { StopRule } from "./stop-rule.js";
 import type { BulkInput, BulkOptions, BulkResult } from "./types.js";
 
-const DEFAULT_CONCURRENCY = 4;
-
-export interface Events {
-  stop(error: unknown): void;
-  /** `capacity` has grown. */
-  onRoom(): void;
-}
-
 export interface Finished {
   result: BulkResult<unknown>;
   /** What this run paid for it. */
@@ -36,10 +29,11 @@ export interface Finished {
 }
 
 export class Runner {
-  private readonly controller = new AbortController();
+  /** Aborts the calls in flight. */
+  readonly controller = new AbortController();
   private readonly pacer: Pacer;
   private readonly pacing: Settings;
-  private readonly batches: Batches | undefined;
+  readonly batches: Batches | undefined;
   private readonly stopRule: StopRule;
   /** Kept while the model and the context are the same objects, so that what tools write in a context changes no key. */
   private setup: { model: Model; context: unknown; digest: string; hasContext: boolean } | undefined;
@@ -48,12 +42,12 @@ export class Runner {
     private readonly stub: Stub,
     private readonly options: BulkOptions,
     private readonly journal: Journal | undefined,
-    private readonly events: Events,
+    private readonly pool: Pool,
   ) {
-    const { concurrency = DEFAULT_CONCURRENCY, perMinute, via } = options;
-    this.pacer = new Pacer(concurrency, perMinute, events.onRoom);
+    this.pacer = new Pacer(pool, options);
     this.pacing = { middleware: [this.pacer.middleware] };
-    this.batches = via || journal?.submitted.size ? new Batches(concurrency, journal, events) : undefined;
+    const { concurrency } = this.pacer;
+    this.batches = options.via || journal?.submitted.size ? new Batches(concurrency, journal, pool) : undefined;
     this.stopRule = new StopRule(concurrency, Boolean(journal?.hasResults));
   }
 
@@ -63,8 +57,8 @@ export class Runner {
     return Math.min(this.pacer.capacity + (this.batches?.waiting ?? 0), MAX_OPEN_CALLS);
   }
 
-  /** Gives nothing for a call that the job's end cut short, and throws what must end the job. */
-  async run({ id, args }: BulkInput<readonly unknown[]>): Promise<Finished | undefined> {
+  /** Throws what must end the job. */
+  async run({ id, args }: BulkInput<readonly unknown[]>): Promise<Finished> {
     const invalidInput = (error: unknown): Finished => ({
       result: { id, ok: false, error, usage: noUsage(), isReused: false },
       paid: noUsage(),
@@ -111,7 +105,7 @@ export class Runner {
     return shortKey + this.setup.digest;
   }
 
-  private async ask(record: CallRecord, job: Job, model: Model): Promise<Finished | undefined> {
+  private async ask(record: CallRecord, job: Job, model: Model): Promise<Finished> {
     const { id, onStep } = record;
     const onAnswer: Job["onAnswer"] = (text, dialect) => {
       answer = { text, dialect };
@@ -130,8 +124,8 @@ export class Runner {
       record.saveResult(answer as WrittenAnswer, job);
       return { result: { id, ok: true, value, usage: record.usage, isReused: false }, paid: record.paid };
     } catch (error) {
-      const isAborted = error instanceof AbortError && job.settings.signals?.some(({ aborted }) => aborted);
-      if (isAborted || this.pacer.wasStopped(error) || this.batches?.wasStopped(error)) {
+      const signals = [this.pool.stopped, ...(job.settings.signals ?? [])];
+      if (error instanceof AbortError && signals.some(({ aborted }) => aborted)) {
         record.saveAbort();
         // This changes nothing if the job has stopped already.
         throw error;
@@ -140,7 +134,7 @@ export class Runner {
       const verdict = this.stopRule.addFailure(error, record.earlier?.type === "failure");
       if (verdict === "fatal") throw error;
       // A batch's failures have all happened by now, so stopping would spare nothing.
-      if (verdict && !this.options.via) this.events.stop(error);
+      if (verdict && !this.options.via) this.pool.stop(error);
       return { result: { id, ok: false, error, usage: record.usage, isReused: false }, paid: record.paid };
     }
   }
@@ -169,23 +163,5 @@ export class Runner {
       return reply ? guardReply(model, request, reply) : next();
     };
     return { middleware: [collectFirst, pacer.middleware] };
-  }
-
-  endOfInputs(): void {
-    this.batches?.endOfInputs();
-  }
-
-  /** Requests that wait for their turn, or for a batch, are dropped. */
-  stopSending(): void {
-    this.pacer.stop();
-    this.batches?.stop();
-  }
-
-  abort(): void {
-    this.controller.abort();
-  }
-
-  async close(cancelsBatches: boolean): Promise<void> {
-    await this.batches?.close(cancelsBatches);
   }
 }

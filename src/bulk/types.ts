@@ -1,4 +1,5 @@
 import type { Usage } from "../core/model.js";
+import type { Pace } from "./pacer.js";
 
 export interface BulkInput<Args> {
   /** Unique in the job, and the same in each run of it. */
@@ -26,16 +27,12 @@ export interface BulkProgress {
   secondsLeft: number | undefined;
 }
 
-export interface BulkOptions {
+export interface BulkOptions extends Pace {
   /** A file that keeps each result, so that another run asks only for the rest. */
   journal?: string | URL;
   /** Identifies the call's `context` in the journal, as a tenant's id would. Needed if that is not plain JSON. */
   contextKey?: string;
-  /** The most calls at one time or, in a batch, the most that run tools and checks. Default: 4. */
-  concurrency?: number;
-  /** The most requests in a minute, retries and tools' steps included. They are spaced evenly. */
-  perMinute?: number;
-  /** Sends the requests through OpenAI's or Anthropic's batch API. */
+  /** Sends the requests through OpenAI's or Anthropic's batch API. `concurrency` then limits the tools and checks. */
   via?: "batch";
   /** Ends the job with an `AbortError`. A provider's batch goes on, and the next run collects it. */
   signal?: AbortSignal;

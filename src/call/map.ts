@@ -1,5 +1,6 @@
 import { throwIfAborted } from "../core/abort.js";
 import { checkWholeNumber, withOptions } from "./options.js";
+import { DEFAULT_CONCURRENCY, Pool } from "./pool.js";
 import { configure, isStub } from "./stub.js";
 
 export type MapResult<Input, T> = { input: Input; ok: true; value: T } | { input: Input; ok: false; error: unknown };
@@ -23,8 +24,6 @@ export interface MapOptions<Input, T> {
   signal?: AbortSignal;
 }
 
-const DEFAULT_CONCURRENCY = 4;
-
 /** Calls a stub, or a function that calls stubs, with each input. Gives a value or an error for each, in order. */
 export async function map<Input, T>(
   stub: (input: Input) => PromiseLike<T>,
@@ -35,34 +34,21 @@ export async function map<Input, T>(
   checkWholeNumber("concurrency", concurrency, 1);
   const call = signal ? cancellable(stub, signal) : stub;
   const list = [...inputs];
-  const queue = list.entries();
   const results = new Array<MapResult<Input, T>>(list.length);
   const counts = { done: 0, failed: 0, total: list.length };
-  const callbackErrors: unknown[] = [];
-
-  const attempt = async (input: Input): Promise<MapResult<Input, T>> => {
+  await new Pool(() => concurrency).run(list.entries(), async ([index, input]) => {
+    let result: MapResult<Input, T>;
     try {
       throwIfAborted(signal);
-      return { input, ok: true, value: await call(input) };
+      result = { input, ok: true, value: await call(input) };
     } catch (error) {
-      return { input, ok: false, error };
+      result = { input, ok: false, error };
+      counts.failed++;
     }
-  };
-  const work = async (): Promise<void> => {
-    for (const [index, input] of queue) {
-      if (callbackErrors.length > 0) return;
-      const result = await attempt(input);
-      results[index] = result;
-      counts.done++;
-      if (!result.ok) counts.failed++;
-      await onProgress?.({ result, index, ...counts });
-    }
-  };
-  const workers = Array.from({ length: Math.min(concurrency, list.length) }, () =>
-    work().catch((error) => callbackErrors.push(error)),
-  );
-  await Promise.all(workers);
-  if (callbackErrors.length > 0) throw callbackErrors[0];
+    results[index] = result;
+    counts.done++;
+    await onProgress?.({ result, index, ...counts });
+  });
   return results;
 }
 

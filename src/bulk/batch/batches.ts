@@ -1,4 +1,7 @@
 // Stands in for a model: it gathers the requests of many calls, and answers them from the provider's batches.
+import { setMaxListeners } from "node:events";
+import type { Pool } from "../../call/pool.js";
+import { throwIfAborted } from "../../core/abort.js";
 import { AbortError, SetupError } from "../../core/errors.js";
 import type { Model, ModelReply, ModelRequest, Wire } from "../../core/model.js";
 import type { Journal, Submission } from "../journal.js";
@@ -16,7 +19,6 @@ const GATHERING_MS = 60_000;
 
 export class Batches {
   private parts: { api: BatchApi; collector: Collector; submitter: Submitter } | undefined;
-  private readonly stopped = new AbortController();
   /** Requests that have gathered: under the submission that an earlier run put them in, or else under `undefined`. */
   private readonly gathered = new Map<Submission | undefined, Request[]>();
   /** Calls whose result has come take turns to go on, as they may run tools. */
@@ -29,8 +31,15 @@ export class Batches {
   constructor(
     private readonly concurrency: number,
     private readonly journal: Journal | undefined,
-    private readonly events: { stop(error: unknown): void; onRoom(): void },
-  ) {}
+    private readonly pool: Pool,
+  ) {
+    // Each batch that is polled listens to it.
+    setMaxListeners(0, pool.stopped);
+    pool.stopped.addEventListener("abort", () => {
+      clearTimeout(this.timer);
+      for (const reject of this.rejections) reject(new AbortError(pool.stopped.reason));
+    });
+  }
 
   /** How many calls wait for a batch. */
   get waiting(): number {
@@ -42,7 +51,7 @@ export class Batches {
     const { api } = this.connect(model);
     const wire = model.wire as Wire;
     const response = await new Promise<string>((resolve, reject) => {
-      if (this.stopped.signal.aborted) return reject(new AbortError(this.stopped));
+      throwIfAborted(this.pool.stopped);
       const answer: Request["answer"] = (result) => {
         this.answered.push(() => {
           this.rejections.delete(reject);
@@ -57,7 +66,7 @@ export class Batches {
       this.rejections.add(reject);
       this.timer ??= setTimeout(() => this.flush(), GATHERING_MS);
       this.advance();
-      this.events.onRoom();
+      this.pool.wake();
     });
     return wire.read(response, request);
   }
@@ -76,17 +85,6 @@ export class Batches {
     this.advance();
   }
 
-  stop(): void {
-    clearTimeout(this.timer);
-    this.stopped.abort();
-    for (const reject of this.rejections) reject(new AbortError(this.stopped));
-    this.rejections.clear();
-  }
-
-  wasStopped(error: unknown): boolean {
-    return error instanceof AbortError && error.cause === this.stopped;
-  }
-
   /** A submission that is under way is awaited, so that the journal has its id. */
   async close(cancels: boolean): Promise<void> {
     await this.parts?.submitter.idle;
@@ -95,17 +93,17 @@ export class Batches {
 
   private connect(model: Model): NonNullable<Batches["parts"]> {
     if (this.parts) return this.parts;
-    const { journal, stopped, events } = this;
+    const { journal, pool } = this;
     const api = batchApiOf(model);
-    const collector = new Collector(api, journal, stopped.signal);
-    const submitter = new Submitter(api, collector, journal, stopped.signal, events.stop, () => this.advance());
+    const collector = new Collector(api, journal, pool.stopped);
+    const submitter = new Submitter(api, collector, journal, pool, () => this.advance());
     this.parts = { api, collector, submitter };
     return this.parts;
   }
 
   /** Lets answered calls go on and, once every call waits and no input can be read, sends what has gathered. */
   private advance(): void {
-    if (this.stopped.signal.aborted) return;
+    if (this.pool.stopped.aborted) return;
     const busy = (): number => this.open - this.waiting;
     while (busy() < this.concurrency && this.answered.length > 0) this.answered.pop()?.();
     const canGrow = busy() > 0 || this.parts?.collector.isReading || (!this.hasAllInputs && this.open < MAX_OPEN_CALLS);

@@ -1,5 +1,4 @@
 // Waits for submitted batches to end, and hands out their results.
-import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { withSignal } from "../../core/abort.js";
 import { ProviderError } from "../../core/errors.js";
@@ -24,9 +23,7 @@ export class Collector {
     private readonly api: BatchApi,
     private readonly journal: Journal | undefined,
     private readonly signal: AbortSignal,
-  ) {
-    setMaxListeners(0, signal);
-  }
+  ) {}
 
   /** Whether a batch has given some of its results, and more are to come. */
   get isReading(): boolean {

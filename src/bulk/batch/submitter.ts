@@ -1,6 +1,7 @@
 // Sends requests to the provider, in batches of a size that it takes, and sees that each gets a result.
 import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
+import type { Pool } from "../../call/pool.js";
 import { ProviderError } from "../../core/errors.js";
 import type { Journal, Submission } from "../journal.js";
 import { type BatchApi, isQueueFull, unanswered } from "./api.js";
@@ -33,14 +34,13 @@ export class Submitter {
     private readonly api: BatchApi,
     private readonly collector: Collector,
     private readonly journal: Journal | undefined,
-    private readonly signal: AbortSignal,
-    private readonly stopJob: (error: unknown) => void,
+    private readonly pool: Pool,
     private readonly onCollected: () => void,
   ) {}
 
   send(requests: Request[]): void {
     this.queue = this.queue.concat(requests);
-    this.idle = this.idle.then(() => this.submitAll()).catch(this.stopJob);
+    this.idle = this.idle.then(() => this.submitAll()).catch(this.pool.stop);
   }
 
   /** Answers requests from a batch that an earlier run submitted. */
@@ -53,7 +53,7 @@ export class Submitter {
   private async submitAll(): Promise<void> {
     while (this.queue.length > 0) {
       if (this.maxRequests) await Promise.all(this.following);
-      if (this.signal.aborted) return;
+      if (this.pool.stopped.aborted) return;
       await this.submit(...this.nextBatch());
     }
   }
@@ -124,7 +124,7 @@ export class Submitter {
       .collect(submission, waiting)
       .then((error) => onEnd([...waiting.values()], error))
       .then(this.onCollected)
-      .catch(this.stopJob)
+      .catch(this.pool.stop)
       .finally(() => this.following.delete(following));
     this.following.add(following);
   }
@@ -137,7 +137,7 @@ export class Submitter {
       const limit = Number(/Limit: ([\d,]+)/.exec(error.message)?.[1]?.replaceAll(",", ""));
       if (Buffer.byteLength(only.write()) > limit) return only.answer({ error });
       if (++this.setbacks > MAX_SETBACKS) throw error;
-      await setTimeout(FULL_QUEUE_MS * this.setbacks, undefined, { signal: this.signal });
+      await setTimeout(FULL_QUEUE_MS * this.setbacks, undefined, { signal: this.pool.stopped });
     }
     this.send(requests);
   }
