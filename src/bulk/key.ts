@@ -5,6 +5,7 @@ import type { Job } from "../call/job.js";
 import { writeExamples } from "../call/request.js";
 import { fingerprint, isPlain } from "../codec/decode/equality.js";
 import { NEUTRAL } from "../codec/encode/encode.js";
+import { isBuiltIn } from "../core/built-ins.js";
 import type { JsonSchema } from "../core/json.js";
 import type { Model } from "../core/model.js";
 import { serializeReply } from "../function-schema/function-schema.js";
@@ -59,24 +60,24 @@ export function writeArgument(argument: unknown): unknown {
   const seen = new Map<unknown, number>();
   return JSON.stringify([argument], function (this: Record<string, unknown>, key, value) {
     const given = this[key];
-    if (given instanceof Uint8Array) return digest(given);
+    if (isBuiltIn(given, Uint8Array)) return digest(given);
     if (typeof value === "bigint") return `${value}n`;
-    if (value instanceof RegExp || (typeof value === "number" && !Number.isFinite(value)))
+    if (isBuiltIn(value, RegExp) || (typeof value === "number" && !Number.isFinite(value)))
       return { [typeof value]: String(value) };
     if (typeof value !== "object" || value === null) return value;
     if (seen.has(value)) return `again ${seen.get(value)}`;
     seen.set(value, seen.size);
-    return value instanceof Map || value instanceof Set ? [...value] : value;
+    return isBuiltIn(value, Map) || isBuiltIn(value, Set) ? [...value] : value;
   });
 }
 
 /** Whether a value holds a function, or an instance whose private fields `writeArgument` cannot see. */
 export function mayHideState(value: unknown, seen = new Set<unknown>()): boolean {
   if (typeof value !== "object" || value === null || seen.has(value)) return typeof value === "function";
-  if (value instanceof Uint8Array || value instanceof Date || value instanceof RegExp || value instanceof URL)
+  if (isBuiltIn(value, Uint8Array) || isBuiltIn(value, Date) || isBuiltIn(value, RegExp) || isBuiltIn(value, URL))
     return false;
   seen.add(value);
-  const isCollection = Array.isArray(value) || value instanceof Map || value instanceof Set;
+  const isCollection = Array.isArray(value) || isBuiltIn(value, Map) || isBuiltIn(value, Set);
   if (!isCollection && !isPlain(value)) return true;
   return (isCollection ? [...value] : Object.values(value)).some((inner) => mayHideState(inner, seen));
 }

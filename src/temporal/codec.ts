@@ -3,6 +3,7 @@ import type { Contract } from "../codec/contract.js";
 import { RelayedReader } from "../codec/decode/relayed-reader.js";
 import { type At, describe, formatPath } from "../codec/decode/walker.js";
 import { encodeValue, NEUTRAL } from "../codec/encode/encode.js";
+import { isBuiltIn } from "../core/built-ins.js";
 import { describeIssues, type Issue, SerializeError } from "../core/errors.js";
 
 /** The generated contract is of `{ [activity]?: Message }`. */
@@ -75,7 +76,7 @@ function changedTypes(sent: unknown, read: unknown, path: At[], seen = new Set<u
   if (typeof sent !== "object" || ArrayBuffer.isView(sent) || seen.has(read)) return [];
   // A registered type's values may hold cycles.
   seen.add(read);
-  const partsOf = (value: object): object => (value instanceof Map || value instanceof Set ? [...value] : value);
+  const partsOf = (value: object): object => (isBuiltIn(value, Map) || isBuiltIn(value, Set) ? [...value] : value);
   const [ours, theirs] = [partsOf(sent), partsOf(read)];
   return Object.entries(theirs).flatMap(([key, part]) =>
     changedTypes(Reflect.get(ours, key), part, [...path, Array.isArray(ours) ? Number(key) : key], seen),
