@@ -1,5 +1,6 @@
 // Keys that a type doesn't declare: which are another spelling, which may be a slip, and which are something else.
 import { isObject, type JsonObject, setOwn } from "../../core/json.js";
+import { editsBetween } from "../../core/spelling.js";
 import { sameValue } from "./equality.js";
 import { caseMatters } from "./literals.js";
 
@@ -98,7 +99,8 @@ function resembles(first: string, second: string): boolean {
   if (a.length > 2 && a[0] === b[0] && (b.startsWith(a) || (!/.[aeiou]/.test(a) && isSubsequence(a, b)))) return true;
   if (a.length > 4 && b.endsWith(a)) return true;
   // Short words that rhyme, as `rate` and `date` do, are two words.
-  return isWithinEdits(a, b, b.length > 7 ? 2 : b.length > (a[0] === b[0] || a.length < b.length ? 3 : 4) ? 1 : 0);
+  const most = b.length > 7 ? 2 : b.length > (a[0] === b[0] || a.length < b.length ? 3 : 4) ? 1 : 0;
+  return b.length - a.length <= most && editsBetween(a, b) <= most;
 }
 
 /** In lower case, and roughly in the singular. */
@@ -112,13 +114,4 @@ function isSubsequence(part: string, whole: string): boolean {
   let found = 0;
   for (const letter of whole) if (letter === part[found]) found++;
   return found === part.length;
-}
-
-/** An edit adds, drops or changes a letter, or swaps two. */
-function isWithinEdits(a: string, b: string, edits: number): boolean {
-  if (a === b) return true;
-  if (edits === 0 || Math.abs(a.length - b.length) > edits) return false;
-  if (a[0] === b[0]) return isWithinEdits(a.slice(1), b.slice(1), edits);
-  const without = (inA: number, inB: number): boolean => isWithinEdits(a.slice(inA), b.slice(inB), edits - 1);
-  return without(1, 0) || without(0, 1) || without(1, 1) || (a[0] === b[1] && a[1] === b[0] && without(2, 2));
 }
