@@ -63,12 +63,14 @@ export class Characters {
   /** Each character in the form that all of its forgiven spellings share. */
   readonly plain: string[] = [];
   /** Where each starts and ends in the text. What lies between two is invisible. */
-  readonly starts: number[] = [];
-  readonly ends: number[] = [];
+  readonly starts: Int32Array;
+  readonly ends: Int32Array;
   /** For each offset of the text, 1 if a number goes on there. */
   private insideNumber: Uint8Array | undefined;
 
   constructor(readonly text: string) {
+    this.starts = new Int32Array(text.length);
+    this.ends = new Int32Array(text.length);
     const known = new Map<string, string>();
     for (let at = 0; at < text.length; ) {
       const code = text.charCodeAt(at);
@@ -89,12 +91,13 @@ export class Characters {
       }
       at += written.length;
     }
+    this.starts = this.starts.subarray(0, this.plain.length);
   }
 
   private add(plain: string, start: number, end: number): void {
-    this.plain.push(plain);
-    this.starts.push(start);
-    this.ends.push(end);
+    const index = this.plain.push(plain) - 1;
+    this.starts[index] = start;
+    this.ends[index] = end;
   }
 
   /** A character as the text spells it, up to the next one. */

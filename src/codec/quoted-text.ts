@@ -23,14 +23,17 @@ export class Passages {
   private readonly characters: Characters;
   private readonly index: SubstringIndex;
   /** For each offset in the index, the character that it is a part of. */
-  private readonly owners: number[] = [];
+  private readonly owners: Int32Array;
 
   constructor(readonly text: string) {
     this.characters = new Characters(text);
     const { plain } = this.characters;
-    this.index = new SubstringIndex(plain.filter(isSearched).join(""));
+    const searched = plain.filter(isSearched).join("");
+    this.index = new SubstringIndex(searched);
+    this.owners = new Int32Array(searched.length);
+    let offset = 0;
     plain.forEach((character, index) => {
-      if (isSearched(character)) for (let unit = 0; unit < character.length; unit++) this.owners.push(index);
+      if (isSearched(character)) for (let unit = 0; unit < character.length; unit++) this.owners[offset++] = index;
     });
   }
 
