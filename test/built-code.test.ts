@@ -1,12 +1,14 @@
-// What an earlier version generated must keep running, so these files are never built again.
-import { readdirSync, readFileSync } from "node:fs";
+// Published libraries hold generated code. One frozen build of the current format must keep running: where a change
+// breaks it, give `CODE_FORMAT` the next number, and freeze a build of that in its place.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, describe, expect, test } from "vitest";
+import { CODE_FORMAT } from "../src/codec/code-format.js";
 import { chatServer } from "./support/chat-server.js";
-import { declaim, project, providers, ROOT } from "./support/compile.js";
+import { compile, declaim, project, providers, ROOT } from "./support/compile.js";
 
-const BUILT = join(ROOT, "test/data/built");
+const BUILT = join(ROOT, `test/data/built/format-${CODE_FORMAT}.js`);
 
 const server = await chatServer();
 afterAll(() => server.close());
@@ -19,8 +21,8 @@ async function collect(stream) {
   return items;
 }
 
-describe.each(readdirSync(BUILT).filter((name) => name.endsWith(".js")))("the build in %s", async (name) => {
-  const folder = project({ "main.js": readFileSync(join(BUILT, name), "utf8") });
+describe("the frozen build", async () => {
+  const folder = project({ "main.js": readFileSync(BUILT, "utf8") });
   const main = await import(pathToFileURL(join(folder, "main.js")).href);
   const call = (stub, ...args) => declaim.configure(main[stub], { model, context: 2 })(...args);
 
@@ -48,11 +50,44 @@ describe.each(readdirSync(BUILT).filter((name) => name.endsWith(".js")))("the bu
       expect(sent).toContain(part);
   });
 
+  test("renders its blocks, binds its type parameter and checks its quote", async () => {
+    server.reply('{"said":"Rome"}', '{"said":"Oslo","more":[1]}');
+    expect(await call("find", "To Oslo", ["Look"], main.numbers)).toEqual({ said: "Oslo", more: [1] });
+    expect(server.requests.at(-1).messages.map(({ content }) => content)).toContain("Look. To Oslo");
+    expect(main.priceTool.parameters.required).toEqual(["item"]);
+  });
+
   test("hands over tool calls, and streams", async () => {
     server.reply(PRICE, "Hello", '{"value":[{"cents":1},{"cents":2}]}', PRICE);
     expect((await (await call("choose")).run()).cents).toBe(6);
     expect(await call("words").text()).toBe("Hello");
     expect((await collect(call("prices"))).map(({ cents }) => cents)).toEqual([1, 2]);
     expect(await collect(call("parts"))).toMatchObject([{ name: "price" }]);
+  });
+});
+
+describe("code of another format", async () => {
+  const { errors, read } = compile(`
+    import { inspect, schemaOf, tool } from "declaim";
+    import { schemaOf as clientSchemaOf } from "declaim/client";
+    import { activities } from "declaim/temporal";
+    interface Order { total: number }
+    /** @prompt Go. */
+    declare function order(): Promise<Order>;
+    function price(item: string) { return item.length; }
+    export const uses = {
+      schema: () => schemaOf<Order>(),
+      stub: () => inspect(order).output,
+      tool: () => tool(price),
+      client: () => clientSchemaOf<Order>(),
+      activities: () => activities({ order }),
+    };`);
+  const code = read("main.js").replaceAll(`codeFormat: ${CODE_FORMAT}`, `codeFormat: ${CODE_FORMAT + 1}`);
+  const { uses } = await import(pathToFileURL(join(project({ "main.js": code }), "main.js")).href);
+
+  test.each(["schema"])("says what to rebuild, at the use of its %s", (use) => {
+    expect(errors).toEqual([]);
+    expect(uses[use]).toThrow(declaim.SetupError);
+    expect(uses[use]).toThrow(/was built by another version of declaim.*Rebuild the project or package/);
   });
 });

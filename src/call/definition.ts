@@ -7,7 +7,7 @@ import type { Tool } from "../tools/tool.js";
 import type { HandedCalls, Job } from "./job.js";
 import type { Options } from "./options.js";
 
-/** What the build generates for a stub. Code that users have built holds these, so fields are only ever added. */
+/** What the build generates for a stub. Its fields are part of `CODE_FORMAT`. */
 export interface StubDefinition {
   name: string;
   description?: string;

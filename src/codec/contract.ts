@@ -2,8 +2,10 @@ import type { JsonSchema } from "../core/json.js";
 import type { Decoder } from "./decode/reader.js";
 import type { Encoder } from "./encode/writer.js";
 
-/** What the build generates for a type. Code that users have built holds these, so fields are only ever added. */
+/** What the build generates for a type. Its fields are part of `CODE_FORMAT`. */
 export interface Contract {
+  /** The `CODE_FORMAT` of the build. Every stub, tool and schema has a contract, so every format keeps this field. */
+  codeFormat?: number;
   name: string;
   description?: string;
   parameters: JsonSchema;

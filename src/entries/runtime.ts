@@ -1,4 +1,4 @@
-// "declaim/runtime": what generated code imports. Users' built code relies on it, so nothing here is ever removed.
+// "declaim/runtime": what generated code imports. Its exports are part of `CODE_FORMAT`.
 import { SetupError } from "../core/errors.js";
 
 export { attach, call } from "../call/stub.js";

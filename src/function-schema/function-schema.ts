@@ -1,3 +1,4 @@
+import { checkCodeFormat } from "../codec/code-format.js";
 import type { Contract } from "../codec/contract.js";
 import { sameValue } from "../codec/decode/equality.js";
 import { writeJson } from "../codec/decode/json-text.js";
@@ -145,5 +146,5 @@ export function notCompiled(what: string): SetupError {
 export function schemaOf<T>(): FunctionSchema<T>;
 export function schemaOf<T>(generated?: () => Contract): FunctionSchema<T> {
   if (!generated) throw notCompiled("schemaOf<T>()");
-  return toFunctionSchema(generated());
+  return toFunctionSchema(checkCodeFormat(generated()));
 }

@@ -8,7 +8,7 @@ import type { Example } from "./turn.js";
 
 type Piece = string | Attachment;
 
-/** What generated templates call. Its public methods are used by code that users have built, so they never change. */
+/** What generated templates call. Its public methods are part of `CODE_FORMAT`. */
 export class Prompt {
   constructor(private readonly settings: WriteSettings) {}
 

@@ -1,3 +1,4 @@
+import { CODE_FORMAT } from "../../src/codec/code-format.js";
 import { isObject, type JsonSchema } from "../../src/core/json.js";
 import type { Shape } from "../plan/shape.js";
 import { list, literal, objectOf, pascal } from "./code.js";
@@ -27,6 +28,7 @@ export class Contracts {
     const schema = known ?? rootSchema(shape, fallbackName);
     const hint = pascal(schema.name);
     const contract = objectOf([
+      ["codeFormat", String(CODE_FORMAT)],
       ...Object.entries(schema).map(
         ([key, value]) =>
           [

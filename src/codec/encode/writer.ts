@@ -30,7 +30,7 @@ const COLLECTION_KEPT = 2;
 const EXACT_MATCH = 2;
 const LOOSE_MATCH = 1;
 
-/** What generated encoders call. Its public methods are used by code that users have built, so they never change. */
+/** What generated encoders call. Its public methods are part of `CODE_FORMAT`. */
 export class Writer extends Walker {
   /** Plain data is read back the same by whichever member wrote it. */
   protected override tieIsError(converted: number): boolean {

@@ -1,5 +1,5 @@
-// The source of 0.1.js, which is its build by declaim 0.1. Later versions must run that file unchanged.
-import { type Message, type OneOf, registerType, schemaOf, type TextStream, type ToolCall, type ToolContext, type tags } from "declaim";
+// The source of format-1.js, its build by release 7b573f6. That file must run unchanged while `CODE_FORMAT` is 1.
+import { type FunctionSchema, type Message, type OneOf, type Quote, registerType, schemaOf, type TextStream, type ToolCall, type ToolContext, type tags, tool } from "declaim";
 
 export class Money {
   #cents: number;
@@ -81,3 +81,9 @@ export declare function prices(): AsyncIterable<Money>;
  * @tools price
  */
 export declare function parts(): AsyncIterable<TextStream | ToolCall>;
+
+export const priceTool = tool(price);
+export const numbers = schemaOf<number[]>();
+
+/** @prompt {#if hints}{#each hints as hint}{hint}. {/each}{/if}{text} */
+export declare function find<T>(text: string, hints: string[], more: FunctionSchema<T>): Promise<{ said: string & Quote<"text">; more?: T }>;

@@ -1,5 +1,5 @@
-// A program written against release 2d97967. program.js is that release's build of it, and the JSON files are what
-// that release recorded, saved and returned. None of them is ever made again.
+// A program written against release 2d97967. The JSON files are what that release recorded, saved and returned.
+// None of them is ever made again.
 import { Chat, configure, fallback, type Model, type OneOf, run, schemaOf, stream, type TextStream, type ToolContext, tool, withOptions } from "declaim";
 import { anthropic } from "declaim/anthropic";
 import { compatible, deepseek, gemini, llamacpp, mistral, ollama, openai, openrouter, vllm, xai } from "declaim/openai";

@@ -4,8 +4,9 @@ var $choose = /* @__PURE__ */ $declaim.attach(choose, $defineChoose);
 var $words = /* @__PURE__ */ $declaim.attach(words, $defineWords);
 var $prices = /* @__PURE__ */ $declaim.attach(prices, $definePrices);
 var $parts = /* @__PURE__ */ $declaim.attach(parts, $defineParts);
-// The source of 0.1.js, which is its build by declaim 0.1. Later versions must run that file unchanged.
-import { registerType, schemaOf } from "declaim";
+var $find = /* @__PURE__ */ $declaim.attach(find, $defineFind);
+// The source of format-1.js, its build by release 7b573f6. That file must run unchanged while `CODE_FORMAT` is 1.
+import { registerType, schemaOf, tool } from "declaim";
 import * as $fromOpenai from "declaim/openai";
 import * as $predicates from "declaim/predicates";
 export class Money {
@@ -70,6 +71,12 @@ export function prices(...args) {
  */
 export function parts(...args) {
     return $declaim.call($parts ?? $defineParts, args);
+}
+export const priceTool = tool(price, $toolPrice2);
+export const numbers = schemaOf($schemaOfResult);
+/** @prompt {#if hints}{#each hints as hint}{hint}. {/each}{/if}{text} */
+export function find(...args) {
+    return $declaim.call($find ?? $defineFind, args);
 }
 function $getExample() {
     return example;
@@ -164,6 +171,7 @@ function $defineQuote() {
     choices: (args) => ({ shops: args[0] }),
     tools: () => [$declaim.tool($getPrice(), $toolPrice)],
     check: (value, args) => $getIsCheap()(value, ...args),
+    checkStub: () => $getIsCheap(),
     options: { retries: 1 },
   };
 }
@@ -283,116 +291,199 @@ function $defineParts() {
     tools: () => [$declaim.tool($getPrice(), $toolPrice)],
   };
 }
-function $schemaOfEverything() {
+function $schemaOfFind() {
   return {
-    name: "Everything",
+    name: "find",
     parameters: {
       type: "object",
       properties: {
-        text: { type: "string", format: "email" },
-        count: { type: "integer", minimum: 0, maximum: 255 },
-        flag: { type: "boolean" },
-        level: { type: "string", enum: ["low", "high"] },
-        size: { type: "string", pattern: "^-?[0-9]+(?:\\.[0-9]+)?(?:[eE][+-]?[0-9]+)?px$" },
-        big: { type: "string", pattern: "^-?(0|[1-9][0-9]*)$" },
-        at: { type: "string", format: "date-time" },
-        link: { type: "string", format: "uri" },
-        bytes: { type: "string", contentEncoding: "base64" },
-        any: {},
-        pair: {
-          type: "array",
-          prefixItems: [{ type: "string" }, { type: "number" }],
-          minItems: 1,
-          items: false,
-          maxItems: 2,
+        said: {
+          type: "string",
+          $comment: "Quote:text",
+          description: "Copied exactly from the given text.",
         },
-        set: { type: "array", items: { type: "number" }, uniqueItems: true },
-        map: {
-          type: "array",
-          items: {
-            type: "object",
-            properties: { key: { type: "string" }, value: { $ref: "#/$defs/money" } },
-            required: ["key", "value"],
-            additionalProperties: false,
-          },
-        },
-        record: { type: "object", additionalProperties: { type: "number" } },
-        open: {
-          type: "object",
-          properties: { known: { type: "string" } },
-          required: ["known"],
-          additionalProperties: { type: "string" },
-        },
-        mixed: {
-          type: "array",
-          items: {
-            anyOf: [
-              {
-                type: "object",
-                properties: { kind: { type: "string", enum: ["a"] } },
-                required: ["kind"],
-                additionalProperties: false,
-              },
-              {
-                type: "object",
-                properties: { kind: { type: "string", enum: ["b"] }, n: { type: "number" } },
-                required: ["kind", "n"],
-                additionalProperties: false,
-              },
-              { type: "number" },
-              { type: "null" },
-            ],
-          },
-        },
-        point: {
-          anyOf: [
-            {
-              type: "object",
-              properties: { label: { type: "string" }, x: { type: "number" } },
-              required: ["x"],
-              additionalProperties: false,
-            },
-            { $ref: "#/$defs/money" },
-          ],
-        },
-        constructor: { type: "string" },
-        limit: { type: "number", default: 3 },
-        note: { anyOf: [{ type: "string" }, { type: "null" }] },
-        next: { $ref: "#" },
+        more: { $comment: "TypeParameter:T" },
       },
-      required: [
-        "text",
-        "count",
-        "flag",
-        "level",
-        "size",
-        "big",
-        "at",
-        "link",
-        "bytes",
-        "any",
-        "pair",
-        "set",
-        "map",
-        "record",
-        "open",
-        "mixed",
-        "point",
-        "constructor",
-      ],
+      required: ["said"],
       additionalProperties: false,
-      $defs: {
-        money: {
+    },
+    wrapped: false,
+    decode: $parseFind,
+    encode: $serializeFind,
+  };
+}
+function $defineFind() {
+  return {
+    name: "find",
+    output: $schemaOfFind(),
+    answer: "value",
+    messages: (args, prompt) => [
+      ...$declaim.compose("user", [
+        $declaim.isTrue(args[1]) ? [
+          $declaim.each(args[1], "hints", (item) => [prompt.text(item, $serializeString, "hint"), ". "]),
+        ] : [],
+        prompt.text(args[0], $serializeString, "text"),
+      ], {}),
+    ],
+    bind: $declaim.bindQuotes((args) => ({ text: args[0] }), $declaim.bindTypes((args) => ({ T: args[2] }))),
+  };
+}
+function $describeEverything() {
+  return {
+    type: "object",
+    properties: {
+      text: { type: "string", format: "email" },
+      count: { type: "integer", minimum: 0, maximum: 255 },
+      flag: { type: "boolean" },
+      level: { type: "string", enum: ["low", "high"] },
+      size: { type: "string", pattern: "^-?[0-9]+(?:\\.[0-9]+)?(?:[eE][+-]?[0-9]+)?px$" },
+      big: { type: "string", pattern: "^-?(0|[1-9][0-9]*)$" },
+      at: { type: "string", format: "date-time" },
+      link: { type: "string", format: "uri" },
+      bytes: { type: "string", contentEncoding: "base64" },
+      any: {},
+      pair: {
+        type: "array",
+        prefixItems: [{ type: "string" }, { type: "number" }],
+        minItems: 1,
+        items: false,
+        maxItems: 2,
+      },
+      set: { type: "array", items: { type: "number" }, uniqueItems: true },
+      map: {
+        type: "array",
+        items: {
           type: "object",
-          properties: { cents: { type: "number" } },
-          required: ["cents"],
+          properties: { key: { type: "string" }, value: { $ref: "#/$defs/money" } },
+          required: ["key", "value"],
           additionalProperties: false,
         },
       },
+      record: { type: "object", additionalProperties: { type: "number" } },
+      open: {
+        type: "object",
+        properties: { known: { type: "string" } },
+        required: ["known"],
+        additionalProperties: { type: "string" },
+      },
+      mixed: {
+        type: "array",
+        items: {
+          anyOf: [
+            {
+              type: "object",
+              properties: { kind: { type: "string", enum: ["a"] } },
+              required: ["kind"],
+              additionalProperties: false,
+            },
+            {
+              type: "object",
+              properties: { kind: { type: "string", enum: ["b"] }, n: { type: "number" } },
+              required: ["kind", "n"],
+              additionalProperties: false,
+            },
+            { type: "number" },
+            { type: "null" },
+          ],
+        },
+      },
+      point: {
+        anyOf: [
+          {
+            type: "object",
+            properties: { label: { type: "string" }, x: { type: "number" } },
+            required: ["x"],
+            additionalProperties: false,
+          },
+          { $ref: "#/$defs/money" },
+        ],
+      },
+      constructor: { type: "string" },
+      limit: { type: "number", default: 3 },
+      note: { anyOf: [{ type: "string" }, { type: "null" }] },
+      next: { $ref: "#" },
     },
+    required: [
+      "text",
+      "count",
+      "flag",
+      "level",
+      "size",
+      "big",
+      "at",
+      "link",
+      "bytes",
+      "any",
+      "pair",
+      "set",
+      "map",
+      "record",
+      "open",
+      "mixed",
+      "point",
+      "constructor",
+    ],
+    additionalProperties: false,
+    $defs: {
+      money: {
+        type: "object",
+        properties: { cents: { type: "number" } },
+        required: ["cents"],
+        additionalProperties: false,
+      },
+    },
+  };
+}
+function $schemaOfEverything() {
+  return {
+    name: "Everything",
+    parameters: $describeEverything(),
     wrapped: false,
     decode: $parseEverything,
     encode: $serializeEverything,
+  };
+}
+function $parseNumber(json, r, at) {
+  return r.number(json, at);
+}
+function $parseArrayNumber(json, r, at) {
+  return r.array(json, at, $parseNumber);
+}
+function $serializeNumber(value, w, at) {
+  return w.number(value, at);
+}
+function $serializeArrayNumber(value, w, at) {
+  return w.array(value, at, $serializeNumber);
+}
+function $schemaOfResult() {
+  return {
+    name: "result",
+    parameters: {
+      type: "object",
+      properties: { value: { type: "array", items: { type: "number" } } },
+      required: ["value"],
+      additionalProperties: false,
+    },
+    wrapped: true,
+    decode: $parseArrayNumber,
+    encode: $serializeArrayNumber,
+  };
+}
+function $toolPrice2() {
+  return {
+    input: $schemaOfPrice(),
+    toArguments: (input, context) => [$declaim.pick(input, ["item"]), context],
+    needsContext: true,
+    encodeResult: $serializeMoney,
+    output: () => ({
+      parameters: {
+        type: "object",
+        properties: { cents: { type: "number" } },
+        required: ["cents"],
+        additionalProperties: false,
+      },
+      wrapped: false,
+    }),
   };
 }
 function $parseQuoteFields(json, r) {
@@ -413,6 +504,25 @@ function $serializeMoney(value, w, at) {
 function $parseMoney(json, r, at) {
   return r.custom(json, at, $parseMoneyWire, $getMoney());
 }
+function $parseFindFields(json, r) {
+  const value = { said: $declaim.parseQuote(json.said, r, "said", "text", $parseString) };
+  if ($declaim.parameterAllowsNull("T") ? r.hasNullable(json.more) : r.has(json.more)) value.more = $declaim.parseParameter($declaim.parameterAllowsNull("T") ? r.unwrap(json.more) : json.more, r, "more", "T");
+  return value;
+}
+function $parseFind(json, r, at) {
+  return r.object(json, at, ["said", "more"], $parseFindFields, "optional");
+}
+function $serializeT(value, w, at) {
+  return $declaim.serializeParameter(value, w, at, "T");
+}
+function $serializeFindFields(value, w) {
+  const json = { said: w.string(value.said, "said") };
+  w.optional(json, "more", value.more, $serializeT, $declaim.parameterAllowsNull("T"));
+  return json;
+}
+function $serializeFind(value, w, at) {
+  return w.object(value, at, ["said", "more"], $serializeFindFields);
+}
 function $parseEverythingText(json, r, at) {
   const $input = r.string(json, at);
   if (!r.isWhole(json, $input)) return $input;
@@ -424,9 +534,6 @@ function $parseEverythingCount(json, r, at) {
   if (!r.isWhole(json, $input)) return $input;
   if (!($predicates.isTypeUint8($input))) return r.fail(json, at, "an integer from 0 to 255");
   return $input;
-}
-function $parseNumber(json, r, at) {
-  return r.number(json, at);
 }
 function $parseEverythingFields(json, r) {
   const value = {
@@ -485,9 +592,6 @@ function $serializeEverythingText(value, w, at) {
 }
 function $serializeEverythingCount(value, w, at) {
   return w.constrained(w.number(value, at), value, ($input) => ($predicates.isTypeUint8($input)));
-}
-function $serializeNumber(value, w, at) {
-  return w.number(value, at);
 }
 function $serializeEverythingFields(value, w) {
   const json = {
