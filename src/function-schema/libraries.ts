@@ -3,7 +3,7 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/sp
 import type { Checker, Verdict } from "../codec/json-schema/codec.js";
 import { FORMATS } from "../codec/json-schema/formats.js";
 import { normalize } from "../codec/json-schema/normalize.js";
-import type { Fault } from "../codec/json-schema/validation.js";
+import type { Fault } from "../codec/json-schema/validator.js";
 import { messageOf, SetupError } from "../core/errors.js";
 import type { JsonObject, JsonSchema } from "../core/json.js";
 

@@ -52,7 +52,7 @@ export function addTools<Request extends McpRequest>(
     const handle = async (input: JsonObject, request: Request): Promise<object> => {
       const { approve, ...given } = typeof options === "function" ? await options(request) : options;
       const settings = merge(toSettings(given), { signals: [request.mcpReq.signal], guards });
-      const call = (): Promise<Outcome> => answer(tool, input, String(request.mcpReq.id), approve);
+      const call = (): Promise<ToolAnswer> => answer(tool, input, String(request.mcpReq.id), approve);
       const { message, json } = await withSettings(settings, call, ownersScope);
       const { content: text, attachments = [], isError } = message;
       const content = [{ type: "text", text }, ...attachments.map(toBlock)];
@@ -71,14 +71,19 @@ function uncheckedInput({ "declaim.tool": { input } }: Tool): object {
   return { "~standard": { version: 1, vendor: "declaim", validate: (value: unknown) => ({ value }), jsonSchema } };
 }
 
-interface Outcome {
+interface ToolAnswer {
   message: Pick<ToolMessage, "content" | "attachments" | "isError">;
   /** The result as JSON data, if it has a type. */
   json?: unknown;
 }
 
 /** What this throws, the SDK gives to the caller as the tool's error. */
-async function answer(tool: Tool, input: JsonObject, id: string, approve: ServeOptions["approve"]): Promise<Outcome> {
+async function answer(
+  tool: Tool,
+  input: JsonObject,
+  id: string,
+  approve: ServeOptions["approve"],
+): Promise<ToolAnswer> {
   const { name, "declaim.tool": implementation } = tool;
   const { encodeResult } = implementation;
   let json: unknown;

@@ -7,7 +7,7 @@ import { serverSchema } from "../function-schema/schema-from.js";
 import { hash } from "../providers/shared/hash.js";
 import { type Tool, toTool } from "../tools/tool.js";
 import { callTool, listTools, type McpClient, type McpToolInfo } from "./client.js";
-import { resultReader } from "./read-result.js";
+import { readResult } from "./read-result.js";
 
 export interface McpToolsOptions {
   /** Put before each name, such as `"github_"`, to keep two servers' tools apart. */
@@ -58,10 +58,10 @@ function warn(_name: string, error: SetupError): void {
 /** A slip in a name would otherwise lose a tool, or let one run unapproved. */
 function isAmong(names: readonly string[], option: string, listed: McpToolInfo[]): (tool: McpToolInfo) => boolean {
   if (!Array.isArray(names)) throw new SetupError(`mcpTools: ${option} takes a list of names, or a function.`);
-  const known = listed.map(({ name }) => name);
-  const unknown = names.find((name) => !known.includes(name));
-  if (unknown === undefined) return ({ name }) => names.includes(name);
-  throw new SetupError(`mcpTools: ${option} names "${unknown}", but the server's tools are: ${known.join(", ")}.`);
+  const [wanted, known] = [new Set(names), new Set(listed.map(({ name }) => name))];
+  const unknown = names.find((name) => !known.has(name));
+  if (unknown === undefined) return ({ name }) => wanted.has(name);
+  throw new SetupError(`mcpTools: ${option} names "${unknown}", but the server's tools are: ${[...known].join(", ")}.`);
 }
 
 /** Names that every provider takes. None depends on the list's order, as saved chats and recordings hold them. */
@@ -95,6 +95,6 @@ function toolOf(client: McpClient, info: McpToolInfo, name: string, { needsAppro
     toArguments: (value, context) => [value, context],
     fn: (value: unknown, { signal }: { signal: AbortSignal }) => callTool(client, info, value, { signal, timeout }),
     needsApproval: typeof needsApproval === "function" ? (value) => needsApproval(info, value) : needsApproval,
-    toMessage: resultReader(info.outputSchema),
+    toMessage: (result) => readResult(result, info.outputSchema),
   });
 }

@@ -9,33 +9,28 @@ import type { Tool } from "../tools/tool.js";
 
 type Output = FunctionSchema<unknown> | undefined;
 
-const prepared = new WeakMap<object, Output>();
-
 /** `undefined` for a schema that `schemaFrom` refuses. A tool can do without one for its result. */
 export function enforceable(schema: object): Output {
-  if (prepared.has(schema)) return prepared.get(schema);
   try {
-    prepared.set(schema, serverSchema(schema));
+    return serverSchema(schema);
   } catch (error) {
-    if (!(error instanceof SetupError)) throw error;
-    prepared.set(schema, undefined);
+    if (error instanceof SetupError) return undefined;
+    throw error;
   }
-  return prepared.get(schema);
 }
 
-const served = new WeakMap<object, JsonSchema>();
+const served = new WeakMap<object, Output>();
 
 /** What a server says of a tool's result. Over HTTP it is asked for again with each request. */
 export function servedOutput({ "declaim.tool": { output, hasAttachments } }: Tool): Output {
   // Attachments travel beside the JSON, which then is not of the declared type.
   if (!output || hasAttachments) return undefined;
-  let schema = served.get(output);
-  if (!schema) {
+  if (!served.has(output)) {
     const contract = output();
-    schema = forEveryClient(contract.source?.schema ?? valueSchema(contract));
-    served.set(output, schema);
+    const schema = forEveryClient(contract.source?.schema ?? valueSchema(contract));
+    served.set(output, Object.keys(schema).length > 0 ? enforceable(schema) : undefined);
   }
-  return Object.keys(schema).length > 0 ? enforceable(schema) : undefined;
+  return served.get(output);
 }
 
 /** Clients check results against it, and must not refuse one that is right. */

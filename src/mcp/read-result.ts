@@ -10,22 +10,20 @@ import { mediaTypeOf } from "../prompt/attachments.js";
 import { attachmentMarker, type WrittenResult } from "../tools/result.js";
 import { enforceable } from "./output-schema.js";
 
-export function resultReader(outputSchema: JsonObject | undefined): (result: unknown) => WrittenResult {
-  return (result) => {
-    const { content, structuredContent, isError } = Object(result);
-    const blocks = new Blocks();
-    const texts = [content ?? []].flat().map((block) => blocks.read(block));
-    if (structuredContent != null && !texts.some((text) => holds(text, structuredContent)))
-      texts.push(JSON.stringify(structuredContent, (_, value) => blocks.markers.get(value) ?? value));
-    const problem = !isError && isObject(outputSchema) && mismatch(outputSchema, structuredContent);
-    if (problem) texts.push(`Note: the tool ran, but its result does not fit its own schema:\n${problem}`);
-    const { attachments } = blocks;
-    const text = texts.join("\n");
-    return {
-      content: isError ? text || "The tool failed." : texts.length > 0 ? text : "Done.",
-      ...(attachments.length > 0 && { attachments }),
-      ...(isError && { isError: true }),
-    };
+export function readResult(result: unknown, outputSchema: JsonObject | undefined): WrittenResult {
+  const { content, structuredContent, isError } = Object(result);
+  const blocks = new Blocks();
+  const texts = [content ?? []].flat().map((block) => blocks.read(block));
+  if (structuredContent != null && !texts.some((text) => holds(text, structuredContent)))
+    texts.push(JSON.stringify(structuredContent, (_, value) => blocks.markers.get(value) ?? value));
+  const problem = !isError && isObject(outputSchema) && mismatch(outputSchema, structuredContent);
+  if (problem) texts.push(`Note: the tool ran, but its result does not fit its own schema:\n${problem}`);
+  const { attachments } = blocks;
+  const text = texts.join("\n");
+  return {
+    content: isError ? text || "The tool failed." : texts.length > 0 ? text : "Done.",
+    ...(attachments.length > 0 && { attachments }),
+    ...(isError && { isError: true }),
   };
 }
 

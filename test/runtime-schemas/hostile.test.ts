@@ -58,6 +58,17 @@ test("a value that is reached by very many ways is checked in linear time", () =
   }
 });
 
+test("a recursive union is followed as deep as the limit allows", () => {
+  const schema = schemaFrom({ anyOf: [STRING, { allOf: [object({ a: { $ref: "#" } })] }] });
+  const verdicts = ["x", 1].map((leaf) =>
+    isValid(
+      schema,
+      nest<unknown>(250, leaf, (a) => ({ a })),
+    ),
+  );
+  expect(verdicts).toEqual([true, false]);
+});
+
 test("__proto__ and constructor are names like any other", () => {
   const source = `{
     "properties": { "__proto__": { "$ref": "#/$defs/__proto__" }, "constructor": { "$ref": "#/$defs/__proto__" } },

@@ -23,8 +23,8 @@ export function annotationsOf(schemas: JsonSchema[], name: string): JsonSchema {
 
 /** A copy with no title. That becomes the description, if there is none and it says more than the name does. */
 export function withTitleAsDescription(schema: JsonSchema, name: string): JsonSchema {
-  if (schema.title === undefined) return { ...schema };
   const { title, ...others } = schema;
-  const isTelling = !others.description && name !== ROOT_NAME && foldKey(String(title)) !== foldKey(name);
+  const isTelling =
+    title !== undefined && !others.description && name !== ROOT_NAME && foldKey(String(title)) !== foldKey(name);
   return isTelling ? { ...others, description: String(title) } : others;
 }

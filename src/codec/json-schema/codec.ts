@@ -11,7 +11,7 @@ import { Decoders } from "./decoder.js";
 import type { Layout } from "./definitions.js";
 import { Encoders } from "./encoder.js";
 import { type Rooted, transformedParts } from "./transforms.js";
-import type { Fault } from "./validation.js";
+import type { Fault } from "./validator.js";
 
 export type Verdict = { value: unknown; faults?: undefined } | { faults: Fault[] };
 

@@ -32,8 +32,7 @@ function isMultiple(value: number, of: number): boolean {
 }
 
 function areDistinct(items: unknown[]): boolean {
-  const hasContainer = items.some((item) => typeof item === "object");
-  return new Set(hasContainer ? items.map((item) => fingerprint(item)) : items).size === items.length;
+  return new Set(items.map((item) => fingerprint(item))).size === items.length;
 }
 
 const CONSTRAINTS: Partial<Record<Kind, Record<string, (argument: never) => Constraint | undefined>>> = {
@@ -45,15 +44,8 @@ const CONSTRAINTS: Partial<Record<Kind, Record<string, (argument: never) => Cons
     multipleOf: bound("a multiple of #", isMultiple),
   },
   string: {
-    // A character is one or two code units, so most strings need no counting.
-    minLength: bound<string>(
-      "a string of at least # characters",
-      (text, limit) => text.length >= 2 * limit || _stringLength(text) >= limit,
-    ),
-    maxLength: bound<string>(
-      "a string of at most # characters",
-      (text, limit) => text.length <= limit || _stringLength(text) <= limit,
-    ),
+    minLength: bound<string>("a string of at least # characters", (text, limit) => _stringLength(text) >= limit),
+    maxLength: bound<string>("a string of at most # characters", (text, limit) => _stringLength(text) <= limit),
     format: (name: string) => {
       const test = FORMATS.get(name);
       return test && { test, expected: `a string in the format ${name}` };

@@ -2,10 +2,6 @@ import { isObject, type JsonSchema } from "../../core/json.js";
 import { resolve } from "../../schema/keywords.js";
 import { checkLimit, unusable } from "./limits.js";
 
-function hasInPlace({ allOf, anyOf, oneOf, not, if: condition, dependentSchemas, $ref }: JsonSchema): boolean {
-  return Boolean($ref || anyOf || allOf || oneOf || not || condition || dependentSchemas);
-}
-
 /** The subschemas that apply to the same value as this one does. */
 function inPlace(schema: JsonSchema, root: JsonSchema): JsonSchema[] {
   const { allOf, anyOf, oneOf, not, then, dependentSchemas = {}, $ref } = schema;
@@ -17,14 +13,15 @@ function inPlace(schema: JsonSchema, root: JsonSchema): JsonSchema[] {
 export function checkExpansion(schemas: JsonSchema[], root: JsonSchema): void {
   const sizes = new Map<JsonSchema, number | "open">();
   const sizeOf = (schema: JsonSchema, depth: number, reference: string): number => {
-    if (!hasInPlace(schema)) return 1;
     const known = sizes.get(schema);
     if (known === "open") throw unusable("$ref", reference, "is a cycle with no property or item in it");
     if (known !== undefined) return known;
-    checkLimit("depthThroughReferences", depth);
     sizes.set(schema, "open");
     let size = 1;
-    for (const inner of inPlace(schema, root)) size += sizeOf(inner, depth + 1, schema.$ref ?? reference);
+    for (const inner of inPlace(schema, root)) {
+      checkLimit("depthThroughReferences", depth);
+      size += sizeOf(inner, depth + 1, schema.$ref ?? reference);
+    }
     checkLimit("expansion", size);
     sizes.set(schema, size);
     return size;

@@ -41,10 +41,6 @@ export const RULES: ReadonlySet<string> = new Set([
   ...HOLDS_NAMED.filter((keyword) => keyword !== "$defs" && keyword !== "definitions"),
 ]);
 
-export function isRule(keyword: string): boolean {
-  return RULES.has(keyword);
-}
-
 /** They assert something, so they must not pass for unknown keys. */
 export const UNSUPPORTED: readonly string[] = [
   ...["extends", "disallow", "divisibleBy", "propertyDependencies"],

@@ -2,7 +2,7 @@
 import { distance } from "fastest-levenshtein";
 import { isObject, type JsonObject } from "../../core/json.js";
 import { ANNOTATIONS } from "./annotations.js";
-import { isRule, isTypes, REFERENCES, RULES, UNSUPPORTED } from "./keywords.js";
+import { isTypes, REFERENCES, RULES, UNSUPPORTED } from "./keywords.js";
 import { unusable } from "./limits.js";
 
 /** Keys of the drafts and of OpenAPI that say nothing about a value. */
@@ -23,14 +23,14 @@ const OWN_KEY = 'A key of your own may start with "x-"';
 /** Throws for a subschema that cannot be what its author meant. `where` is its JSON Pointer. */
 export function refuseMistakes(schema: JsonObject, where: string): void {
   const keys = Object.keys(schema).filter((key) => schema[key] !== undefined && !/^x-/i.test(key));
-  const unknown = keys.filter((key) => !isRule(key) && !HARMLESS.has(key) && !UNSUPPORTED.includes(key));
+  const unknown = keys.filter((key) => !RULES.has(key) && !HARMLESS.has(key) && !UNSUPPORTED.includes(key));
   for (const key of unknown) {
     const meant = keywordNear(key);
     if (meant && !(meant in schema))
       throw unusable(key, where, `is not a keyword. Did you mean "${meant}"? ${OWN_KEY}`);
   }
   if (describesContents(schema)) return;
-  const checksNothing = where === "#" && !keys.some(isRule);
+  const checksNothing = where === "#" && !keys.some((key) => RULES.has(key));
   const wrapper = unknown.find((key) => WRAPPERS.includes(key) && isObject(schema[key]));
   if (wrapper) throw unusable(wrapper, where, "is not a keyword. Pass the JSON Schema inside it, and not the wrapper");
   // `title` and `description` are also common names of fields.

@@ -8,7 +8,7 @@ import { describe } from "../decode/walker.js";
 import { HOLDS_LIST, HOLDS_NAMED, HOLDS_ONE } from "../subschemas.js";
 import { ANNOTATIONS } from "./annotations.js";
 import { checkExpansion } from "./expansion.js";
-import { DATA_KEYWORDS, isNames, isRule, REFERENCES, UNSUPPORTED } from "./keywords.js";
+import { DATA_KEYWORDS, isNames, REFERENCES, RULES, UNSUPPORTED } from "./keywords.js";
 import { checkLimit, unusable } from "./limits.js";
 import { refuseMistakes } from "./mistakes.js";
 import { compilePattern } from "./patterns.js";
@@ -107,10 +107,9 @@ class Normalizer {
       throw unusable(foreign, place.where, problem);
     }
     if (this.author === "user") refuseMistakes(given, place.where);
-    const current = this.withoutIgnoredSiblings(given, place);
-    const source = keys.some((key) => CHANGED_SINCE.has(key)) ? inLatestTerms(current) : current;
+    const source = inLatestTerms(this.withoutIgnoredSiblings(given, place));
     const schema: JsonSchema = {};
-    for (const keyword of source === given ? keys : Object.keys(source)) {
+    for (const keyword of Object.keys(source)) {
       if (source[keyword] !== undefined) this.copyKeyword(keyword, source[keyword], schema, place);
     }
     for (const keyword of REFERENCES) {
@@ -146,7 +145,7 @@ class Normalizer {
       const list = Array.from(value, (given, index) => inner(given, `/${index}`));
       if (list.length > 0) schema[keyword] = list;
       else if (keyword === "anyOf" || keyword === "oneOf") throw wrong("a list of one schema or more");
-    } else if (HOLDS_NAMED.includes(keyword) && isRule(keyword)) {
+    } else if (HOLDS_NAMED.includes(keyword) && RULES.has(keyword)) {
       if (!isObject(value)) throw wrong("an object of schemas");
       const named: JsonObject = {};
       for (const name of Object.keys(value)) {
@@ -220,7 +219,7 @@ class Normalizer {
   /** Up to draft 7, a `$ref` stands for the whole schema. Since then, the keywords beside it hold too. */
   private withoutIgnoredSiblings(schema: JsonObject, place: Place): JsonObject {
     if (schema.$ref === undefined || (this.draft !== "old" && this.draft !== "probablyOld")) return schema;
-    const asserts = (keyword: string): boolean => isRule(keyword) && !REFERENCES.includes(keyword);
+    const asserts = (keyword: string): boolean => RULES.has(keyword) && !REFERENCES.includes(keyword);
     if (this.draft === "old")
       return Object.fromEntries(Object.entries(schema).filter(([keyword]) => !asserts(keyword)));
     const repeatsType = schema.type === Object(this.target("$ref", schema.$ref, place).schema).type;
@@ -235,15 +234,6 @@ class Normalizer {
 function isCode(value: unknown): boolean {
   return typeof value === "function" || (isObject(value) && !isPlain(value) && "~standard" in value);
 }
-
-const CHANGED_SINCE = new Set([
-  "items",
-  "exclusiveMinimum",
-  "exclusiveMaximum",
-  "dependencies",
-  "required",
-  "properties",
-]);
 
 /** Rewrites the keywords of earlier drafts. They are honoured whichever draft is declared. */
 function inLatestTerms(given: JsonObject): JsonObject {
