@@ -1,7 +1,5 @@
 // What a failure means: for the job, for a later run, and in the journal.
-import type { Job } from "../call/job.js";
 import {
-  AbortError,
   ApprovalError,
   ContextLengthError,
   DeclaimError,
@@ -38,18 +36,15 @@ export function seemsFatal(error: unknown, hasReply: boolean): boolean {
   return SPENT_QUOTA.test(said) || (!hasReply && ([403, 404].includes(error.status ?? 0) || WRONG_SETUP.test(said)));
 }
 
-/** Whether every other input would fail the same way. */
-export function stopsJob(error: unknown, { settings }: Job, hasAnswer: boolean): boolean {
-  if (error instanceof AbortError) return Boolean(settings.signals?.some(({ aborted }) => aborted));
-  // A filter may forbid one input.
-  return isFatal(error) || seemsFatal(error, hasAnswer && Object(error).status === 403);
+/** Whether every other input would fail the same way. After a reply, a 403 may be a filter that forbids one input. */
+export function affectsAllInputs(error: unknown, hasReply: boolean): boolean {
+  return isFatal(error) || seemsFatal(error, hasReply && Object(error).status === 403);
 }
 
 const FINAL = { ApprovalError, LimitError, RefusalError, StepLimitError, TruncatedError };
 
-/** Whether the error shows that the model can't answer this input, where an outage shows nothing. */
-export function isFinal(error: unknown): error is DeclaimError {
-  if (error instanceof ProviderError) return !error.retryable && [400, 413, 422].includes(error.status ?? 0);
+/** Whether the model's reply ended the call, in a way that feedback can't fix. */
+export function isFinalKind(error: unknown): boolean {
   return Object.values(FINAL).some((kind) => error instanceof kind);
 }
 
@@ -69,7 +64,7 @@ export function isOwnFailure(error: StoredError | Error, isOverHttp: boolean): b
 
 export function storeError(error: unknown): StoredError {
   const brief = { name: error instanceof Error ? error.name : "Error", message: messageOf(error) };
-  if (!Object.values(FINAL).some((kind) => error instanceof kind)) return brief;
+  if (!isFinalKind(error)) return brief;
   // The conversation is what a chat needs to approve the call.
   const messages = error instanceof ApprovalError ? error.messages : undefined;
   return { ...(error as object), ...brief, messages, cause: undefined };

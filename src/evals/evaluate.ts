@@ -1,25 +1,20 @@
-import { stopsJob } from "../bulk/failures.js";
+import { affectsAllInputs, isFinalKind } from "../bulk/failures.js";
+import { checkPace, type Pace, Pacer } from "../bulk/pacer.js";
 import { Progress } from "../bulk/progress.js";
 import type { BulkProgress } from "../bulk/types.js";
 import { converse } from "../call/converse.js";
 import type { OutputOf } from "../call/inspect.js";
-import type { Job } from "../call/job.js";
-import { map } from "../call/map.js";
-import { checkWholeNumber, toSettings, withSettings } from "../call/options.js";
+import { checkWholeNumber, type Harness, toSettings, withSettings } from "../call/options.js";
+import { Pool } from "../call/pool.js";
 import { jobFor, type Stub, stubOf } from "../call/stub.js";
 import { describe } from "../codec/decode/walker.js";
 import {
-  ApprovalError,
   ContextLengthError,
   type DeclaimError,
-  LimitError,
   messageOf,
   ParseError,
   ProviderError,
-  RefusalError,
   SetupError,
-  StepLimitError,
-  TruncatedError,
 } from "../core/errors.js";
 import type { Usage } from "../core/model.js";
 import type { AnyFunction } from "../core/types.js";
@@ -33,11 +28,10 @@ import { type ScoringOptions, scoringFor } from "./scoring.js";
 
 export interface EvaluateOptions<Args extends unknown[] = unknown[], T = unknown>
   extends CacheOptions,
+    Pace,
     ScoringOptions<Args, T> {
   /** How often each case is run. Default: 1. */
   repeats?: number;
-  /** The most calls at one time. Default: 4. */
-  concurrency?: number;
   /** Called as each call ends. With none, a terminal shows a bar. */
   onProgress?(progress: BulkProgress): unknown;
   signal?: AbortSignal;
@@ -65,11 +59,11 @@ export async function evaluate<Args extends unknown[], R>(
 
 /** With this many outages and no answer, the provider is taken to be down. */
 const MOST_EARLY_OUTAGES = 10;
-/** The stub's own failures, which score 0. */
-const NO_VALID_ANSWER = [ApprovalError, LimitError, ParseError, RefusalError, StepLimitError, TruncatedError];
 
 export class Evaluation {
-  private readonly harness: ReturnType<typeof openCache>;
+  private readonly cache: ReturnType<typeof openCache>;
+  private readonly pool: Pool = new Pool(() => this.pacer.capacity);
+  private readonly pacer: Pacer;
   private readonly holdOut: HoldOut;
   private readonly usage = noUsage();
   private readonly outages: unknown[] = [];
@@ -80,24 +74,22 @@ export class Evaluation {
     private readonly options: EvaluateOptions,
     private readonly progress: Progress,
   ) {
-    this.harness = openCache(options);
+    checkPace(options);
+    this.cache = openCache(options);
+    this.pacer = new Pacer(this.pool, options);
     this.holdOut = new HoldOut(stub);
   }
 
   async run(cases: readonly CheckedCase[]): Promise<Report> {
     const startedAt = performance.now();
-    const { concurrency, signal } = this.options;
     const scoring = scoringFor(this.stub.definition, cases, this.options);
-    const results = await withSettings(toSettings({ signal }), () =>
-      map((one: CheckedCase) => this.runCase(one), cases, {
-        concurrency,
-        onProgress: ({ result }) => {
-          if (!result.ok) throw result.error;
-        },
+    const answered = new Array<AnsweredCase>(cases.length);
+    await withSettings(toSettings({ signal: this.options.signal }), () =>
+      this.pool.run(cases.entries(), async ([index, one]) => {
+        answered[index] = await this.runCase(one);
       }),
     );
     if (!this.hasScore) throw this.outages[0];
-    const answered = results.flatMap((result) => (result.ok ? result.value : []));
     return buildReport(this.stub.definition.name, answered, scoring, this.usage, performance.now() - startedAt);
   }
 
@@ -120,6 +112,19 @@ export class Evaluation {
     return { ...one.summary, type: one.output, runs };
   }
 
+  /** The cache, and behind it the pacer, so that only the requests that reach the model wait for their turn. */
+  private harness(onAsk: () => void): Harness {
+    const { model, middleware } = this.cache(onAsk);
+    return {
+      model,
+      middleware: (request, next, call) => {
+        const paced: typeof next = (changed = request, handlers) =>
+          this.pacer.middleware(changed, (sent) => next(sent, handlers));
+        return middleware?.(request, paced, call) ?? paced();
+      },
+    };
+  }
+
   private async runOnce(one: CheckedCase, usage: Usage): Promise<Attempt> {
     const job = jobFor(this.holdOut.stubFor(one), [...one.args]);
     let value: unknown;
@@ -129,14 +134,14 @@ export class Evaluation {
       value = result.value;
     } catch (error) {
       addUsage(usage, (error as DeclaimError)?.usage ?? noUsage());
-      if (NO_VALID_ANSWER.some((kind) => error instanceof kind)) return { score: 0, error: messageOf(error) };
-      return this.providerFailure(error, job);
+      if (error instanceof ParseError || isFinalKind(error)) return { score: 0, error: messageOf(error) };
+      return this.providerFailure(error);
     }
     const actual = answerJson(one.output, value);
     try {
       return { score: await this.ownScore(value, one), actual };
     } catch (error) {
-      return this.providerFailure(error, job);
+      return this.providerFailure(error);
     }
   }
 
@@ -144,10 +149,10 @@ export class Evaluation {
    * Only a failure that passes with time is an outage. A rejected request scores 0, or a stub would gain by failing
    * on its hardest cases. Throws any other error, and one that would fail every case.
    */
-  private providerFailure(error: unknown, job: Job): Attempt {
-    if (error instanceof ContextLengthError) return { score: 0, error: error.message };
-    if (!(error instanceof ProviderError) || stopsJob(error, job, this.hasScore)) throw error;
-    if (!error.retryable && (error.status ?? 0) < 500) return { score: 0, error: error.message };
+  private providerFailure(error: unknown): Attempt {
+    if (!(error instanceof ProviderError) || affectsAllInputs(error, this.hasScore)) throw error;
+    if (error instanceof ContextLengthError || (!error.retryable && (error.status ?? 0) < 500))
+      return { score: 0, error: error.message };
     this.outages.push(error);
     return { score: null, error: error.message };
   }

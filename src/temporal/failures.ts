@@ -1,7 +1,6 @@
 // What Temporal is told of an error: whether to try again, and when.
 import { ApplicationFailure, type Info } from "@temporalio/activity";
-import { endedEarly, isFinal, isOwnFailure, stopsJob } from "../bulk/failures.js";
-import type { Job } from "../call/job.js";
+import { affectsAllInputs, endedEarly, isFinalKind, isOwnFailure } from "../bulk/failures.js";
 import { ApprovalError, DeclaimError, ParseError, ProviderError, SerializeError, SetupError } from "../core/errors.js";
 import type { FailureDetails } from "./types.js";
 
@@ -31,7 +30,7 @@ function mayPassOnRetry(error: DeclaimError, { attempt, retryPolicy }: Info): bo
     const { maximumAttempts = 0 } = retryPolicy ?? {};
     return (maximumAttempts > 0 && Number.isFinite(maximumAttempts)) || attempt < ATTEMPTS_FOR_INVALID_REPLIES;
   }
-  return !([SetupError, SerializeError].some((kind) => error instanceof kind) || isFinal(error));
+  return !([SetupError, SerializeError].some((kind) => error instanceof kind) || isFinalKind(error));
 }
 
 /** The provider's wait, only where it is longer than the policy's, which it replaces. */
@@ -45,8 +44,8 @@ function delayAskedFor(error: DeclaimError, { attempt, retryPolicy }: Info): num
 function detailsOf(error: DeclaimError): FailureDetails {
   const { usage, messages } = error;
   const { provider, status, issues, calls } = error as Partial<ProviderError & ParseError & ApprovalError>;
-  const affectsAllInputs = stopsJob(error, { settings: {} } as Job, true);
-  const brief = { usage, provider, status, affectsAllInputs, isFinal: isOwnFailure(error, true) };
+  const flags = { affectsAllInputs: affectsAllInputs(error, true), isFinal: isOwnFailure(error, true) };
+  const brief = { usage, provider, status, ...flags };
   // The conversation is what a chat needs to approve the call.
   const whole = { ...brief, issues, calls, messages: error instanceof ApprovalError ? messages : undefined };
   return JSON.stringify(whole).length <= MAX_DETAILS_LENGTH ? whole : brief;

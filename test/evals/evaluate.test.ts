@@ -164,6 +164,19 @@ test("an invalid reply scores zero, and an outage has no score", async () => {
   expect(report).toMatchObject({ score: 1 / 3, invalid: 2, outages: 1 });
 });
 
+test("a 429 is sent again, and only requests that reach the model wait for their turn", async () => {
+  const cache = join(built.folder, "paced.json");
+  const stub = configure(stubs.topic, { model: scripted(failure(429), "tea", "bus") });
+  expect(await evaluate(stub, topicCases(2), { cache, concurrency: 1 })).toMatchObject({ score: 1, outages: 0 });
+  // At this rate, a second turn would come after the test's time limit.
+  expect((await evaluate(stub, topicCases(2), { cache, perMinute: 0.01 })).score).toBe(1);
+  const model = responder(rightTopic);
+  const controller = new AbortController();
+  const options = { perMinute: 0.01, signal: controller.signal, onProgress: () => controller.abort() };
+  await expect(evaluate(configure(stubs.topic, { model }), topicCases(3), options)).rejects.toThrow("aborted");
+  expect(model.requests).toHaveLength(1);
+});
+
 test("a prompt that is too long scores zero, also the judge's", async () => {
   const tooLong = () => new ContextLengthError("Too long.", { provider: "test" });
   expect(await evaluate(answering(stubs.topic, tooLong), topicCases(12))).toMatchObject({ score: 0, invalid: 12 });
