@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Secrets } from "../../transformer/studio/worker/secrets.js";
+import { Secrets } from "../../transformer/runner/secrets.js";
 
 const KEY = "q7/Zr+41mm0Xa9TTe2bb8Lk3";
 const secrets = new Secrets();

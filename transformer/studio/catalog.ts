@@ -139,8 +139,8 @@ function typeEntry(reader: ProjectReader, registration: Registration): TypeEntry
   const neutral = info.parameters ?? (shape && rootSchema(shape, name).parameters);
   const dialects = DIALECTS.flatMap((dialect): DialectView[] => {
     if (!neutral) return [];
-    const { schema, ...outcome } = dialect.lower(neutral);
-    return [{ name: dialect.name, schemas: [{ role: "type", name, parameters: schema, ...outcome }] }];
+    const { schema, ...lowered } = dialect.lower(neutral);
+    return [{ name: dialect.name, schemas: [{ role: "type", name, parameters: schema, ...lowered }] }];
   });
   const problems = diagnosticsOf(registration).map((one) => describeDiagnostic(reader, one));
   return { id: typeId(file, name, typeName), name, file, line, signature: typeName, description, problems, dialects };

@@ -118,14 +118,14 @@ export interface QuotedText {
   quotes: { path: string; quote: string }[];
 }
 
-export interface EvalOutcome {
+export interface ModelReport {
   model: string;
   report: Report;
   /** The file gives cases an id. Otherwise each has a hash, which tells a reader nothing. */
   hasIds: boolean;
 }
 
-export interface EvalRun extends EvalOutcome {
+export interface EvalRun extends ModelReport {
   /** Counts the stub's evals since the studio started. */
   number: number;
   /** The catalog's, when it began. */
@@ -195,7 +195,7 @@ export type TrialEvent =
       total: number;
       secondsLeft?: number;
     }
-  | ({ type: "report" } & EvalOutcome)
+  | ({ type: "report" } & ModelReport)
   | { type: "saved"; file: string; line?: number }
   | ({ type: "failure" } & Failure);
 

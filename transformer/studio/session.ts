@@ -1,22 +1,17 @@
 // The open projects behind the server: follows their edits, and hands trials to a process that runs its code.
-import { readFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { parseEnv } from "node:util";
 import { messageOf, SetupError } from "../../src/entries/internal.js";
 import { shownPath } from "../project/describe.js";
 import type { OpenProject } from "../project/open-project.js";
 import { watch } from "../project/watch.js";
-import { findPackage } from "../support/installed.js";
+import { checkSameDeclaim, variablesWith } from "../runner/runner.js";
 import { stampOf } from "../support/stamp.js";
 import { readCatalog, stubId } from "./catalog.js";
 import { casesFileOf, EvalRuns, type FoundStub } from "./evals.js";
 import { saveRecording } from "./project-files.js";
 import type { Catalog, Decision, Evals, Trial, TrialEvent } from "./protocol.js";
-import { Runner } from "./runner.js";
 import type { Backend } from "./server.js";
-import type { Order } from "./worker/orders.js";
-
-const OWN_FOLDER = resolve(__dirname, "../../..");
+import { TrialRunner } from "./trial-runner.js";
+import type { ResolvedTrial } from "./worker/attempt.js";
 
 export interface SessionPaths {
   /** The folder of `tsconfig.json`. */
@@ -28,10 +23,9 @@ export interface SessionPaths {
 export class Session implements Backend {
   private catalog: Catalog;
   private revision = 0;
-  private variables: NodeJS.ProcessEnv = {};
   /** Of the files that a run depends on, whether or not the compiler reads them. */
   private stamps = new Map<string, string>();
-  private runners: Runner[] = [];
+  private runners: TrialRunner[] = [];
   private readonly evalRuns = new EvalRuns();
 
   constructor(
@@ -63,7 +57,7 @@ export class Session implements Backend {
     try {
       const found = this.find(trial.stub);
       if (trial.action !== "saveRecording")
-        return await this.runnerFor(found.project).attempt(this.orderFor(trial, found), keep, signal);
+        return await this.runnerFor(found.project).attempt(this.resolve(trial, found), keep, signal);
       send({ type: "saved", file: shownPath(saveRecording(this.paths.root, found.plan.name, trial.recording)) });
     } catch (error) {
       send({ type: "failure", name: "SetupError", message: messageOf(error) });
@@ -84,7 +78,7 @@ export class Session implements Backend {
   }
 
   close(): void {
-    for (const runner of this.runners) runner.kill("The studio was stopped.");
+    for (const { runner } of this.runners) runner.end("The studio was stopped.");
     for (const project of this.projects) project.close();
   }
 
@@ -100,30 +94,22 @@ export class Session implements Backend {
     throw new SetupError(`${id} is not in the project, or has build errors.`);
   }
 
-  private orderFor(trial: Trial, found: FoundStub): Order {
-    const order = { trial, file: found.file, name: found.plan.name };
-    if (trial.action !== "eval" && trial.action !== "saveCase") return order;
+  private resolve(trial: Trial, found: FoundStub): ResolvedTrial {
+    const { name } = found.plan;
+    const resolved = { trial, file: found.file, name };
+    if (trial.action !== "eval" && trial.action !== "saveCase") return resolved;
     const { root } = this.paths;
     const { file, hasCases } = casesFileOf(found, this.catalog, root);
-    if (trial.action === "eval" && !hasCases) throw new SetupError(`${order.name} has no cases. Put them in ${file}.`);
-    return { ...order, cases: { root, cases: file, slots: found.plan.input().slots } };
+    if (trial.action === "eval" && !hasCases) throw new SetupError(`${name} has no cases. Put them in ${file}.`);
+    return { ...resolved, source: { root, cases: file, slots: found.plan.input().slots } };
   }
 
-  private runnerFor(project: OpenProject): Runner {
-    // The studio's options would not reach the stubs of another copy, and a model would be asked unseen.
-    if (findPackage("declaim", dirname(project.configPath))?.folder !== OWN_FOLDER) {
-      throw new SetupError(
-        'This studio is not from the declaim that the project has installed. Start it there with "npx declaim studio".',
-      );
-    }
-    this.runners = this.runners.filter(({ hasEnded }) => !hasEnded);
+  private runnerFor(project: OpenProject): TrialRunner {
+    checkSameDeclaim(project);
+    this.runners = this.runners.filter(({ runner }) => !runner.hasEnded);
     const known = this.runners.find((runner) => runner.project === project && !runner.isRetired);
     if (known) return known;
-    const runner = new Runner(project, {
-      setup: this.paths.setup,
-      variables: this.variables,
-      onLoad: ({ path, stamp }) => this.stamps.set(path, stamp),
-    });
+    const runner = new TrialRunner(project, this.paths, ({ path, stamp }) => this.stamps.set(path, stamp));
     this.runners.push(runner);
     return runner;
   }
@@ -145,9 +131,7 @@ export class Session implements Backend {
     const { setup, env } = this.paths;
     // The next process says which other files it loads.
     this.stamps = new Map([setup, env].flatMap((path) => (path ? [[path, stampOf(path)]] : [])));
-    // As with Node's --env-file, a variable that is already set wins.
-    this.variables = { ...(env && parseEnv(readFileSync(env, "utf8"))), ...process.env };
-    const defaultModel = this.variables.DECLAIM_MODEL?.trim() || undefined;
+    const defaultModel = variablesWith(env).DECLAIM_MODEL?.trim() || undefined;
     return { ...readCatalog(this.projects), defaultModel, revision: ++this.revision };
   }
 }

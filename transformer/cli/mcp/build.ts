@@ -1,19 +1,21 @@
 // The project as the server runs it: as any build would have it, plus a tool for each function that the file exports.
 import { list, quote } from "../../emit/code.js";
-import { emitFile } from "../../emit/file.js";
 import { editText } from "../../hosts/edit-text.js";
+import type { HookOptions } from "../../hosts/node/hooks.js";
 import { isError } from "../../plan/diagnostics.js";
-import type { CallPlan, FilePlan } from "../../plan/plan.js";
+import type { FilePlan } from "../../plan/plan.js";
 import { describeDiagnostic } from "../../project/describe.js";
 import { formatDiagnostic } from "../../project/print.js";
 import { Projects } from "../../project/projects.js";
 import { readExportedTools } from "../../read/exported-tools.js";
-
-import { buildForTrials } from "../../studio/build.js";
+import { buildWithStubs, emitWithTools } from "../../runner/build.js";
 import { UsageError } from "../../support/usage-error.js";
 import { DEFINITIONS, type Start } from "./start.js";
 
-export function buildServer(file: string, tsconfig: string | undefined): Pick<Start, "build" | "problems"> {
+export function buildServer(
+  file: string,
+  tsconfig: string | undefined,
+): { build: HookOptions; problems: Start["problems"] } {
   const projects = new Projects(tsconfig);
   try {
     const fileName = file.replaceAll("\\", "/");
@@ -30,16 +32,14 @@ export function buildServer(file: string, tsconfig: string | undefined): Pick<St
     const exported = readExportedTools(reader, fileName);
     const usable = exported.filter((one) => "tool" in one);
     const plan = reader.planOf(fileName) ?? emptyPlan(fileName, compiler.textOf(fileName));
-    const nowhere = { span: { start: 0, end: 0 }, insertAt: 0, needsComma: false };
-    const added = usable.map(({ tool }): CallPlan => ({ ...nowhere, kind: "tool", tool }));
-    const generated = emitFile({ ...plan, calls: [...added, ...plan.calls] });
-    const definitions = list(usable.map(({ key }, at) => `[${quote(key)}, ${generated.calls[at]?.argument}]`));
-    const { code, map } = editText(compiler, fileName, {
-      ...generated,
-      calls: generated.calls.slice(added.length),
-      tail: `${generated.tail}\nexport const ${DEFINITIONS} = ${definitions};`,
-    });
-    const { sources, pathsConfig } = buildForTrials(project);
+    const { file: generated, definitions } = emitWithTools(
+      plan,
+      usable.map(({ tool }) => tool),
+    );
+    const pairs = list(usable.map(({ key }, at) => `[${quote(key)}, ${definitions[at]}]`));
+    const tail = `${generated.tail}\nexport const ${DEFINITIONS} = ${pairs};`;
+    const { code, map } = editText(compiler, fileName, { ...generated, tail });
+    const { sources, pathsConfig } = buildWithStubs(project);
     return {
       build: { sources: { ...sources, [file]: { code, map: map.toString() } }, pathsConfig },
       problems: exported.flatMap((one): Start["problems"] => ("problem" in one ? [[one.key, one.problem]] : [])),

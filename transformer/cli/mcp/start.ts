@@ -1,13 +1,9 @@
 // What the command tells the process that serves.
-import type { HookOptions } from "../../hosts/node/hooks.js";
 
 export interface Start {
   file: string;
-  /** A module to run first, for its `setDefaults`. */
-  setup: string | undefined;
   /** Without one, it serves on `PROTOCOL_FD`. */
   port: number | undefined;
-  build: HookOptions;
   /** Why an exported function cannot be a tool, by its export's name. */
   problems: [key: string, problem: string][];
 }

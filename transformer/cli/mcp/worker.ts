@@ -1,12 +1,15 @@
-// The process in which `declaim mcp` loads the user's module, and serves it.
+// The worker of `declaim mcp`, which loads the user's module and serves it.
 import { once } from "node:events";
+import { realpathSync } from "node:fs";
 import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { type AddressInfo, Socket } from "node:net";
 import { parse } from "node:path";
+import { inspect } from "node:util";
 import type { McpServer } from "@modelcontextprotocol/server";
-import { installHooks, loadModule } from "../../hosts/node/install.js";
+import { loadModule } from "../../hosts/node/install.js";
 import { count, printable } from "../../project/print.js";
+import { serve } from "../../runner/serve.js";
 import { UsageError } from "../../support/usage-error.js";
 import { servedExports } from "./exports.js";
 import { PROTOCOL_FD, type Start } from "./start.js";
@@ -22,22 +25,20 @@ interface Packages {
 /** The project's own copies: its declaim holds its stubs and defaults. All by `require`, as the SDK has two builds. */
 type Load = <Name extends keyof Packages>(name: Name) => Packages[Name];
 
-// Code that finds this takes its parent for a process manager.
-process.send = undefined;
-process.on("disconnect", () => process.exit());
+export type McpWorker = { listen(start: Start): Promise<void> };
+
+void serve(({ setup }): McpWorker => ({ listen: (start) => listen(start, setup) }));
 
 function log(text: string): void {
   console.error(printable(`declaim: ${text}`));
 }
 
-async function main(): Promise<void> {
-  const [{ file, setup, port, build, problems }] = (await once(process, "message")) as [Start];
+async function listen({ file, port, problems }: Start, setup: string | undefined): Promise<void> {
   const load: Load = createRequire(file);
   const { addTools } = load("declaim/mcp");
   const { McpServer } = load("@modelcontextprotocol/server");
-  installHooks(build);
-  if (setup) await loadModule(setup);
-  const module = (await loadModule(file)) as Record<string, unknown>;
+  if (setup) await loadWithStack(realpathSync(setup));
+  const module = await loadWithStack(file);
   const { tools, skipped } = servedExports(module, problems, load("declaim/runtime").tool as never);
   for (const [key, problem] of skipped) log(`${key} is not served. ${problem}`);
   if (tools.length === 0) throw new UsageError(`${file} exports no function, stub or tool that can be served.`);
@@ -52,6 +53,15 @@ async function main(): Promise<void> {
   };
   const place = port === undefined ? serveStdio(load, makeServer) : await serveHttp(load, makeServer, port);
   log(`Serving ${count(tools.length, "tool")} ${place}: ${names.join(", ")}`);
+}
+
+/** Only an error's message reaches the command, and for the user's own error that is too little. */
+async function loadWithStack(path: string): Promise<Record<string, unknown>> {
+  try {
+    return (await loadModule(path)) as Record<string, unknown>;
+  } catch (error) {
+    throw new UsageError(inspect(error));
+  }
 }
 
 function onerror(error: Error): void {
@@ -86,9 +96,3 @@ async function serveHttp(load: Load, makeServer: () => McpServer, port: number):
   });
   return `at http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`;
 }
-
-main().catch((error) => {
-  if (error instanceof UsageError) log(error.message);
-  else console.error(error);
-  process.exit(2);
-});

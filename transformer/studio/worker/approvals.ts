@@ -1,7 +1,7 @@
 // A call that stops for approval waits for the page, and goes on as a `Chat` would.
 import { isDeepStrictEqual } from "node:util";
 import { ApprovalError, Chat, type Job, type Message, noUsage, pauses } from "../../../src/entries/internal.js";
-import type { Emit } from "./orders.js";
+import type { Emit } from "./attempt.js";
 
 /** One run's requests for approval. */
 export class Approvals {

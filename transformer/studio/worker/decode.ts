@@ -12,10 +12,10 @@ import {
   stubOf,
 } from "../../../src/entries/internal.js";
 import { dialectNamed } from "../../project/dialects.js";
-import { type Attempt, argumentsOf, printed } from "./stub.js";
+import { type Attempt, argumentsOf, printed } from "./attempt.js";
 
 /** Reads a pasted reply as a call would. */
-export function decode({ stub, order: { trial, name }, emit }: Attempt): void {
+export function decode({ stub, trial, name, emit }: Attempt): void {
   const { definition } = stubOf(stub.fn);
   if (definition.answer !== "value") throw new SetupError(`The answer of ${name} has no schema.`);
   const args = definition.choices || definition.bind ? argumentsOf(stub, trial.input) : [];

@@ -1,16 +1,16 @@
 import { evaluate } from "../../../src/entries/evals.js";
 import { type Case, type Middleware, messageOf, SetupError, withSettings } from "../../../src/entries/internal.js";
 import { readCases } from "../../cases/read.js";
-import { modelSettings, nameOf } from "./models.js";
-import type { ProjectCases } from "./orders.js";
-import type { Attempt } from "./stub.js";
+import { nameOf } from "../../runner/models.js";
+import type { Attempt } from "./attempt.js";
+import { modelSettings } from "./models.js";
 
 /** Scores the stub on its cases, as `declaim eval` does, with one model and then the other. */
-export async function evaluateStub({ stub, order, emit, signal }: Attempt): Promise<void> {
-  const { model, otherModel, limit } = order.trial;
+export async function evaluateStub({ stub, trial, name, source, emit, signal }: Required<Attempt>): Promise<void> {
+  const { model, otherModel, limit } = trial;
   let cases: Case<unknown[]>[];
   try {
-    cases = readCases(order.cases as ProjectCases, stub, (text) => emit({ type: "note", text }));
+    cases = readCases(source, stub, (text) => emit({ type: "note", text }));
   } catch (error) {
     throw new SetupError(messageOf(error));
   }
@@ -21,7 +21,7 @@ export async function evaluateStub({ stub, order, emit, signal }: Attempt): Prom
   const rounds = (otherModel ? [model, otherModel] : [model]).map((text) => {
     const asked = new Set<string>();
     const noteModel: Middleware = (request, next, call) => {
-      if (call.stub === order.name) asked.add(nameOf(call.model));
+      if (call.stub === name) asked.add(nameOf(call.model));
       return next(request);
     };
     return { asked, settings: modelSettings(text, noteModel) };

@@ -1,8 +1,8 @@
 // Sees the requests that models make. Only their address and body are ever passed on.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { isObject, type Json } from "../../../src/entries/internal.js";
+import type { Secrets } from "../../runner/secrets.js";
 import type { SentRequest } from "../protocol.js";
-import type { Secrets } from "./secrets.js";
 
 type Address = string | URL | Request;
 

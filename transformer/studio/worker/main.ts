@@ -1,38 +1,75 @@
-// The process in which the studio runs the user's code.
+// The studio's worker, which runs the page's trials.
 import { inspect } from "node:util";
 import { DeclaimError, ParseError, SerializeError } from "../../../src/entries/internal.js";
-import { installHooks } from "../../hosts/node/install.js";
+import { Modules } from "../../runner/modules.js";
+import type { Secrets } from "../../runner/secrets.js";
+import { serve, type WorkerContext } from "../../runner/serve.js";
 import type { Failure, TrialEvent } from "../protocol.js";
 import { Approvals } from "./approvals.js";
+import type { Attempt, Emit, ResolvedTrial } from "./attempt.js";
 import { decode } from "./decode.js";
 import { evaluateStub } from "./evaluate.js";
 import { watchFetch } from "./http.js";
-import { watchLoads } from "./loaded-files.js";
-import { Modules } from "./modules.js";
-import type { Emit, FromWorker, Order, ToWorker } from "./orders.js";
+import { type LoadedFile, watchLoads } from "./loaded-files.js";
 import { preview } from "./preview.js";
 import { run } from "./run.js";
 import { saveCase } from "./save-case.js";
-import { Secrets } from "./secrets.js";
+
+export type StudioWorker = {
+  attempt(id: number, trial: ResolvedTrial): Promise<{ hasLoaded: boolean }>;
+  decide(id: number, call: string, isApproved: boolean): void;
+  stop(id: number): void;
+};
+
+export type StudioListeners = {
+  event(id: number, event: TrialEvent): void;
+  loaded(file: LoadedFile): void;
+  crashed(failure: Failure): void;
+};
 
 const ACTIONS = { preview, run, decode, eval: evaluateStub, saveCase };
 
-const secrets = new Secrets();
-const running = new Map<number, { controller: AbortController; approvals: Approvals }>();
-const sendToServer = process.send?.bind(process) as (message: FromWorker) => void;
-// Code that finds this takes its parent for a process manager.
-process.send = undefined;
+void serve(({ setup, secrets, report }: WorkerContext<StudioListeners>): StudioWorker => {
+  const modules = new Modules(setup);
+  const running = new Map<number, { controller: AbortController; approvals: Approvals }>();
+  watchFetch(secrets);
+  watchLoads((file) => report("loaded", file));
+  process.on("uncaughtException", (error) => {
+    const hidden = new Set<string>();
+    const { name, ...rest } = secrets.redact(failureOf(error), false, hidden);
+    for (const id of hidden.size > 0 ? running.keys() : []) report("event", id, { type: "hidden", names: [...hidden] });
+    console.error(`Uncaught in the stub's process: ${rest.stack ?? rest.message}`);
+    report("crashed", { name: `Uncaught ${name}`, ...rest });
+  });
 
-/** The user's code may have loaded more since the last time. */
-function learnVariables(): void {
-  secrets.learn(Object.entries(process.env));
-}
+  return {
+    async attempt(id, resolved) {
+      const emit = redacting(secrets, (event) => report("event", id, event));
+      const controller = new AbortController();
+      const { signal } = controller;
+      const approvals = new Approvals(emit, signal);
+      running.set(id, { controller, approvals });
+      let hasLoaded = false;
+      try {
+        const stub = await modules.load(resolved, (text) => emit({ type: "note", text }));
+        hasLoaded = true;
+        const attempt = { ...resolved, stub, emit, signal, approvals, secrets } as Required<Attempt>;
+        await ACTIONS[resolved.trial.action as keyof typeof ACTIONS](attempt);
+      } catch (error) {
+        emit({ type: "failure", ...failureOf(error) });
+      }
+      running.delete(id);
+      return { hasLoaded };
+    },
+    decide: (id, call, isApproved) => running.get(id)?.approvals.decide(call, isApproved),
+    stop: (id) => running.get(id)?.controller.abort(),
+  };
+});
 
-function emitterFor(id: number): Emit {
+/** Every event for the page passes through this. */
+function redacting(secrets: Secrets, send: Emit): Emit {
   const hidden = new Set<string>();
-  const send = (event: TrialEvent): void => sendToServer({ type: "event", id, event });
   return (given) => {
-    learnVariables();
     if (given.type === "recording") {
       const names = secrets.namesIn(given.text).join(" and ");
       return send(
@@ -54,44 +91,3 @@ function failureOf(error: unknown): Failure {
     return { name, message: message.split("\n")[0] as string, issues: error.issues };
   return { name, message, stack: error instanceof DeclaimError ? undefined : String(error.stack ?? "") };
 }
-
-async function carryOut(modules: Modules, id: number, order: Order): Promise<void> {
-  const [emit, controller] = [emitterFor(id), new AbortController()];
-  const { signal } = controller;
-  const approvals = new Approvals(emit, signal);
-  running.set(id, { controller, approvals });
-  let isSpent = true;
-  try {
-    const stub = await modules.load(order, emit);
-    isSpent = false;
-    await ACTIONS[order.trial.action as keyof typeof ACTIONS]({ stub, order, emit, signal, approvals, secrets });
-  } catch (error) {
-    emit({ type: "failure", ...failureOf(error) });
-  }
-  running.delete(id);
-  sendToServer({ type: "end", id, isSpent });
-}
-
-learnVariables();
-watchFetch(secrets);
-let modules: Modules;
-process.on("message", (message: ToWorker) => {
-  if (message.type === "start") {
-    installHooks(message.build);
-    watchLoads((file) => sendToServer({ type: "loaded", ...file }));
-    modules = new Modules(message.setup);
-  }
-  if (message.type === "order") void carryOut(modules, message.id, message);
-  if (message.type === "stop") running.get(message.id)?.controller.abort();
-  if (message.type === "decision") running.get(message.id)?.approvals.decide(message.call, message.isApproved);
-});
-process.on("disconnect", () => process.exit());
-process.on("uncaughtException", (error) => {
-  learnVariables();
-  const hidden = new Set<string>();
-  const { name, ...rest } = secrets.redact(failureOf(error), false, hidden);
-  for (const id of hidden.size > 0 ? running.keys() : [])
-    sendToServer({ type: "event", id, event: { type: "hidden", names: [...hidden] } });
-  console.error(`Uncaught in the stub's process: ${rest.stack ?? rest.message}`);
-  sendToServer({ type: "crash", failure: { name: `Uncaught ${name}`, ...rest } });
-});

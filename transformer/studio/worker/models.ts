@@ -1,25 +1,12 @@
 import {
   type Harness,
   type Middleware,
-  type Model,
-  PROVIDER_ENTRIES,
-  parseModelName,
   type Settings,
   SetupError,
   SUGGESTED_OLLAMA_MODEL,
   SUGGESTED_OPENAI_MODEL,
 } from "../../../src/entries/internal.js";
-
-export function nameOf({ provider, name }: Model): string {
-  return `${provider}:${name}`;
-}
-
-function createModel(text: string): Model {
-  const named = parseModelName(text);
-  if (named) return require(named.entry)[named.provider](named.name);
-  const providers = Object.keys(PROVIDER_ENTRIES).join(", ");
-  throw new SetupError(`The model "${text}" must be provider:name. The providers are ${providers}.`);
-}
+import { modelNamed } from "../../runner/models.js";
 
 /** The settings of a trial: the model from the page's box, if any, and `middleware` around each request. */
 export function modelSettings(text: string, middleware?: Middleware): Settings {
@@ -30,5 +17,5 @@ export function modelSettings(text: string, middleware?: Middleware): Settings {
         `ollama:${SUGGESTED_OLLAMA_MODEL}, or start the studio with DECLAIM_MODEL, or with --setup and a module that calls setDefaults.`,
     );
   };
-  return { model: text === "" ? undefined : createModel(text), harness: { model, middleware } };
+  return { model: modelNamed(text), harness: { model, middleware } };
 }

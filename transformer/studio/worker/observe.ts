@@ -12,9 +12,9 @@ import {
   recordedReply,
   recordedRequest,
 } from "../../../src/entries/internal.js";
+import { nameOf } from "../../runner/models.js";
+import type { Emit } from "./attempt.js";
 import { whileFetching } from "./http.js";
-import { nameOf } from "./models.js";
-import type { Emit } from "./orders.js";
 import { throttled } from "./throttle.js";
 
 type OnDelta = (delta: Delta) => void;

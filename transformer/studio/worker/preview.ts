@@ -8,11 +8,12 @@ import {
   withPendingTurns,
   withSettings,
 } from "../../../src/entries/internal.js";
+import { nameOf } from "../../runner/models.js";
+import { type Attempt, argumentsOf } from "./attempt.js";
 import { shownBody } from "./http.js";
-import { modelSettings, nameOf } from "./models.js";
-import { type Attempt, argumentsOf } from "./stub.js";
+import { modelSettings } from "./models.js";
 
-export async function preview({ stub, order: { trial }, emit }: Attempt): Promise<void> {
+export async function preview({ stub, trial, emit }: Attempt): Promise<void> {
   const args = argumentsOf(stub, trial.input);
   emit({ type: "messages", messages: inspect(stub.fn).render(...args) });
 

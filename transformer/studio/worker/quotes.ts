@@ -1,7 +1,7 @@
 // Finds the values of a result that are a `Quote`, by the marks in its schema.
 import { alternatives, isObject, type Json, type JsonSchema, stubOf } from "../../../src/entries/internal.js";
+import type { LoadedStub } from "../../cases/read.js";
 import type { QuotedText } from "../protocol.js";
-import type { LoadedStub } from "./stub.js";
 
 const MARK = /^Quote:(\S+)/;
 

@@ -12,18 +12,17 @@ import {
   type TextStream,
   withSettings,
 } from "../../../src/entries/internal.js";
+import { type Attempt, argumentsOf, printed } from "./attempt.js";
 import { modelSettings } from "./models.js";
 import { Observer } from "./observe.js";
 import { quotedTexts } from "./quotes.js";
-import { type Attempt, argumentsOf, printed } from "./stub.js";
 import { throttled } from "./throttle.js";
 import { withWorkShown } from "./working.js";
 
 type AnyStream = ItemStream<unknown> | PartialStream<unknown> | TextStream;
 
 export async function run(attempt: Attempt): Promise<void> {
-  const { stub, order, emit, signal, approvals } = attempt;
-  const { trial } = order;
+  const { stub, trial, emit, signal, approvals } = attempt;
   const args = argumentsOf(stub, trial.input);
   const found = stubOf(stub.fn);
   const observer = new Observer(emit, trial.streams || found.definition.stream !== undefined);
@@ -48,7 +47,7 @@ export async function run(attempt: Attempt): Promise<void> {
 }
 
 /** Makes the call, and sends its value as it grows. */
-async function showCall(job: Job, { stub, order, emit }: Attempt, observer: Observer): Promise<void> {
+async function showCall(job: Job, { stub, trial, emit }: Attempt, observer: Observer): Promise<void> {
   const { answer, stream = partialStream } = stubOf(stub.fn).definition;
   let value: Json = null;
   const showPartial = throttled(() => emit({ type: "partial", value }));
@@ -62,7 +61,7 @@ async function showCall(job: Job, { stub, order, emit }: Attempt, observer: Obse
   } finally {
     showPartial.cancel();
   }
-  const texts = quotedTexts(stub, JSON.parse(order.trial.input), value);
+  const texts = quotedTexts(stub, JSON.parse(trial.input), value);
   if (texts.length > 0) emit({ type: "quotes", texts });
 }
 

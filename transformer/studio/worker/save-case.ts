@@ -4,13 +4,11 @@ import { type JsonObject, SetupError } from "../../../src/entries/internal.js";
 import { additionTo } from "../../cases/add.js";
 import { readText } from "../../cases/read.js";
 import { appendCase, writablePath } from "../project-files.js";
-import type { ProjectCases } from "./orders.js";
-import { type Attempt, argumentsOf, jsonOf } from "./stub.js";
+import { type Attempt, argumentsOf, jsonOf } from "./attempt.js";
 
 /** Adds the trial's arguments and answer to the stub's cases. */
-export function saveCase({ stub, order, emit, secrets }: Attempt): void {
-  const { input, expected } = order.trial;
-  const source = order.cases as ProjectCases;
+export function saveCase({ stub, trial, source, emit, secrets }: Required<Attempt>): void {
+  const { input, expected } = trial;
   argumentsOf(stub, input);
   const added = { args: jsonOf(input, "arguments") as JsonObject, expected: jsonOf(expected, "answer's values") };
   const hidden = secrets.namesIn(added);

@@ -1,5 +1,5 @@
 import { isStub, type Job, type Tool } from "../../../src/entries/internal.js";
-import type { Emit } from "./orders.js";
+import type { Emit } from "./attempt.js";
 
 /** The job, which now tells the page which of its tools are running, and whether its check is. */
 export function withWorkShown(job: Job, emit: Emit): Job {

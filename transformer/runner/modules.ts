@@ -1,26 +1,33 @@
 import { setTimeout } from "node:timers/promises";
-import { type Harness, type Options, SetupError, scripted, setDefaults } from "../../../src/entries/internal.js";
-import { loadModule } from "../../hosts/node/install.js";
-import { shownPath } from "../../project/describe.js";
-import { type Emit, OFFER, type Order } from "./orders.js";
-import type { LoadedStub } from "./stub.js";
+import { type Harness, type Options, SetupError, scripted, setDefaults } from "../../src/entries/internal.js";
+import type { LoadedStub } from "../cases/read.js";
+import { loadModule } from "../hosts/node/install.js";
+import { shownPath } from "../project/describe.js";
+import { REGISTER_STUBS } from "./build.js";
 
-type Offered = Record<string, [fn: LoadedStub["fn"], form: () => LoadedStub["form"]]>;
+export interface StubPlace {
+  file: string;
+  name: string;
+}
 
-const LOOK_MS = 200;
+type ModuleStubs = Record<string, [fn: LoadedStub["fn"], form: () => LoadedStub["form"]]>;
+
+const POLL_MS = 200;
 /** With a call held, a module that has not started after this long is taken to import one that waits for it. */
 const HELD_IMPORT_MS = 10_000;
 
 /** Loads the user's modules. A call that one makes by itself, as a script does, is held back: it would cost money. */
 export class Modules {
-  private readonly offers = new Map<string, Offered>();
+  private readonly stubs = new Map<string, ModuleStubs>();
   /** Each gives the calls that were held while it loaded. */
   private readonly loads = new Map<string, Promise<string[]>>();
   private readonly held: string[] = [];
 
   constructor(private readonly setup: string | undefined) {
-    Object.defineProperty(globalThis, OFFER, { value: (file: string, stubs: Offered) => this.offers.set(file, stubs) });
-    // A trial's own scope replaces this.
+    Object.defineProperty(globalThis, REGISTER_STUBS, {
+      value: (file: string, stubs: ModuleStubs) => this.stubs.set(file, stubs),
+    });
+    // A command's own calls run in a scope that replaces this.
     const harness: Harness = {
       model: (named) => named ?? scripted(),
       middleware: (_request, _next, { stub }) => new Promise(() => this.held.push(stub)),
@@ -28,10 +35,10 @@ export class Modules {
     setDefaults({ harness } as Options);
   }
 
-  async load({ file, name }: Order, emit: Emit): Promise<LoadedStub> {
+  async load({ file, name }: StubPlace, note?: (text: string) => void): Promise<LoadedStub> {
     const inSetup = this.setup ? await this.once(this.setup, () => true) : [];
-    const held = [...inSetup, ...(await this.once(file, () => this.offers.has(file)))];
-    const [fn, form] = this.offers.get(file)?.[name] ?? [];
+    const held = [...inSetup, ...(await this.once(file, () => this.stubs.has(file)))];
+    const [fn, form] = this.stubs.get(file)?.[name] ?? [];
     if (!fn || !form) {
       throw new SetupError(
         `${shownPath(file)} imports a module that waits for ${listed(this.held)} as it loads. ` +
@@ -39,7 +46,7 @@ export class Modules {
       );
     }
     const text = `Loading the code called ${listed(held)}. No such call is sent, so what follows it did not run.`;
-    if (held.length > 0) emit({ type: "note", text });
+    if (held.length > 0) note?.(text);
     return { fn, form: form() };
   }
 
@@ -54,8 +61,8 @@ export class Modules {
     const before = this.held.length;
     const loading = loadModule(file).then(() => true);
     let waited = 0;
-    while (!(await Promise.race([loading, setTimeout(LOOK_MS)]))) {
-      if (this.held.length > 0) waited += LOOK_MS;
+    while (!(await Promise.race([loading, setTimeout(POLL_MS)]))) {
+      if (this.held.length > 0) waited += POLL_MS;
       if (hasStarted() ? this.held.length > before : waited > HELD_IMPORT_MS) break;
     }
     return this.held.slice(before);

@@ -7,17 +7,29 @@ import {
   parseSettings,
   SetupError,
 } from "../../../src/entries/internal.js";
-import type { LoadedStub } from "../../cases/read.js";
+import type { CasesFile, LoadedStub } from "../../cases/read.js";
+import type { StubPlace } from "../../runner/modules.js";
+import type { Secrets } from "../../runner/secrets.js";
+import type { Trial, TrialEvent } from "../protocol.js";
 import type { Approvals } from "./approvals.js";
-import type { Emit, Order } from "./orders.js";
-import type { Secrets } from "./secrets.js";
 
-export type { LoadedStub };
+export type Emit = (event: TrialEvent) => void;
+
+export interface ProjectCases extends CasesFile {
+  /** The folder of `tsconfig.json`. */
+  root: string;
+}
+
+/** A trial, with the files that the server found for it. */
+export interface ResolvedTrial extends StubPlace {
+  trial: Trial;
+  /** For `eval` and `saveCase`. */
+  source?: ProjectCases;
+}
 
 /** A trial in the worker. */
-export interface Attempt {
+export interface Attempt extends ResolvedTrial {
   stub: LoadedStub;
-  order: Order;
   emit: Emit;
   signal: AbortSignal;
   approvals: Approvals;

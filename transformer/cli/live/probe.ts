@@ -14,7 +14,7 @@ import {
   prepare,
   stubOf,
   withFallbacks,
-} from "../../src/entries/internal.js";
+} from "../../../src/entries/internal.js";
 
 /** OpenAI's Responses API takes no lower limit. */
 export const TOKEN_LIMIT = 16;

@@ -1,5 +1,5 @@
-// Keeps keys from the page. All that leaves the worker passes through here.
-import { isObject } from "../../../src/entries/internal.js";
+// Keeps keys out of what a worker reports: the studio's page, and the errors that commands print.
+import { isObject } from "../../src/entries/internal.js";
 
 const SECRET_NAME = /key(?!board|map|ring|word|cloak)|token(?!iz)|secret|passw|credential|auth(?!or(?!iz))|cookie/i;
 /** `AUTH_PROVIDER` or `TOKEN_URL` is a setting, which is secret only if its value has a random part. */
@@ -37,6 +37,10 @@ export class Secrets {
   /** Each spelling of a secret, and the words for it. */
   private readonly values = new Map<string, string>();
 
+  constructor() {
+    this.learn(Object.entries(process.env));
+  }
+
   /** Takes variables or headers. One that is later removed stays secret. */
   learn(entries: Iterable<[string, string | undefined]>): void {
     for (const [name, given = ""] of entries) {
@@ -53,6 +57,8 @@ export class Secrets {
    * `hidden` gets the words for each secret that was found.
    */
   redact<Data>(data: Data, isUnfinished = false, hidden = new Set<string>()): Data {
+    // The user's code may have loaded more variables since the last time.
+    this.learn(Object.entries(process.env));
     const clean = (inner: unknown): unknown => {
       if (typeof inner === "string") return this.redactText(inner, isUnfinished, hidden);
       if (Array.isArray(inner)) return inner.map(clean);
