@@ -16,6 +16,8 @@ const TIME_LIMIT_SECONDS = 60;
 /** Functions that the other process can call. Their arguments and results travel as JSON. */
 export type Functions = Record<string, (...args: never[]) => unknown>;
 
+export type RemoteFunctions = Record<string, (...args: unknown[]) => unknown>;
+
 export interface RunnerOptions {
   /** The project with its generated code, so that the worker needs no program of its own. */
   build: HookOptions;
@@ -31,7 +33,7 @@ export interface RunnerOptions {
 /** One worker process. `Worker` is the functions that its module gives to `serve`. */
 export class Runner<Worker extends Functions> {
   readonly child: ChildProcess;
-  private readonly rpc: Promise<BirpcReturn<Record<string, (...args: unknown[]) => unknown>, Functions>>;
+  private readonly rpc: Promise<BirpcReturn<RemoteFunctions, Functions, false>>;
   private endReason: string | undefined;
 
   constructor(workerPath: string, { build, env, setup, listeners = {}, stdio }: RunnerOptions) {
@@ -44,11 +46,12 @@ export class Runner<Worker extends Functions> {
     child.on("error", ({ message }) => this.end(message));
     child.on("close", (code, signal) => this.end(describeExit(code, signal)));
     this.rpc = import("birpc").then(({ createBirpc }) =>
-      createBirpc(listeners, {
+      createBirpc<RemoteFunctions, Functions, false>(listeners, {
         // If it cannot be sent the process has ended, which "close" reports better.
         post: (message) => child.send(message, () => {}),
         on: (listener) => void child.on("message", listener),
         timeout: -1,
+        proxify: false,
       }),
     );
     void this.rpc.then((rpc) => rpc.$callEvent("start", { build, setup: setup && resolve(setup) }));

@@ -1,7 +1,7 @@
 // The worker's end of a `Runner`.
 import { messageOf } from "../../src/entries/internal.js";
 import { installHooks } from "../hosts/node/install.js";
-import type { Functions, RunnerOptions } from "./runner.js";
+import type { Functions, RemoteFunctions, RunnerOptions } from "./runner.js";
 import { Secrets } from "./secrets.js";
 
 export interface WorkerContext<Listeners extends Functions = Functions> {
@@ -35,7 +35,7 @@ export async function serve(create: (context: WorkerContext) => Functions): Prom
   }
 
   const { createBirpc } = await import("birpc");
-  const rpc = createBirpc<Record<string, (...args: unknown[]) => void>, Functions>(
+  const rpc = createBirpc<RemoteFunctions, Functions>(
     { start: (given: typeof options) => (options = given) },
     {
       post: send,

@@ -74,6 +74,9 @@ function withLeastTokens(model: Model, request: ModelRequest): ModelRequest {
   const body = model.wire?.body({ ...request, maxTokens: TOKEN_LIMIT }, false) ?? request.providerOptions ?? {};
   const maxTokens = TOKEN_LIMIT + (isObject(body.thinking) ? Number(body.thinking.budget_tokens ?? 0) : 0);
   const limits = LIMIT_FIELDS.filter((field) => typeof body[field] === "number").map((field) => [field, maxTokens]);
+  // Ollama's limit is in a group of settings.
+  if (isObject(body.options) && typeof body.options.num_predict === "number")
+    limits.push(["options", { ...Object(request.providerOptions?.options), num_predict: maxTokens }]);
   return { ...request, maxTokens, providerOptions: { ...request.providerOptions, ...Object.fromEntries(limits) } };
 }
 
