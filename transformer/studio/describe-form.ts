@@ -65,9 +65,11 @@ function controlOf(shape: Shape, indexOf: IndexOf): Control {
     case "string":
     case "number":
     case "bigint":
-    case "date":
     case "url":
       return { kind: "text", syntax: shape.kind };
+    case "date":
+      // A day is checked by the stub's decoder, as any string with a format is.
+      return { kind: "text", syntax: shape.isDay ? "string" : "date" };
     case "template":
     case "oneOf":
       return { kind: "text", syntax: "string" };

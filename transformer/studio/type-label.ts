@@ -3,7 +3,6 @@ import { bare } from "../plan/graph.js";
 import type { ObjectShape, Shape, TupleShape } from "../plan/shape.js";
 
 const BUILT_IN: Partial<Record<Shape["kind"], string>> = {
-  date: "Date",
   url: "URL",
   bytes: "Uint8Array",
   json: "unknown",
@@ -23,6 +22,8 @@ export function typeLabel(shape: Shape, depth = 0): string {
     case "refined":
     case "quote":
       return typeLabel(shape.base, depth);
+    case "date":
+      return shape.isDay ? "Date (YYYY-MM-DD)" : "Date";
     case "custom":
       return shape.registration.typeName;
     case "class":
