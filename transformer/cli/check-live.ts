@@ -5,9 +5,11 @@ import { count, printable } from "../project/print.js";
 import { buildWithStubs } from "../runner/build.js";
 import { checkSameDeclaim, Runner } from "../runner/runner.js";
 import type { RunFlags } from "./flags.js";
-import { type Finding, TOKEN_LIMIT } from "./live/probe.js";
+import type { Finding } from "./live/probe.js";
 import type { LiveCheck, LiveStub, LiveWorker } from "./live/worker.js";
 
+/** OpenAI's Responses API takes no lower limit. */
+const TOKEN_LIMIT = 16;
 const CONCURRENCY = 4;
 
 interface Check extends LiveCheck {
@@ -70,7 +72,7 @@ async function sendAll(checks: Check[], stubs: LiveStub[]): Promise<Shutdown[]> 
 
   const queue = requests.values();
   const sendRest = async (): Promise<void> => {
-    for (const check of queue) check.failure = await check.runner.call("send", check.index);
+    for (const check of queue) check.failure = await check.runner.call("send", check.index, TOKEN_LIMIT);
   };
   const lookUp = async ({ model, runner, index }: Check): Promise<Shutdown> => [
     model,

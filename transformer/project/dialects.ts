@@ -1,4 +1,5 @@
-import { type Dialect, type Lowered, lowerInTurn } from "../../src/entries/internal.js";
+import { lowerInTurn } from "../../src/call/request.js";
+import type { Dialect, Lowered } from "../../src/core/dialect.js";
 import { DIALECTS as ALL_DIALECTS } from "../../src/schema/dialects.js";
 import { allSchemas } from "../../src/schema/keywords.js";
 import type { SchemaReport, StubReport } from "./describe.js";

@@ -16,8 +16,6 @@ import {
   withFallbacks,
 } from "../../../src/entries/internal.js";
 
-/** OpenAI's Responses API takes no lower limit. */
-export const TOKEN_LIMIT = 16;
 const LIMIT_FIELDS = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
 const REQUEST_SECONDS = 120;
 const LOOK_UP_SECONDS = 10;
@@ -56,11 +54,11 @@ export async function probesFor(fn: AnyFunction, choiceNames: readonly string[],
 }
 
 /** Why the request failed, or nothing if the provider took it. What the model wrote is of no interest. */
-export async function send({ model, job, isStreamed }: Probe): Promise<string | undefined> {
+export async function send({ model, job, isStreamed }: Probe, tokenLimit: number): Promise<string | undefined> {
   // A local model may have to be downloaded first.
   const signal = model.provider === "local" ? undefined : AbortSignal.timeout(REQUEST_SECONDS * 1000);
   try {
-    const request = withLeastTokens(model, prepare(job, model).request([], signal));
+    const request = withLeastTokens(model, prepare(job, model).request([], signal), tokenLimit);
     await model.generate(request, isStreamed ? () => {} : undefined);
     return undefined;
   } catch (error) {
@@ -70,9 +68,9 @@ export async function send({ model, job, isStreamed }: Probe): Promise<string | 
 }
 
 /** `providerOptions` can hold a limit that wins over `maxTokens`, and a thinking budget that the limit must exceed. */
-function withLeastTokens(model: Model, request: ModelRequest): ModelRequest {
-  const body = model.wire?.body({ ...request, maxTokens: TOKEN_LIMIT }, false) ?? request.providerOptions ?? {};
-  const maxTokens = TOKEN_LIMIT + (isObject(body.thinking) ? Number(body.thinking.budget_tokens ?? 0) : 0);
+function withLeastTokens(model: Model, request: ModelRequest, tokenLimit: number): ModelRequest {
+  const body = model.wire?.body({ ...request, maxTokens: tokenLimit }, false) ?? request.providerOptions ?? {};
+  const maxTokens = tokenLimit + (isObject(body.thinking) ? Number(body.thinking.budget_tokens ?? 0) : 0);
   const limits = LIMIT_FIELDS.filter((field) => typeof body[field] === "number").map((field) => [field, maxTokens]);
   // Ollama's limit is in a group of settings.
   if (isObject(body.options) && typeof body.options.num_predict === "number")

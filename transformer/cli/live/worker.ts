@@ -25,7 +25,7 @@ export type LiveWorker = {
   /** Gives the checks that it can make, which are then named by their indexes. It sends nothing. */
   load(stubs: LiveStub[]): Promise<LiveCheck[]>;
   /** Gives the failure, if there is one. */
-  send(check: number): Promise<string | undefined>;
+  send(check: number, tokenLimit: number): Promise<string | undefined>;
   lookUp(check: number): Promise<Finding | "unknown" | undefined>;
 };
 
@@ -48,7 +48,7 @@ void serve(({ setup, secrets }): LiveWorker => {
       return checks;
     },
     // The user's own code, or a model of their own, may put a key in an error.
-    send: async (check) => secrets.redact(await send(probes[check] as Probe)),
+    send: async (check, tokenLimit) => secrets.redact(await send(probes[check] as Probe, tokenLimit)),
     lookUp: (check) => lookUpShutdown((probes[check] as Probe).model),
   };
 });
