@@ -12,6 +12,7 @@ export interface StubPlace {
 
 type ModuleStubs = Record<string, [fn: LoadedStub["fn"], form: () => LoadedStub["form"]]>;
 
+const MOVE_THE_CALL = "No such call is sent: move it into a function.";
 const POLL_MS = 200;
 /** With a call held, a module that has not started after this long is taken to import one that waits for it. */
 const HELD_IMPORT_MS = 10_000;
@@ -19,6 +20,7 @@ const HELD_IMPORT_MS = 10_000;
 /** Loads the user's modules. A call that one makes by itself, as a script does, is held back: it would cost money. */
 export class Modules {
   private readonly stubs = new Map<string, ModuleStubs>();
+  private readonly exports = new Map<string, object>();
   /** Each gives the calls that were held while it loaded. */
   private readonly loads = new Map<string, Promise<string[]>>();
   private readonly held: string[] = [];
@@ -41,13 +43,20 @@ export class Modules {
     const [fn, form] = this.stubs.get(file)?.[name] ?? [];
     if (!fn || !form) {
       throw new SetupError(
-        `${shownPath(file)} imports a module that waits for ${listed(this.held)} as it loads. ` +
-          "No such call is sent: move it into a function.",
+        `${shownPath(file)} imports a module that waits for ${listed(this.held)} as it loads. ${MOVE_THE_CALL}`,
       );
     }
     const text = `Loading the code called ${listed(held)}. No such call is sent, so what follows it did not run.`;
     if (held.length > 0) note?.(text);
     return { fn, form: form() };
+  }
+
+  /** Of any module, such as one with a `score` function. */
+  async exportsOf(file: string): Promise<object> {
+    await this.once(file, () => this.exports.has(file));
+    const exports = this.exports.get(file);
+    if (exports) return exports;
+    throw new SetupError(`${shownPath(file)} waits for ${listed(this.held)} as it loads. ${MOVE_THE_CALL}`);
   }
 
   private once(file: string, hasStarted: () => boolean): Promise<string[]> {
@@ -59,7 +68,7 @@ export class Modules {
   /** A module that awaits a held call never finishes loading. */
   private async loadUntilHeld(file: string, hasStarted: () => boolean): Promise<string[]> {
     const before = this.held.length;
-    const loading = loadModule(file).then(() => true);
+    const loading = loadModule(file).then((exports) => this.exports.set(file, Object(exports)));
     let waited = 0;
     while (!(await Promise.race([loading, setTimeout(POLL_MS)]))) {
       if (this.held.length > 0) waited += POLL_MS;

@@ -38,9 +38,9 @@ export class EvalRuns {
     return this.byStub.get(stub) ?? [];
   }
 
-  add(stub: string, { model, report, hasIds, revision }: Omit<EvalRun, "number">): void {
+  add(stub: string, { model, report, revision }: Omit<EvalRun, "number">): void {
     const earlier = this.of(stub);
     const number = (earlier.at(-1)?.number ?? 0) + 1;
-    this.byStub.set(stub, [...earlier, { number, model, report, hasIds, revision }].slice(-MOST_RUNS));
+    this.byStub.set(stub, [...earlier, { number, model, report, revision }].slice(-MOST_RUNS));
   }
 }

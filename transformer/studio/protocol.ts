@@ -121,8 +121,6 @@ export interface QuotedText {
 export interface ModelReport {
   model: string;
   report: Report;
-  /** The file gives cases an id. Otherwise each has a hash, which tells a reader nothing. */
-  hasIds: boolean;
 }
 
 export interface EvalRun extends ModelReport {

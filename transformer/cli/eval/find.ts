@@ -9,7 +9,7 @@ import { formatDiagnostic } from "../../project/print.js";
 import { followAlias } from "../../read/queries.js";
 import { didYouMean } from "../../read/spelling.js";
 import { UsageError } from "../../support/usage-error.js";
-import type { Scorer } from "./orders.js";
+import type { Scorer } from "./worker.js";
 
 interface FoundStub {
   project: OpenProject;

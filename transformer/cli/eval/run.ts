@@ -1,18 +1,14 @@
 // What `declaim eval` and `declaim tune` share: finding the stubs and their cases, and the worker.
-import { fork } from "node:child_process";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { casesFilesIn, EVALS_FOLDER } from "../../cases/find.js";
 import { shownPath } from "../../project/describe.js";
 import { configPathOf, type OpenProject, openProjects } from "../../project/open-project.js";
-import { printable } from "../../project/print.js";
-import { buildForTrials } from "../../studio/build.js";
-import { findPackage } from "../../support/installed.js";
+import { buildWithStubs } from "../../runner/build.js";
+import { checkSameDeclaim, Runner } from "../../runner/runner.js";
 import { UsageError } from "../../support/usage-error.js";
 import type { SharedFlags } from "./commands.js";
 import { findScorer, findStub } from "./find.js";
-import type { Answer, Start, StubResult, Target } from "./orders.js";
-
-const OWN_FOLDER = resolve(__dirname, "../../../..");
+import type { EvalWorker, StubResult, Target, Task } from "./worker.js";
 
 export interface Selected extends Target {
   project: OpenProject;
@@ -42,39 +38,14 @@ export function selectStubs(names: string[], flags: SharedFlags): Selected[] {
   });
 }
 
-export async function runStubs(selected: Selected[], flags: SharedFlags, task: Start["task"]): Promise<StubResult[]> {
-  const { setup, model, cache, replay, concurrency, ignore, contextKey } = flags;
-  const options = {
-    model,
-    cache,
-    replay,
-    concurrency,
-    ignore,
-    contextKey,
-    ordered: flags.ordered ?? flags.orderedField,
-  };
-  if (flags.env !== undefined) process.loadEnvFile(flags.env);
+export async function runStubs(selected: Selected[], flags: SharedFlags, task: Task): Promise<StubResult[]> {
   const results: StubResult[] = [];
   for (const project of new Set(selected.map((one) => one.project))) {
-    // This copy would not know another's stubs.
-    if (findPackage("declaim", dirname(project.configPath))?.folder !== OWN_FOLDER)
-      throw new UsageError(`${task.type} needs the declaim that the project has installed. Run "npx declaim" there.`);
+    checkSameDeclaim(project);
     const targets = selected.filter((one) => one.project === project).map(({ project: _, ...target }) => target);
-    const scorer = flags.score === undefined ? undefined : findScorer(project, flags.score);
-    const build = buildForTrials(project);
-    const answer = await ask({ build, setup: setup && resolve(setup), targets, task, scorer, ...options });
-    if ("failure" in answer) throw new UsageError(printable(answer.failure));
-    results.push(...answer.results);
+    const scorer = flags.score !== undefined && findScorer(project, flags.score);
+    const runner = new Runner<EvalWorker>(require.resolve("./worker.js"), { ...flags, build: buildWithStubs(project) });
+    results.push(...(await runner.call("run", targets, task, flags, scorer).finally(() => runner.end())));
   }
   return results;
-}
-
-/** The user's code may exit, or keep a server running, so it gets a process of its own. */
-function ask(start: Start): Promise<Answer> {
-  const worker = fork(require.resolve("./worker.js"), { execArgv: [] });
-  return new Promise<Answer>((settle) => {
-    const failure = "The project's code ended the process. Keep stubs in modules that only declare things.";
-    worker.once("message", settle).once("close", () => settle({ failure }));
-    worker.send(start, () => {});
-  }).finally(() => worker.kill("SIGKILL"));
 }

@@ -1,39 +1,71 @@
-// The process in which `declaim eval` and `declaim tune` load a project's code, as the studio does, and call its stubs.
-
-import { setTimeout } from "node:timers/promises";
+// The worker of `declaim eval` and `declaim tune`, which loads a project's stubs and calls them.
 import { type EvaluateOptions, evaluate, tune, tuned } from "../../../src/entries/evals.js";
-import { configure, fieldName, messageOf, withSettings } from "../../../src/entries/internal.js";
-import { columnsOf, readCases } from "../../cases/read.js";
-import { installHooks, loadModule } from "../../hosts/node/install.js";
-import { modelSettings } from "../../studio/worker/models.js";
-import { Modules } from "../../studio/worker/modules.js";
-import type { Order } from "../../studio/worker/orders.js";
-import { Secrets } from "../../studio/worker/secrets.js";
-import type { LoadedStub } from "../../studio/worker/stub.js";
-import type { Answer, Start, StubPlace, StubResult } from "./orders.js";
+import { type Comparison, configure, fieldName, type Report, withSettings } from "../../../src/entries/internal.js";
+import { type CasesFile, columnsOf, type LoadedStub, readCases } from "../../cases/read.js";
+import { modelNamed } from "../../runner/models.js";
+import { Modules, type StubPlace } from "../../runner/modules.js";
+import { serve } from "../../runner/serve.js";
+import type { SharedFlags } from "./commands.js";
 
-const LONGEST_LOAD_MS = 60_000;
+export interface Target extends StubPlace, CasesFile {
+  /** The paths of its other files. */
+  replies: string;
+  tuning: string;
+}
 
-async function work({ build, setup, targets, scorer, model, task, ...flags }: Start): Promise<StubResult[]> {
-  installHooks(build);
-  const modules = new Modules(setup);
-  const load = (place: StubPlace): Promise<LoadedStub> =>
-    modules.load(place as Order, (event) => event.type === "note" && console.error(event.text));
+export interface Scorer extends StubPlace {
+  /** Otherwise `name` is an export of `file`. */
+  isStub: boolean;
+}
+
+export type Task =
+  { type: "eval"; repeats?: number; isTuned?: boolean } | { type: "tune"; budget: number; teacher?: string };
+
+export interface StubResult {
+  report: Report;
+  tuning?: { winner: string; comparison: Comparison; calls: number };
+}
+
+export type EvalWorker = {
+  run(targets: Target[], task: Task, flags: SharedFlags, scorer: Scorer | false): Promise<StubResult[]>;
+};
+
+void serve(
+  ({ setup, secrets }): EvalWorker => ({
+    async run(...args) {
+      const results = await run(new Modules(setup), ...args);
+      // A provider's error may quote the key.
+      for (const one of results.flatMap(({ report }) => report.cases).flatMap(({ runs }) => runs))
+        one.error &&= secrets.redact(one.error);
+      return results;
+    },
+  }),
+);
+
+async function run(
+  modules: Modules,
+  targets: Target[],
+  task: Task,
+  flags: SharedFlags,
+  scorer: Scorer | false,
+): Promise<StubResult[]> {
+  const { replay, concurrency, contextKey } = flags;
+  const load = (place: StubPlace): Promise<LoadedStub> => modules.load(place, console.error);
   const stubs: LoadedStub[] = [];
   for (const target of targets) stubs.push(await load(target));
-  const score =
-    scorer && ((scorer.isStub ? (await load(scorer)).fn : await loadExport(scorer)) as EvaluateOptions["score"]);
+  const scoring = scorer && (scorer.isStub ? (await load(scorer)).fn : await loadExport(modules, scorer));
+  const score = (scoring || undefined) as EvaluateOptions["score"];
   // A mistake in any file shows before a call is paid for.
   const jobs = targets.map((target, at) => {
     const loaded = stubs[at] as LoadedStub;
-    const fn = configure(loaded.fn, { model: modelSettings(model ?? "").model });
+    const fn = configure(loaded.fn, { model: modelNamed(flags.model) });
     const stub = task.type === "eval" && task.isTuned ? tuned(fn, target.tuning) : fn;
     const ignore = fieldsFor(loaded, stubs, flags.ignore ?? []);
-    const ordered = Array.isArray(flags.ordered) ? fieldsFor(loaded, stubs, flags.ordered) : flags.ordered;
+    const ordered = flags.ordered ?? (flags.orderedField && fieldsFor(loaded, stubs, flags.orderedField));
     // A case that tune shows as an example needs its whole answer.
     const cases = readCases(target, loaded, console.error, task.type === "eval" ? ignore.map(fieldName) : []);
-    const cache = flags.cache || flags.replay ? target.replies : undefined;
-    return { target, stub, cases, options: { ...flags, score, ignore, ordered, cache } };
+    const cache = flags.cache || replay ? target.replies : undefined;
+    return { target, stub, cases, options: { replay, concurrency, contextKey, score, ignore, ordered, cache } };
   });
 
   const results: StubResult[] = [];
@@ -44,7 +76,7 @@ async function work({ build, setup, targets, scorer, model, task, ...flags }: St
         results.push({ report: await evaluate(stub, cases, { ...options, repeats: task.repeats }) });
         return;
       }
-      const [{ budget }, teacher] = [task, modelSettings(task.teacher ?? "").model];
+      const [{ budget }, teacher] = [task, modelNamed(task.teacher)];
       const { report, winner, comparison, calls } = await tune(stub, cases, {
         ...options,
         budget,
@@ -63,27 +95,9 @@ function fieldsFor(stub: LoadedStub, all: LoadedStub[], fields: string[]): strin
   return fields.filter((field) => has(stub, field) || !all.some((one) => has(one, field)));
 }
 
-async function loadExport({ file, name }: StubPlace): Promise<unknown> {
-  // Calls are held back while modules load, so one that awaits a stub never finishes.
-  const module = await Promise.race([loadModule(file), setTimeout(LONGEST_LOAD_MS)]);
-  if (!module)
-    throw new Error(`${file} does not finish loading. Keep the score in a module that only declares things.`);
+async function loadExport(modules: Modules, { file, name }: StubPlace): Promise<unknown> {
+  const module = await modules.exportsOf(file);
   const exported = typeof module === "function" && name === "default" ? module : Reflect.get(module, name);
   if (typeof exported === "function") return exported;
   throw new Error(`${file} exports no function as "${name}". Name one, as in --score FILE#NAME.`);
 }
-
-const answer = process.send?.bind(process) as (message: Answer) => void;
-// The user's code would take this for a line to a process manager.
-process.send = undefined;
-process.once("disconnect", () => process.exit());
-process.once("message", async (start: Start) => {
-  const [result] = await Promise.allSettled([work(start)]);
-  // A provider's error may quote the key.
-  const secrets = new Secrets();
-  secrets.learn(Object.entries(process.env));
-  if (result.status === "rejected") return answer({ failure: secrets.redact(messageOf(result.reason)) });
-  for (const run of result.value.flatMap(({ report }) => report.cases).flatMap(({ runs }) => runs))
-    run.error = secrets.redact(run.error);
-  answer({ results: result.value });
-});

@@ -15,7 +15,6 @@ export async function evaluateStub({ stub, trial, name, source, emit, signal }: 
     throw new SetupError(messageOf(error));
   }
   if (limit > 0) cases = cases.slice(0, limit);
-  const hasIds = cases.some(({ id }) => id !== undefined);
 
   // A mistake in either name shows before a call is paid for.
   const rounds = (otherModel ? [model, otherModel] : [model]).map((text) => {
@@ -35,6 +34,6 @@ export async function evaluateStub({ stub, trial, name, source, emit, signal }: 
         onProgress: ({ done, failed, secondsLeft }) => emit({ ...place, done, failed, secondsLeft }),
       }),
     );
-    emit({ type: "report", model: [...asked].join(", ") || "no model", report, hasIds });
+    emit({ type: "report", model: [...asked].join(", ") || "no model", report });
   }
 }
