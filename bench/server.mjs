@@ -38,6 +38,8 @@ const ANSWERS = {
 
 export async function startServer() {
   const server = createServer({ keepAliveTimeout: 600_000 }, async (request, response) => {
+    // `check --live` also asks for the model's record.
+    if (request.method === "GET") return response.writeHead(404).end();
     const [, kind, size] = request.url.split("/");
     ANSWERS[kind](response, Number(size), await json(request));
   });
