@@ -15,7 +15,9 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { lock } from "proper-lockfile";
 import { type CallState, FIRST_STATE } from "../call/steps.js";
+import { parsed } from "../codec/decode/json-text.js";
 import { messageOf, SetupError } from "../core/errors.js";
+import { readFormat } from "../core/stored-format.js";
 import { type CallEntry, type Entry, HEADER, isEntry, type SubmissionEntry } from "./journal-format.js";
 import { shortKeyOf } from "./key.js";
 
@@ -181,12 +183,11 @@ export class Journal {
     this.size += bytes.length;
     this.starts.push(this.size);
     const text = bytes.toString().trim();
-    const entry = parseLine(text);
+    const entry = parsed(text)?.json;
     if (number === 0) {
-      const { format, version } = Object(entry);
-      if (format !== HEADER.format) throw new Error("it is another kind of file");
-      if (version !== HEADER.version)
-        throw new Error(`it has version ${version}, and this declaim reads version ${HEADER.version}`);
+      readFormat(text, HEADER, (why) => {
+        throw new Error(`it is another kind of file, as ${why}`);
+      });
     } else if (!isEntry(entry)) {
       if (text) throw new Error(`line ${number + 1} is damaged. Delete that line, and its call is made again`);
     } else if (entry.type === "submission") {
@@ -202,13 +203,5 @@ export class Journal {
       if (type === "result") this.stepLines.delete(key);
       this.hasResults ||= type === "result";
     }
-  }
-}
-
-function parseLine(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

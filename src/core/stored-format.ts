@@ -1,9 +1,17 @@
+import { SetupError } from "./errors.js";
 import { isObject, type JsonObject } from "./json.js";
 
 /** The two fields that every stored format begins with. */
 export interface FormatHeader {
   format: string;
   version: number;
+}
+
+/** Throws that what has this name cannot be read, and why. */
+export function refusal(name: string): (why: string) => never {
+  return (why) => {
+    throw new SetupError(`${name} cannot be read: ${why}.`);
+  };
 }
 
 /** Stored data, as text or parsed, if it is of this format and version. Otherwise `refuse` gets the reason. */

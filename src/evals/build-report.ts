@@ -8,8 +8,7 @@ import {
   type FieldResult,
   groupBy,
   hasTooManyOutages,
-  REPORT_FORMAT,
-  REPORT_VERSION,
+  REPORT_HEADER,
   type Report,
   type Scoring,
 } from "./report.js";
@@ -49,8 +48,7 @@ export function buildReport(
     });
   const lowest = scoresWith(0);
   return {
-    format: REPORT_FORMAT,
-    version: REPORT_VERSION,
+    ...REPORT_HEADER,
     stub,
     score: mean(lowest),
     interval: [scoreInterval(lowest)[0], scoreInterval(isIncomplete ? scoresWith(1) : lowest)[1]],

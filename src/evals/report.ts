@@ -1,16 +1,15 @@
 // Version 1 of a report. Users commit these as baselines, so every later release must compare with them.
-import { SetupError } from "../core/errors.js";
 import { isObject, type Json } from "../core/json.js";
 import type { Usage } from "../core/model.js";
+import { readFormat, refusal } from "../core/stored-format.js";
 import type { AnswerType } from "./place.js";
 import type { Difference, PairRules, Tally } from "./score.js";
 import type { Interval } from "./statistics.js";
 
-export const REPORT_FORMAT = "declaim-report";
-export const REPORT_VERSION = 1;
+export const REPORT_HEADER = { format: "declaim-report", version: 1 } as const;
 
 export interface Report {
-  format: typeof REPORT_FORMAT;
+  format: typeof REPORT_HEADER.format;
   version: number;
   stub: string;
   /** The mean over the cases, from 0 to 1. */
@@ -110,25 +109,15 @@ export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map
   return groups;
 }
 
-/** Checks a stored file's first two keys. `name` begins the message. */
-export function checkFormat(json: unknown, format: string, version: number, name: string): void {
-  if (!isObject(json) || json.format !== format)
-    throw new SetupError(`${name} cannot be read: its "format" is not "${format}".`);
-  if (json.version !== version)
-    throw new SetupError(`${name} has version ${json.version}, and this declaim reads version ${version}.`);
-}
-
 export function checkReport(json: unknown, name: string): Report {
-  checkFormat(json, REPORT_FORMAT, REPORT_VERSION, name);
-  const { cases } = json as Report;
+  const refuse = refusal(name);
+  const report = readFormat(json, REPORT_HEADER, refuse) as unknown as Report;
   const isWhole = (one: CaseResult): boolean =>
     typeof one?.id === "string" &&
     isObject(one.fields) &&
     Array.isArray(one.runs) &&
     one.runs.every(isObject) &&
     (one.score === null || (typeof one.score === "number" && one.score >= 0 && one.score <= 1));
-  if (Array.isArray(cases) && cases.every(isWhole)) return json as Report;
-  throw new SetupError(
-    `${name} cannot be read: each of its "cases" needs an id, fields, runs and a score from 0 to 1.`,
-  );
+  if (Array.isArray(report.cases) && report.cases.every(isWhole)) return report;
+  return refuse('each of its "cases" needs an id, fields, runs and a score from 0 to 1');
 }

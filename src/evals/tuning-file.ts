@@ -10,16 +10,16 @@ import { decodeJson } from "../codec/decode/decode.js";
 import { isBuiltIn } from "../core/built-ins.js";
 import { describeIssues, messageOf, SetupError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
+import { readFormat, refusal } from "../core/stored-format.js";
 import type { AnyFunction } from "../core/types.js";
 import { parseSettings } from "../function-schema/function-schema.js";
 import { pathOf } from "./cache.js";
 import { type CheckedCase, promptOf } from "./cases.js";
 import { taughtCases } from "./hold-out.js";
 import { nearest } from "./nearest.js";
-import { checkFormat, type Report } from "./report.js";
+import type { Report } from "./report.js";
 
-const FORMAT = "declaim-tuning";
-const VERSION = 1;
+const HEADER = { format: "declaim-tuning", version: 1 };
 
 export interface Tuning<C extends Case = CheckedCase> {
   examples: C[];
@@ -88,7 +88,7 @@ export function checkStorable(definition: StubDefinition, cases: CheckedCase[]):
 export function checkReplaceable(file: string | URL): void {
   if (!statSync(file, { throwIfNoEntry: false })?.size) return;
   try {
-    checkFormat(readJsonFile(file), FORMAT, VERSION, String(file));
+    readFormat(readJsonFile(file), HEADER, refusal(String(file)));
   } catch (cause) {
     throw new SetupError(`${file} is not a file from tune, so tune will not replace it.`, { cause });
   }
@@ -99,8 +99,7 @@ export function writeTuning(file: string | URL, tuning: Tuning, before: Report, 
   const tested = { cases: after.cases.length, before: rounded(before), after: rounded(after) };
   const { nearest, instructions, taught, examples } = tuning;
   const head = Object.entries({
-    format: FORMAT,
-    version: VERSION,
+    ...HEADER,
     stub: after.stub,
     tested,
     instructions,
@@ -139,10 +138,10 @@ export function readJsonFile(file: string | URL): unknown {
 export function tuned<F extends AnyFunction>(stub: F, file: string | URL | object): F {
   const isPath = typeof file === "string" || file instanceof URL;
   const [json, name] = isPath ? [readJsonFile(file), String(file)] : [file, "The tuning"];
-  checkFormat(json, FORMAT, VERSION, name);
-  const tuning = json as Tuning<Case>;
+  const refuse = refusal(name);
+  const tuning = readFormat(json, HEADER, refuse) as unknown as Tuning<Case>;
   if (!Array.isArray(tuning.examples) || typeof (tuning.instructions ?? "") !== "string")
-    throw new SetupError(`${name} cannot be read: "examples" must be a list, and "instructions" text.`);
+    refuse('"examples" must be a list, and "instructions" text');
   const { definition } = stubOf(stub);
   const examples = tuning.examples.map((stored, at) => {
     try {

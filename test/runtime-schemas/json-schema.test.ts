@@ -265,6 +265,12 @@ describe("habits of other drafts and tools", () => {
   });
 });
 
+test("each of the standard's formats, and byte, is enforced", () => {
+  const formats = `byte date date-time duration email hostname idn-email idn-hostname ipv4 ipv6 iri iri-reference
+    json-pointer regex relative-json-pointer time uri uri-reference uri-template uuid`.split(/\s+/);
+  expect(formats.filter((format) => isValid(schemaFrom({ ...STRING, format }), "( "))).toEqual([]);
+});
+
 test("Node loads the validator at first use, and it generates no code", () => {
   const script = `
     const isLoaded = () => Object.keys(require.cache).some((file) => /json-schema|re2js/.test(file));

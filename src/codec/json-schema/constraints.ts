@@ -1,9 +1,8 @@
 // The keywords that test a value with no subschema. Their wording is that of compiled types.
-import { _isMultipleOf } from "typia/lib/internal/_isMultipleOf";
-import { _stringLength } from "typia/lib/internal/_stringLength";
 import type { JsonSchema } from "../../core/json.js";
 import { typesOf } from "../../schema/keywords.js";
 import { fingerprint } from "../decode/equality.js";
+import { isMultipleOf, isUniqueItems, stringLength } from "../predicates.js";
 import { FORMATS } from "./formats.js";
 import { compilePattern } from "./patterns.js";
 
@@ -28,11 +27,7 @@ function bound<V>(words: string, holds: (value: V, limit: number) => boolean): (
 }
 
 function isMultiple(value: number, of: number): boolean {
-  return Number.isSafeInteger(value) && Number.isSafeInteger(of) ? value % of === 0 : _isMultipleOf(value, of);
-}
-
-function areDistinct(items: unknown[]): boolean {
-  return new Set(items.map((item) => fingerprint(item))).size === items.length;
+  return Number.isSafeInteger(value) && Number.isSafeInteger(of) ? value % of === 0 : isMultipleOf(value, of);
 }
 
 const CONSTRAINTS: Partial<Record<Kind, Record<string, (argument: never) => Constraint | undefined>>> = {
@@ -44,8 +39,8 @@ const CONSTRAINTS: Partial<Record<Kind, Record<string, (argument: never) => Cons
     multipleOf: bound("a multiple of #", isMultiple),
   },
   string: {
-    minLength: bound<string>("a string of at least # characters", (text, limit) => _stringLength(text) >= limit),
-    maxLength: bound<string>("a string of at most # characters", (text, limit) => _stringLength(text) <= limit),
+    minLength: bound<string>("a string of at least # characters", (text, limit) => stringLength(text) >= limit),
+    maxLength: bound<string>("a string of at most # characters", (text, limit) => stringLength(text) <= limit),
     format: (name: string) => {
       const test = FORMATS.get(name);
       return test && { test, expected: `a string in the format ${name}` };
@@ -58,7 +53,7 @@ const CONSTRAINTS: Partial<Record<Kind, Record<string, (argument: never) => Cons
   array: {
     minItems: bound<unknown[]>("at least # items", (items, limit) => items.length >= limit),
     maxItems: bound<unknown[]>("at most # items", (items, limit) => items.length <= limit),
-    uniqueItems: (isOn: boolean) => (isOn ? { test: areDistinct, expected: "no repeated items" } : undefined),
+    uniqueItems: (isOn: boolean) => (isOn ? { test: isUniqueItems, expected: "no repeated items" } : undefined),
   },
   object: {
     minProperties: bound<object>("at least # keys", (value, limit) => Object.keys(value).length >= limit),

@@ -2,6 +2,7 @@
 import { parsed } from "../../codec/decode/json-text.js";
 import { AbortError, DeclaimError, SetupError, TruncatedError } from "../../core/errors.js";
 import { isObject, type JsonObject } from "../../core/json.js";
+import { readFormat, refusal } from "../../core/stored-format.js";
 import { PATCHES_START } from "../../stream/patches.js";
 
 const cutOff = (cause?: unknown): Error =>
@@ -54,7 +55,7 @@ function parseLine(text: string): JsonObject {
   const line = parsed(text)?.json;
   if (!isObject(line))
     throw unexpected(`it is not from toResponse, as it has the line ${JSON.stringify(text.slice(0, 40))}`);
-  if (line.format && line.version !== PATCHES_START.version) throw unexpected(`it has version ${line.version}`);
+  if (line.format) readFormat(line, PATCHES_START, refusal("The response"));
   if (isObject(line.error))
     throw Object.assign(new DeclaimError(String(line.error.message)), { name: line.error.name });
   return line;
