@@ -63,7 +63,11 @@ async function cpuOf(work) {
 
 export async function mcp() {
   const [{ Chat }, { mcpTools }] = [await import("declaim"), await import("declaim/mcp")];
-  const list = (client) => mcpTools(client, { needsApproval: (tool) => !tool.annotations.readOnlyHint });
+  // Half of them need approval, and the others say nothing of it.
+  const list = async (client) => [
+    ...(await mcpTools(client, { only: (tool) => tool.annotations.readOnlyHint })),
+    ...(await mcpTools(client, { only: (tool) => !tool.annotations.readOnlyHint, needsApproval: true })),
+  ];
   const ask = async (model, tools) => {
     const { messages } = await new Chat({ model, tools }).addUserMessage("How many?").complete();
     if (messages[2].content !== '{"count":1}') throw new Error(`The tool did not run: ${messages[2].content}`);

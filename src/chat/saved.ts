@@ -1,11 +1,10 @@
 // Version 1 of a saved chat. Users keep these in databases, so every later release must read them.
 import type { WrittenAnswer } from "../call/written-answer.js";
 import { WIRE_FORMS } from "../core/dialect.js";
-import { SetupError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
 import type { Message } from "../core/messages.js";
 import type { Usage } from "../core/model.js";
-import { readFormat } from "../core/stored-format.js";
+import { readFormat, refusal } from "../core/stored-format.js";
 
 export const HEADER = { format: "declaim-chat", version: 1 } as const;
 
@@ -19,6 +18,7 @@ export interface SavedChat {
 
 /** Checks and copies all but the messages, as a chat does that when it takes them. */
 export function readSaved(given: unknown): SavedChat {
+  const refuse = refusal("The saved chat");
   const { messages, usage, answer } = readFormat(given, HEADER, refuse);
   if (!Array.isArray(messages)) return refuse('it has no list of "messages"');
   if (!isObject(usage) || !Number.isFinite(usage.inputTokens) || !Number.isFinite(usage.outputTokens))
@@ -27,8 +27,4 @@ export function readSaved(given: unknown): SavedChat {
     isObject(answer) && typeof answer.text === "string" && Object.hasOwn(WIRE_FORMS, String(answer.dialect));
   if (answer !== undefined && !isAnswer) return refuse('its "answer" is not valid');
   return { ...HEADER, messages, ...structuredClone({ usage, answer }) } as unknown as SavedChat;
-}
-
-function refuse(why: string): never {
-  throw new SetupError(`The saved chat cannot be read: ${why}.`);
 }

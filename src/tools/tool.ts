@@ -89,5 +89,9 @@ export function combineTools(
     names.add(given.name);
   }
   const guards = [...others, ...guardsOf(own), ...guardsOf(added)];
-  return [...own.filter(({ name }) => !names.has(name)), ...added].map((tool) => applyGuards(tool, guards));
+  // There may be a thousand tools, and few that share a name or a function with a guard.
+  const guarded = new Set(guards.flatMap(({ name, fn }) => [name, fn]));
+  return [...own.filter(({ name }) => !names.has(name)), ...added].map((tool) =>
+    guarded.has(tool.name) || guarded.has(tool["declaim.tool"].fn) ? applyGuards(tool, guards) : tool,
+  );
 }

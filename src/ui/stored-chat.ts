@@ -1,7 +1,6 @@
 // Version 1 of what `respondToChat` stores. Users keep these in databases, so every later release must read them.
 import type { SavedChat } from "../chat/saved.js";
-import { SetupError } from "../core/errors.js";
-import { readFormat } from "../core/stored-format.js";
+import { readFormat, refusal } from "../core/stored-format.js";
 
 /** Where one user's chats are kept. An id has only letters, digits, `_` and `-`. */
 export interface ChatStore {
@@ -25,11 +24,8 @@ const HEADER = { format: "declaim-ui-chat", version: 1 };
 export const writeStored = (stored: StoredChat): string => JSON.stringify({ ...HEADER, ...stored });
 
 export function readStored(text: string): StoredChat {
+  const refuse = refusal("The chat that the store gave");
   const stored = readFormat(text, HEADER, refuse);
   const isValid = Number.isInteger(stored.revision) && Array.isArray(stored.turns) && Array.isArray(stored.approvals);
   return isValid ? (stored as unknown as StoredChat) : refuse('it lacks "revision", "turns" or "approvals"');
-}
-
-function refuse(why: string): never {
-  throw new SetupError(`The chat that the store gave cannot be read: ${why}.`);
 }
