@@ -61,3 +61,10 @@ test("a sandbox that hides the global dispatcher gets none", async () => {
   await compatible("m", { baseURL: "http://127.0.0.1:9", fetch }).generate(ask());
   expect(fetch.mock.calls[0][1].dispatcher).toBeUndefined();
 });
+
+test("a client with a workload identity keeps its own transport", async () => {
+  const create = vi.fn(() => ({ asResponse: async () => Response.json(completion({ content: "Hello" })) }));
+  const client = { timeout: 1000, _options: { workloadIdentity: {} }, chat: { completions: { create } } };
+  await compatible("m", { client }).generate(ask());
+  expect(create.mock.calls[0][1].fetchOptions).toBeUndefined();
+});

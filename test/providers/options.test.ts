@@ -275,8 +275,8 @@ describe("a conversation", () => {
 });
 
 describe("a model that charges for writing to its cache", () => {
-  test.each(["openai", "compatible"])("writes nothing unasked, through %s", (provider) => {
-    const sent = (name, request) => body(`${provider}:${name}`, request).prompt_cache_options;
+  test.each(["openai:", "compatible:", "openrouter:openai/"])("writes nothing unasked, through %s", (prefix) => {
+    const sent = (name, request) => body(prefix + name, request).prompt_cache_options;
     expect(sent("gpt-5.6", {})).toEqual({ mode: "explicit" });
     expect(sent("gpt-6.2-sol", {})).toEqual({ mode: "explicit" });
     expect(sent("gpt-5.5", {})).toBeUndefined();

@@ -70,6 +70,17 @@ describe.each(APIS)("$api", ({ create, whole, start, text, end, error }) => {
     });
   });
 
+  test("keeps a U+FEFF in the text, though a read begins with it", async () => {
+    const body = sse([...start, text("a\uFEFFb"), ...end]);
+    const { message } = await collect(
+      create(
+        "m",
+        streaming(body, () => 1),
+      ),
+    );
+    expect(message.content).toBe("a\uFEFFb");
+  });
+
   test("gives the deltas of one read with no await between them", async () => {
     const order: string[] = [];
     await create("m", streaming(sse(full))).generate(ask(), (delta) => {

@@ -3,11 +3,8 @@ import { citedAnswer } from "../anthropic/blocks.js";
 import { wantsText } from "../shared/body.js";
 import { reportedError } from "../shared/failure.js";
 import { keepState, type Owner } from "../shared/provider-data.js";
-import type { Call, ReplyBuilder } from "../shared/reply-builder.js";
+import { type Call, REJECTED, type ReplyBuilder } from "../shared/reply-builder.js";
 import { type Ending, type GenerateResult, isAnswer, type PromptPart, type ResultPart } from "./specification.js";
-
-/** A provider gives these reasons as a normal end, or as an error of its own. */
-const INVALID = /malformed|unexpected_tool_call|schema_enforcement_failed/i;
 
 export class AiSdkReader {
   private readonly parts: PromptPart[] = [];
@@ -67,7 +64,7 @@ export class AiSdkReader {
     const { finishReason } = this.ending;
     const { unified, raw = unified } = typeof finishReason === "object" ? finishReason : { unified: finishReason };
     this.readUsage(this.ending);
-    if (INVALID.test(raw ?? "")) return reply.finish("invalid", `a reply that the server rejected: ${raw}`);
+    if (raw && REJECTED.test(raw)) return reply.reject(raw);
     if (unified === "error") throw new Error(`the reply ended with the reason "${raw}"`);
     // What a server's own tools did is not kept, so a paused turn cannot be continued.
     const isComplete = (unified === "stop" || unified === "tool-calls") && raw !== "pause_turn";

@@ -5,7 +5,7 @@ import { argumentsObject, wantsText } from "../shared/body.js";
 import { parseExactly } from "../shared/exact-json.js";
 import { reportedError } from "../shared/failure.js";
 import { keepState, type Owner, stateOf } from "../shared/provider-data.js";
-import type { Call, ReplyBuilder } from "../shared/reply-builder.js";
+import { type Call, REJECTED, type ReplyBuilder } from "../shared/reply-builder.js";
 import { type AnthropicState, type Block, citedAnswer, lastAnswer } from "./blocks.js";
 
 interface Tokens {
@@ -63,7 +63,6 @@ const STOPS: Record<string, ModelReply["stop"]> = {
   refusal: "refused",
   pause_turn: "paused",
   compaction: "paused",
-  schema_enforcement_failed: "invalid",
 };
 
 export class MessagesReader implements ReplyReader {
@@ -109,7 +108,7 @@ export class MessagesReader implements ReplyReader {
   finish(): ModelReply {
     const { stop_reason: reason, stop_details: details } = this.ending;
     const stop = STOPS[reason ?? ""] ?? "truncated";
-    if (stop === "invalid") return this.reply.finish(stop, `a reply that the server rejected: ${reason}`);
+    if (reason && REJECTED.test(reason)) return this.reply.reject(reason);
     const finished = this.reply.finish(stop, details?.explanation ?? details?.category ?? reason ?? undefined);
     const blocks = [...this.slots.values()]
       .map(({ block, call, json }) =>

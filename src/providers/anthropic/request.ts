@@ -3,7 +3,7 @@ import type { AssistantMessage, Part, ToolMessage } from "../../core/messages.js
 import type { ModelRequest } from "../../core/model.js";
 import { argumentsObject, inlined, schemaInWords, withProviderOptions } from "../shared/body.js";
 import { CallIds } from "../shared/call-ids.js";
-import { partsOf, type SentMessage, withCachePoints } from "../shared/history.js";
+import { CACHED, partsOf, type SentMessage, withCachePoints } from "../shared/history.js";
 import type { ClaudeTraits } from "../shared/model-traits.js";
 import { isUnedited, type Owner, stateOf } from "../shared/provider-data.js";
 import { type AnthropicState, type Block, isThinking } from "./blocks.js";
@@ -13,8 +13,6 @@ interface Turn {
   role: "user" | "assistant";
   content: Block[];
 }
-
-const CACHED = { cache_control: { type: "ephemeral" } };
 
 export function messagesRequest(
   owner: Owner,

@@ -12,12 +12,16 @@ export interface SdkClient {
   models?: { retrieve(name: string): Promise<unknown> };
 }
 
-/** The options that a client was made with, without the SDK's defaults. */
-export function optionsOf(client: SdkClient): {
+interface GivenOptions {
   fetch?: Fetch;
   fetchOptions?: RequestInit;
-  streamIdleTimeout?: number;
-} {
+  streamIdleTimeout?: number | null;
+  workloadIdentity?: unknown;
+  credential?: unknown;
+}
+
+/** The options that a client was made with, without the SDK's defaults. */
+export function optionsOf(client: SdkClient): GivenOptions {
   return Reflect.get(client, "_options") ?? {};
 }
 

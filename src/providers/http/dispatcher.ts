@@ -6,13 +6,20 @@ interface Dispatcher {
 }
 
 /** Where undici, which is Node's `fetch`, keeps the global dispatcher. Its handlers changed in version 8. */
-function globalDispatcher(isFrom8 = Number.parseInt(globalThis.process?.versions?.undici ?? "", 10) >= 8): Dispatcher {
-  return Reflect.get(globalThis, Symbol.for(`undici.globalDispatcher.${isFrom8 ? 2 : 1}`));
+const BEFORE_8 = Symbol.for("undici.globalDispatcher.1");
+const FROM_8 = Symbol.for("undici.globalDispatcher.2");
+const NODES_OWN = Number.parseInt(globalThis.process?.versions?.undici ?? "", 10) >= 8 ? FROM_8 : BEFORE_8;
+
+function globalDispatcher(key: symbol = NODES_OWN): Dispatcher {
+  return Reflect.get(globalThis, key);
 }
 
 const UNTIMED: Dispatcher = {
   dispatch: (options, handler) =>
-    globalDispatcher("onRequestStart" in handler).dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler),
+    globalDispatcher("onRequestStart" in handler ? FROM_8 : BEFORE_8).dispatch(
+      { ...options, headersTimeout: 0, bodyTimeout: 0 },
+      handler,
+    ),
   get isMockActive() {
     return globalDispatcher().isMockActive;
   },

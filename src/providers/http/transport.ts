@@ -33,10 +33,10 @@ export function sendRequest(
   body: JsonObject,
   signal: AbortSignal | undefined,
 ): Promise<Response> {
-  const given = optionsOf(client);
-  // A user's own client has no `guardFetch` to add the dispatcher.
-  const fetchOptions =
-    given.fetch || given.fetchOptions?.dispatcher ? undefined : { dispatcher: untimedDispatcher(), timeout: false };
+  const { fetch, fetchOptions: given, workloadIdentity, credential } = optionsOf(client);
+  // A user's own client has no `guardFetch` to add the dispatcher. One that signs in by certificate refuses any.
+  const hasTransport = fetch || given?.dispatcher || workloadIdentity || credential;
+  const fetchOptions = hasTransport ? undefined : { dispatcher: untimedDispatcher(), timeout: false };
   const timeout = timerDelay(client.timeout);
   return resource.create(body as never, { signal, timeout, maxRetries: 0, fetchOptions }).asResponse();
 }
@@ -74,7 +74,8 @@ async function pump(
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const source = body.getReader();
-  const decoder = new TextDecoder();
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  let isFirst = true;
   const close = (): void => void source.cancel().catch(() => {});
   // Room for a reply that is escaped and repeated, as in the last events of the Responses API.
   const maxUnused = 8 * reply.maxLength + 8_000_000;
@@ -103,7 +104,10 @@ async function pump(
       }
       const { events } = sink;
       const { progress } = reply;
-      sink.write(decoder.decode(value, { stream: true }));
+      // Decoding is much quicker with no `stream`, which only a read that may end inside a character needs.
+      const text = decoder.decode(value, { stream: !(Number(value.at(-1)) < 0x80) });
+      sink.write(isFirst && text[0] === "\uFEFF" ? text.slice(1) : text);
+      isFirst &&= !text;
       if (sink.events !== events) lastEventAt = performance.now();
       unused = reply.progress === progress ? unused + value.length : 0;
       if (unused > maxUnused) throw new LimitError("maxLength", reply.maxLength);

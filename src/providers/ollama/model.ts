@@ -37,7 +37,7 @@ export function ollama(name: string, { contextSize, ...options }: OllamaOptions 
     body: (request, isStreamed) => toOllamaRequest(chatRequest(name, preset, request, isStreamed), contextSize),
     reader: (reply, request) =>
       ollamaReader(
-        new ChatReader(reply, name, preset, request.tools),
+        new ChatReader(reply, name, preset, request),
         () => Object(model.wire?.body(request, false).options).num_predict,
       ),
   });

@@ -2,6 +2,7 @@ import type { JsonObject } from "../../core/json.js";
 import type { Model, ModelRequest } from "../../core/model.js";
 import { openaiDialect } from "../../schema/openai.js";
 import type { OpenAIOptions } from "../http/openai-client.js";
+import { CACHE_BREAKPOINT } from "../shared/history.js";
 import { cacheOptions, effortOf, type ModelTraits, modelTraits } from "../shared/model-traits.js";
 import { chatModel } from "./model.js";
 
@@ -18,7 +19,7 @@ export function compatible(name: string, options: OpenAIOptions = {}): Model {
     dialect: openaiDialect,
     replays: ["reasoning_content", "reasoning_details"],
     hasStrictTemplate: traits.hasStrictTemplate,
-    cacheMark: traits.takesCacheBreakpoints ? { prompt_cache_breakpoint: { mode: "explicit" } } : undefined,
+    cacheMark: traits.takesCacheBreakpoints ? CACHE_BREAKPOINT : undefined,
     extraFields: (request) => ({
       ...reasoningFields(traits, request),
       prompt_cache_options: cacheOptions(traits, request),

@@ -1,7 +1,6 @@
 import type { Model } from "../../core/model.js";
 import { httpModel } from "../http/model.js";
 import { connectOpenAI, type OpenAIOptions } from "../http/openai-client.js";
-import { refusingCutPrompts } from "../ollama/cut-prompt.js";
 import { splitOptions } from "../shared/options.js";
 import type { Preset } from "./preset.js";
 import { ChatReader } from "./reader.js";
@@ -15,8 +14,7 @@ export function chatModel(name: string, options: OpenAIOptions, preset: Preset):
     connect: () => connectOpenAI(preset, clientOptions),
     resource: (client) => client.chat.completions,
     body: (request, isStreamed) => chatRequest(name, preset, preset.adjustRequest?.(request) ?? request, isStreamed),
-    reader: (reply, request) =>
-      refusingCutPrompts(new ChatReader(reply, name, preset, request.tools), request.messages),
+    reader: (reply, request) => new ChatReader(reply, name, preset, request),
     advice: preset.advice,
   });
 }

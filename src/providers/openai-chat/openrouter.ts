@@ -3,7 +3,8 @@ import { anthropicDialect } from "../../schema/anthropic.js";
 import { openaiDialect } from "../../schema/openai.js";
 import { adaptToClaude } from "../anthropic/claude.js";
 import type { OpenAIOptions } from "../http/openai-client.js";
-import { claudeTraits, effortOf, modelTraits } from "../shared/model-traits.js";
+import { CACHE_BREAKPOINT, CACHED } from "../shared/history.js";
+import { cacheOptions, claudeTraits, effortOf, modelTraits } from "../shared/model-traits.js";
 import { adaptToXai } from "../shared/xai-schema.js";
 import { chatModel } from "./model.js";
 import type { ChatMessage } from "./preset.js";
@@ -29,12 +30,17 @@ export function openrouter(name: string, options: OpenAIOptions = {}): Model {
     omits: takesTemperature ? ["parallel_tool_calls"] : ["parallel_tool_calls", "temperature"],
     replays: ["reasoning_details"],
     hasStrictTemplate: traits.hasStrictTemplate,
-    cacheMark: claude || vendor === "google" ? { cache_control: { type: "ephemeral" } } : undefined,
+    cacheMark: claude || vendor === "google" ? CACHED : traits.takesCacheBreakpoints ? CACHE_BREAKPOINT : undefined,
     adjustRequest: (request) => withoutCompression(vendor === "x-ai" ? adaptToXai(request) : request),
     adjustMessages: vendor === "google" ? dropStaleReasoning : undefined,
-    extraFields({ format, reasoning }) {
+    extraFields(request) {
+      const { format, reasoning } = request;
       const effort = claude?.alwaysThinks && reasoning === "none" ? "low" : effortOf(traits, reasoning);
-      return { provider: format && { require_parameters: true }, reasoning: effort && { effort } };
+      return {
+        provider: format && { require_parameters: true },
+        reasoning: effort && { effort },
+        prompt_cache_options: cacheOptions(traits, request),
+      };
     },
   });
   return claude ? adaptToClaude(model, options) : model;

@@ -1,6 +1,6 @@
 import type { JsonObject, JsonSchema } from "../../core/json.js";
 import type { Attachment } from "../../core/messages.js";
-import type { Capabilities, ModelRequest } from "../../core/model.js";
+import type { Capabilities, ModelRequest, SentSchema } from "../../core/model.js";
 import type { Service } from "../http/endpoint.js";
 import type { ReplyBuilder } from "../shared/reply-builder.js";
 
@@ -55,7 +55,7 @@ export interface Preset extends Service, Capabilities {
   /** Finds tool calls in the text of a reply. */
   textCalls?: new (
     reply: ReplyBuilder,
-    toolNames: readonly string[],
+    tools: readonly SentSchema[],
   ) => TextFilter;
   adjustRequest?(request: ModelRequest): ModelRequest;
   pdfPart?(pdf: Attachment): JsonObject;

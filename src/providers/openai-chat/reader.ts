@@ -1,11 +1,12 @@
 import { isObject, type JsonObject } from "../../core/json.js";
-import type { ModelReply, SentSchema } from "../../core/model.js";
+import type { ModelReply, ModelRequest } from "../../core/model.js";
 import type { ReplyReader } from "../http/transport.js";
+import { refuseCutPrompt } from "../ollama/cut-prompt.js";
 import { parseExactly } from "../shared/exact-json.js";
 import { reportedError } from "../shared/failure.js";
 import { keepState } from "../shared/provider-data.js";
 import { ReasoningFilter } from "../shared/reasoning-filter.js";
-import type { ReplyBuilder } from "../shared/reply-builder.js";
+import { REJECTED, type ReplyBuilder } from "../shared/reply-builder.js";
 import { CallAssembler, type CallDelta } from "./calls.js";
 import type { Preset, TextFilter } from "./preset.js";
 import { type ChatUsage, readUsage } from "./usage.js";
@@ -38,6 +39,7 @@ interface Completion {
   id?: string;
   model?: string;
   object?: string;
+  system_fingerprint?: unknown;
   choices?: Choice[] | null;
   usage?: ChatUsage | null;
   x_groq?: { usage?: ChatUsage | null };
@@ -46,7 +48,6 @@ interface Completion {
 
 const COMPLETE = /^(stop|stop_sequence|end_turn|eos|eos_token|tool_calls?|tool_use|function_call)$/i;
 const REFUSED = /^(content_filter|refusal|safety|recitation|prohibited_content)/i;
-const INVALID = /malformed|unexpected_tool_call|schema_enforcement_failed/i;
 const FAILED = /error|abort|insufficient_system_resource/i;
 
 export class ChatReader implements ReplyReader {
@@ -62,15 +63,9 @@ export class ChatReader implements ReplyReader {
     readonly reply: ReplyBuilder,
     private readonly name: string,
     private readonly preset: Preset,
-    tools: readonly SentSchema[],
+    private readonly request: ModelRequest,
   ) {
-    const calls =
-      preset.textCalls && tools.length > 0
-        ? new preset.textCalls(
-            reply,
-            tools.map((tool) => tool.name),
-          )
-        : undefined;
+    const calls = preset.textCalls && request.tools.length > 0 ? new preset.textCalls(reply, request.tools) : undefined;
     this.textCalls = calls;
     // Here as well as for every model, since reasoning has its own limit of length, and a call may follow it as text.
     this.content = new ReasoningFilter(
@@ -95,7 +90,7 @@ export class ChatReader implements ReplyReader {
 
   finish(): ModelReply {
     const { reason = "", refusal, preset } = this;
-    if (INVALID.test(reason)) return this.reply.finish("invalid", `a reply that the server rejected: ${reason}`);
+    if (REJECTED.test(reason)) return this.reply.reject(reason);
     if (FAILED.test(reason))
       throw reportedError({ message: `the reply ended with the reason "${reason}"`, type: reason });
     // An unknown reason is not trusted to mean that the reply is whole.
@@ -127,6 +122,8 @@ export class ChatReader implements ReplyReader {
     reply.id ||= completion.id;
     reply.model ||= completion.model;
     if (usage) readUsage(usage, reply);
+    if (usage && completion.system_fingerprint === "fp_ollama")
+      refuseCutPrompt(this.request.messages, usage.prompt_tokens);
     // With `n` above 1, the other choices are not this reply.
     if (!choice || (choice.index && !isWhole)) return;
     if (choice.finish_reason) this.reason = choice.finish_reason;

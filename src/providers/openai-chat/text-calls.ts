@@ -1,4 +1,5 @@
 import { isObject } from "../../core/json.js";
+import type { SentSchema } from "../../core/model.js";
 import { isJson } from "../shared/body.js";
 import { parseExactly } from "../shared/exact-json.js";
 import type { ReplyBuilder } from "../shared/reply-builder.js";
@@ -15,7 +16,7 @@ export class TextCallFilter implements TextFilter {
 
   constructor(
     private readonly reply: ReplyBuilder,
-    private readonly toolNames: readonly string[],
+    private readonly tools: readonly SentSchema[],
   ) {}
 
   add(text: string): void {
@@ -40,7 +41,7 @@ export class TextCallFilter implements TextFilter {
     if (this.state === "call" && isComplete && this.reply.calls.length === 0 && isJson(this.held)) {
       const [{ name, ...rest }, stringify] = parseExactly(this.held, JSON.parse(this.held));
       const given = rest.arguments ?? rest.parameters;
-      if (this.toolNames.includes(name) && isObject(given) && Object.keys(rest).length === 1) {
+      if (this.tools.some((tool) => tool.name === name) && isObject(given) && Object.keys(rest).length === 1) {
         this.reply.addArguments(this.reply.startCall("", name), stringify(given));
         return;
       }

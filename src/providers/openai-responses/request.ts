@@ -3,7 +3,7 @@ import type { AssistantMessage, Message, Part } from "../../core/messages.js";
 import type { ModelRequest } from "../../core/model.js";
 import { inlined, urlOf, withProviderOptions } from "../shared/body.js";
 import { CallIds } from "../shared/call-ids.js";
-import { isEmptyReply, partsOf } from "../shared/history.js";
+import { CACHE_BREAKPOINT, isEmptyReply, partsOf } from "../shared/history.js";
 import { cacheOptions, effortOf, type ModelTraits } from "../shared/model-traits.js";
 import { isUnedited, type Owner, stateOf } from "../shared/provider-data.js";
 import { wellFormedJson } from "../shared/well-formed.js";
@@ -70,7 +70,7 @@ function inputItems(message: Message, owner: Owner, ids: CallIds, isStored: bool
 
 function cachedInput({ role, content }: Message): object {
   const parts = partsOf(content).map(inputPart);
-  return { role, content: [...parts.slice(0, -1), { ...parts.at(-1), prompt_cache_breakpoint: { mode: "explicit" } }] };
+  return { role, content: [...parts.slice(0, -1), { ...parts.at(-1), ...CACHE_BREAKPOINT }] };
 }
 
 function assistantItems(message: AssistantMessage, owner: Owner, ids: CallIds, isStored: boolean): object[] {

@@ -64,7 +64,7 @@ export function describeErrorBody(text: string): JsonObject {
   }
 }
 
-export function describeError(body: unknown): JsonObject {
+function describeError(body: unknown): JsonObject {
   // Gemini wraps its error in an array.
   const first = Array.isArray(body) ? body[0] : body;
   const error = (isObject(first) && first.error) || first;

@@ -5,6 +5,10 @@ import type { ModelRequest } from "../../core/model.js";
 /** A message, and whether the prompt is to be cached up to its end. */
 export type SentMessage = Message & { endsCache?: boolean };
 
+/** The fields that end a cached prefix: Anthropic's, and OpenAI's. */
+export const CACHED = { cache_control: { type: "ephemeral" } };
+export const CACHE_BREAKPOINT = { prompt_cache_breakpoint: { mode: "explicit" } };
+
 /** Marks the end of the system text, of the examples, and of a conversation that has begun to grow. */
 export function withCachePoints({ messages, cache }: ModelRequest): readonly SentMessage[] {
   if (!cache) return messages;

@@ -2,6 +2,7 @@
 import { isObject, type JsonSchema } from "../../core/json.js";
 import type { ModelRequest, SentSchema } from "../../core/model.js";
 import { describeKeyword } from "../../schema/keywords.js";
+import { wellFormedOnce } from "./well-formed.js";
 
 /** An escape such as `\p{L}`, a group with a name or lookaround, `[^]`, or a class at one end of a range: `[\w-.]`. */
 const UNPORTABLE = /\\(?![dswtnrfv]|x[\da-f]{2}|u[\da-f]{4})|\(\?[^:]|\[\^?\]|\[[^\]]*(\\[dsw]-[^\]]|[^[\]^]-\\[dsw])/i;
@@ -15,7 +16,7 @@ const rewritten = new WeakMap<JsonSchema, JsonSchema>();
 /** Moves each pattern that only some engines read into its description. Replies are still checked against it. */
 export function withPortablePatterns(request: ModelRequest): ModelRequest {
   return mapSchemas(request, (sent) => {
-    const parameters = rewritten.get(sent.parameters) ?? rewrite(sent.parameters);
+    const parameters = rewritten.get(sent.parameters) ?? wellFormedOnce(rewrite(sent.parameters));
     rewritten.set(sent.parameters, parameters);
     return { ...sent, parameters };
   });

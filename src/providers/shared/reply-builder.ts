@@ -27,6 +27,9 @@ export class Call implements RequestedCall {
   }
 }
 
+/** Reasons for the end of a reply that say that the server rejected it. */
+export const REJECTED = /malformed|unexpected_tool_call|schema_enforcement_failed/i;
+
 /** How much longer than `maxLength` a reply's reasoning may be. */
 const REASONING_ALLOWANCE = 4_000_000;
 
@@ -182,6 +185,11 @@ export class ReplyBuilder {
     }
     const { usage, id, model, reasoning } = this;
     return { message, ...(reasoning && { reasoning }), stop, stopDetail, usage, id, model };
+  }
+
+  /** Ends a reply that the server rejected, to have it asked for again. */
+  reject(reason: string): ModelReply {
+    return this.finish("invalid", `a reply that the server rejected: ${reason}`);
   }
 
   private count(text: string): void {

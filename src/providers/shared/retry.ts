@@ -61,8 +61,7 @@ export function invalidReply({ cause }: ProviderError, reply: ReplyBuilder): Mod
   const { code, failed_generation: content = "" } = Object(cause);
   if (!INVALID_REPLY.test(code)) return undefined;
   // Groq quotes what its model wrote. With that as the reply, the model is shown its mistake.
-  const rejected = reply.finish("invalid", `a reply that the server rejected: ${messageOf(cause)}`);
-  return { ...rejected, message: { role: "assistant", content } };
+  return { ...reply.reject(messageOf(cause)), message: { role: "assistant", content } };
 }
 
 function waitFor(fields: FailureFields, message: string, retries: number): number {
