@@ -46,8 +46,8 @@ export function readLibrary(library: Library): LibrarySchema {
       return {};
     }
   };
-  const coerces = zodParts.map(definitionOf).some(({ type, coerce }) => type === "date" && coerce);
-  return { input, output, check: (json) => checkByLibrary(library, json, coerces) };
+  const coerced = new Set(zodParts.map(definitionOf).flatMap(({ type, coerce }) => (coerce ? type : [])));
+  return { input, output, check: (json) => checkByLibrary(library, json, coerced) };
 }
 
 interface ZodDefinition {
@@ -84,15 +84,20 @@ function refuseNonJson(parts: ZodPart[]): void {
   }
 }
 
-/** Where zod coerced something other than a day or an instant. To `Date`, `null` is in 1970, and "May 1" in 2001. */
-function guessedDates(input: unknown, output: unknown, path: Fault["path"]): Fault[] {
+/** Where zod's coercion made a value up. It takes `null` for 0, for "null" or for 1970, and "May 1" for a day in 2001. */
+function guesses(input: unknown, output: unknown, path: Fault["path"], coerced: Set<string>): Fault[] {
+  if (input === output) return [];
   if (output instanceof Date) {
-    const isGuess = !isExactTime(input) && output.getTime() === new Date(input as string).getTime();
+    const isGuess = coerced.has("date") && !isExactTime(input) && +output === +new Date(input as string);
     return isGuess ? [{ path, input, expected: "a string in the format date-time" }] : [];
   }
-  if (typeof input !== "object" || input === null || input === output) return [];
+  if (input === null || input === "") {
+    const isGuess = coerced.has(typeof output) && [0, 0n, false, "null"].includes(output as never);
+    return isGuess ? [{ path, input, expected: typeof output }] : [];
+  }
+  if (typeof input !== "object") return [];
   return Object.entries(input).flatMap(([key, inner]) =>
-    guessedDates(inner, Object(output)[key], [...path, Array.isArray(input) ? Number(key) : key]),
+    guesses(inner, Object(output)[key], [...path, Array.isArray(input) ? Number(key) : key], coerced),
   );
 }
 
@@ -117,7 +122,7 @@ function valibotOutput({ valibotAction, jsonSchema }: ValibotAction): JsonSchema
   return valibotAction.kind === "transformation" ? {} : jsonSchema;
 }
 
-function checkByLibrary(library: Library, json: unknown, coerces: boolean): Verdict | Promise<Verdict> {
+function checkByLibrary(library: Library, json: unknown, coerced: Set<string>): Verdict | Promise<Verdict> {
   const faultOf = ({ message, path: given = [] }: StandardSchemaV1.Issue): Fault => {
     const keys = Array.from(given, (step) => (typeof step === "object" ? step.key : step));
     const path = keys.map((key) => (typeof key === "number" ? key : String(key)));
@@ -126,7 +131,7 @@ function checkByLibrary(library: Library, json: unknown, coerces: boolean): Verd
   };
   const toVerdict = (result: StandardSchemaV1.Result<unknown>): Verdict => {
     if (!result.issues) {
-      const faults = coerces ? guessedDates(json, result.value, []) : [];
+      const faults = coerced.size > 0 ? guesses(json, result.value, [], coerced) : [];
       return faults.length > 0 ? { faults } : { value: result.value };
     }
     const issues = result.issues.length > 0 ? result.issues : [{ message: "it is not valid" }];

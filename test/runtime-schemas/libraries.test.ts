@@ -76,6 +76,14 @@ test("a coerced date is asked for as a string, and is never a guess", () => {
     expect(issuesOf(schema, { due: "2027-05-01", all: [wrong] })).toEqual([expect.stringContaining("$.all[0]")]);
 });
 
+test("no value is coerced out of nothing", () => {
+  for (const field of [z.coerce.number(), z.coerce.string(), z.coerce.boolean()])
+    expect(issuesOf(schemaFrom(z.object({ a: field })), { a: null })).toEqual([expect.stringContaining("$.a")]);
+  const schema = schemaFrom(z.object({ a: z.coerce.number(), b: z.coerce.number().nullable() }));
+  expect(issuesOf(schema, { a: "", b: 1 })).toEqual(["$.a: number"]);
+  expect(schema.parse('{"a":"0","b":null}')).toEqual({ a: 0, b: null });
+});
+
 test("what the library makes from JSON, or checks itself, is accepted", () => {
   const schema = schemaFrom(
     z.object({
