@@ -63,7 +63,17 @@ export type ModelDescription = Omit<Model, "generate" | "wire" | "lookUp" | "fal
 
 /** Reads by name, as a model may be an instance of a class. */
 export function describeModel(model: ModelDescription): ModelDescription {
-  const { provider, name, mode, dialect, hidesSchema, formatExcludesTools, cannotForceTools, startsInReasoning } =
-    model;
-  return { provider, name, mode, dialect, hidesSchema, formatExcludesTools, cannotForceTools, startsInReasoning };
+  const { provider, name, mode, dialect, providerOptions } = model;
+  const { hidesSchema, formatExcludesTools, cannotForceTools, startsInReasoning } = model;
+  return {
+    provider,
+    name,
+    mode,
+    dialect,
+    hidesSchema,
+    formatExcludesTools,
+    cannotForceTools,
+    startsInReasoning,
+    providerOptions,
+  };
 }

@@ -2,19 +2,29 @@
 import { throwIfAborted, withSignal } from "../core/abort.js";
 import { ApprovalError, endsCall, messageOf, ParseError, ProviderError, withTranscript } from "../core/errors.js";
 import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
-import type { Model, ModelReply, ModelRequest, Usage } from "../core/model.js";
+import type { Model, ModelRequest, Usage } from "../core/model.js";
 import type { Transcript } from "../core/types.js";
-import { noUsage } from "../core/usage.js";
+import { addUsage, noUsage } from "../core/usage.js";
 import { parseReply } from "../reply/parse.js";
 import { chooseModel, withFallbacks } from "./choose-model.js";
 import { withPendingTurns } from "./examples.js";
-import type { Job, Observer } from "./job.js";
+import type { Job, Observer, Reply } from "./job.js";
 import { workFor } from "./options.js";
 import { pauses, unanswered, waitingCalls, withCalls } from "./pause.js";
 import { type Prepared, prepare } from "./request.js";
 import { inheritedFrom } from "./resolve-options.js";
 import { send } from "./send.js";
-import { accept, append, type CallState, FIRST_STATE, nextStep, reject, rootParseError, type Step } from "./steps.js";
+import {
+  accept,
+  append,
+  type CallState,
+  describeFaults,
+  FIRST_STATE,
+  nextStep,
+  reject,
+  rootParseError,
+  type Step,
+} from "./steps.js";
 import { answerCalls, bindCheckedCall, type CallScope } from "./tool-calls.js";
 import { traceCall } from "./tracing.js";
 
@@ -31,6 +41,7 @@ export function converse(job: Job, observer?: Observer): Promise<RunResult<unkno
       const model = await chooseModel(job);
       noteModel?.(model);
       call = new Call(job.pendingTurns ? await withPendingTurns(job) : job, withFallbacks(model), signal, observer);
+      if (job.pickerUsage) addUsage(call.usage, job.pickerUsage);
       observer?.onStart?.(call);
       if (job.resumes) await call.resume(job.resumes);
       for (;;) {
@@ -44,7 +55,10 @@ export function converse(job: Job, observer?: Observer): Promise<RunResult<unkno
     } catch (error) {
       throw withTranscript(
         error,
-        call ?? { usage: noUsage(), messages: [...job.turns.filter(isMessage), ...(job.resumes ?? [])] },
+        call ?? {
+          usage: job.pickerUsage ?? noUsage(),
+          messages: [...job.turns.filter(isMessage), ...(job.resumes ?? [])],
+        },
       );
     }
   });
@@ -61,6 +75,7 @@ export class Call implements CallScope {
   state: CallState = FIRST_STATE;
   readonly usage: Usage = noUsage();
   prepared: Prepared;
+  prose: CallScope["prose"];
   /** The results so far of the tools that are running, in the order of their calls. */
   private results: ToolMessage[] = [];
   private checkFailure: { cause: unknown } | undefined;
@@ -95,11 +110,14 @@ export class Call implements CallScope {
   }
 
   /** Gets a reply from the model or, if its provider fails, from the next. */
-  async send(): Promise<ModelReply> {
+  async send(): Promise<Reply> {
     for (;;) {
       throwIfAborted(this.signal);
       try {
-        return await send(this);
+        const { context, middleware, onResponses } = this.job.settings;
+        // A stub that a handler calls gets only the context: with the handlers too, it would call itself.
+        const isScoped = context !== undefined && (middleware || onResponses);
+        return await (isScoped ? workFor({ context }, () => send(this)) : send(this));
       } catch (error) {
         if (!(error instanceof ProviderError) || this.models.length === 1 || this.observer?.isCommitted()) throw error;
         this.models.shift();
@@ -109,19 +127,23 @@ export class Call implements CallScope {
   }
 
   /** Gives the result, or nothing if another request must follow. */
-  async receive(reply: ModelReply): Promise<RunResult<unknown> | undefined> {
+  async receive(reply: Reply): Promise<RunResult<unknown> | undefined> {
     this.observer?.onReply?.(reply);
+    this.prose = reply.earlier ? "ignore" : (this.job.settings.prose ?? "send-back");
     let step = nextStep(this.job, this.prepared, this.state, reply);
     this.state = step.state;
     if (step.type === "tools") await this.runTools(step.calls);
     if (step.type === "answer") {
+      const rejection = reply.earlier?.rejection;
       try {
-        const value = await (step.handsOverCalls ? this.handOver(step) : this.readAnswer(step));
+        if (rejection) throw new ParseError(rejection.issues, step.text);
+        const value = await (step.handsOverCalls ? this.handOver(step) : this.readAnswer(step, reply));
         const { provider, name } = this.model;
         return { value, usage: this.usage, messages: this.messages, provider, model: reply.model ?? name };
       } catch (error) {
         if (!(error instanceof ParseError)) throw error;
-        step = reject(this.job, this.state, error, true, this.observer?.advice?.());
+        const faults = describeFaults(error.issues, this.observer?.advice?.());
+        step = reject(this.job, this.state, error, rejection?.faults ?? faults);
         this.state = step.state;
       }
     }
@@ -150,10 +172,10 @@ export class Call implements CallScope {
     return this.job.calls === "many" || bound.length > 1 ? bound : bound[0];
   }
 
-  private async readAnswer({ calls, text }: Step & { type: "answer" }): Promise<unknown> {
+  private async readAnswer({ calls, text }: Step & { type: "answer" }, { earlier }: Reply): Promise<unknown> {
     const { output, allowsText, check, onAnswer } = this.job;
     if (!output && !allowsText) throw rootParseError(text, "a tool call", "text");
-    const read = (): unknown => (output ? parseReply(output, text, this.prepared.settings) : text);
+    const read = (): unknown => (output ? (earlier?.read ?? parseReply)(output, text, this.prepared.settings) : text);
     const awaitChecks = output?.awaitChecks;
     const value = awaitChecks ? await workFor(inheritedFrom(this, this.signal), () => awaitChecks(read)) : read();
     try {

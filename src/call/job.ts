@@ -1,9 +1,10 @@
 import type { DialectName } from "../core/dialect.js";
+import type { Issue } from "../core/errors.js";
 import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
-import type { Delta, ModelReply } from "../core/model.js";
+import type { Delta, ModelReply, Usage } from "../core/model.js";
 import type { BoundContract } from "../function-schema/function-schema.js";
 import type { Turn } from "../prompt/turn.js";
-import type { ParseSettings } from "../reply/parse.js";
+import type { ParseSettings, parseReply } from "../reply/parse.js";
 import type { Tool } from "../tools/tool.js";
 import type { Call } from "./converse.js";
 import type { Settings } from "./options.js";
@@ -17,6 +18,8 @@ export interface Job {
   turns: readonly Turn[];
   /** Takes the place of `turns`, once an asynchronous function has picked the examples. */
   pendingTurns?: Promise<readonly Turn[]>;
+  /** Of the stubs that the function which picks examples calls. */
+  pickerUsage?: Usage;
   /** What followed `turns` before the call stopped for an approval. */
   resumes?: readonly Message[];
   isChat?: boolean;
@@ -34,6 +37,16 @@ export interface Job {
   settings: Settings;
   /** What a stub that is called as a tool or a check takes over. */
   inherited: Settings;
+}
+
+/** A reply, which may come from a recording that was made under earlier rules. */
+export interface Reply extends ModelReply {
+  earlier?: {
+    /** It was sent back, with this feedback. */
+    rejection?: { issues: Issue[]; faults: string };
+    /** Reads its answer by those rules. */
+    read: typeof parseReply;
+  };
 }
 
 /** Follows a job's replies as they stream. */

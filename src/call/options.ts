@@ -2,6 +2,7 @@ import { SetupError } from "../core/errors.js";
 import type { Limits } from "../core/limits.js";
 import type { Delta, Model, ModelReply, ModelRequest, Reasoning, Usage } from "../core/model.js";
 import { SUGGESTED_OPENAI_MODEL } from "../core/model-names.js";
+import { checkProse, type Prose } from "../reply/prose.js";
 import { type Guard, guardsOf } from "../tools/guards.js";
 import type { Tool } from "../tools/tool.js";
 import type { Examples } from "./examples.js";
@@ -11,6 +12,8 @@ export interface Options<Args extends unknown[] = any, T = any> {
   model?: Model;
   /** How often an invalid reply goes back to the model. Default: 2. */
   retries?: number;
+  /** Whether words outside the JSON of an answer send the reply back. Default: `"send-back"`. */
+  prose?: Prose;
   /** The most replies in one call, retries aside, when tools are run. Default: 10. */
   maxSteps?: number;
   temperature?: number;
@@ -61,6 +64,8 @@ export interface CallInfo {
   /** The model that the request is shaped for, and those that come next if it throws a `ProviderError`. */
   model: Model;
   fallbacks: readonly Model[];
+  /** The call's option of that name. */
+  context?: unknown;
   /** Where a streamed call's deltas go. */
   onDelta?: (delta: Delta) => void;
 }
@@ -95,6 +100,7 @@ export function toSettings({ signal, onResponse, ...options }: Options): Setting
   checkWholeNumber("maxTokens", options.maxTokens, 1);
   checkWholeNumber("limits.maxLength", options.limits?.maxLength, 1);
   checkWholeNumber("limits.maxDepth", options.limits?.maxDepth, 1);
+  checkProse(options.prose);
   // JSON would send NaN as null, which providers take for their default.
   if (options.temperature !== undefined && !(Number.isFinite(options.temperature) && options.temperature >= 0)) {
     throw new SetupError(`The option temperature must be a number of at least 0, not ${options.temperature}.`);
@@ -135,11 +141,13 @@ let defaults: Settings | undefined;
 
 /** Sets options for every call. Those that it doesn't name stay as they were, and `undefined` clears one. */
 export function setDefaults(options: Options): void {
-  const { signals, onResponses } = defaults ?? {};
+  const { signals, onResponses, guards = [], tools } = defaults ?? {};
+  const clearsTools = "tools" in options && !options.tools?.length;
   defaults = {
     ...defaults,
     signals: "signal" in options ? undefined : signals,
     onResponses: "onResponse" in options ? undefined : onResponses,
+    guards: clearsTools ? undefined : options.tools ? [...guards, ...guardsOf(tools)] : defaults?.guards,
     ...toSettings(options),
   };
 }

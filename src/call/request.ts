@@ -12,6 +12,8 @@ import type { Job } from "./job.js";
 export interface Prepared {
   /** The job's own messages, with examples written out. */
   opening: Message[];
+  /** The same with the instructions, as they are sent. */
+  prompt: Message[];
   /** How to read the answer. */
   settings: ParseSettings;
   /** The dialect of the answer. */
@@ -57,7 +59,7 @@ export function prepare(job: Job, model: Model): Prepared {
   if (returnTool) tools.push(returnTool);
 
   const dialectOf = (sent: SentSchema | undefined): DialectName => (sent?.strict ? dialect.name : "neutral");
-  const settings = parseSettings(output, { dialect: dialectOf(answer), limits: options.limits });
+  const settings = parseSettings(output, { dialect: dialectOf(answer), limits: options.limits, prose: options.prose });
   const serialize = output && ((value: unknown): string => serializeReply(output, value, settings));
   const opening = writeExamples(job.turns, serialize, returnTool?.name);
   const mustCall = returnTool !== undefined || (!output && !job.allowsText);
@@ -68,6 +70,7 @@ export function prepare(job: Job, model: Model): Prepared {
 
   return {
     opening,
+    prompt: instructed,
     settings,
     dialect: dialectOf(answer),
     returnTool: returnTool?.name,

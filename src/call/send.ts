@@ -2,6 +2,7 @@
 import { SetupError } from "../core/errors.js";
 import type { Delta, ModelReply, ModelRequest } from "../core/model.js";
 import { addUsage } from "../core/usage.js";
+import { withUniqueIds } from "./call-ids.js";
 import type { Call } from "./converse.js";
 import { guardText } from "./guard-text.js";
 import type { Middleware, Next } from "./options.js";
@@ -11,7 +12,7 @@ type OnDelta = ((delta: Delta) => void) | undefined;
 
 export async function send(call: Call): Promise<ModelReply> {
   const { job, model, prepared, observer } = call;
-  const { middleware = [], harness, onResponses = [], callerUsages = [] } = job.settings;
+  const { middleware = [], harness, context, onResponses = [], callerUsages = [] } = job.settings;
   const begin = (): OnDelta => observer?.begin(prepared.settings, prepared.returnTool);
 
   let isCounted = false;
@@ -37,9 +38,20 @@ export async function send(call: Call): Promise<ModelReply> {
     (inner: Send, layer: Middleware): Send =>
     (request, onDelta) => {
       const next: Next = (changed = request, handlers = { onDelta }) => inner(changed, handlers.onDelta);
-      return layer(request, next, { id: call.id, stub: job.name, model, fallbacks: call.models.slice(1), onDelta });
+      return layer(request, next, {
+        id: call.id,
+        stub: job.name,
+        model,
+        fallbacks: call.models.slice(1),
+        context,
+        onDelta,
+      });
     };
-  const generate: Send = (request, onDelta) => guardText(model, request, onDelta);
+  const generate: Send = (request, onDelta) => {
+    const reply = guardText(model, request, onDelta);
+    // A middleware may have left earlier calls out of the request.
+    return middleware.length > 0 ? reply.then((given) => withUniqueIds(given, call.messages)) : reply;
+  };
   const transport = harness?.middleware ? around(generate, harness.middleware) : generate;
   const exchange: Send = async (request, onDelta) => {
     const startedAt = performance.now();
@@ -62,7 +74,8 @@ export async function send(call: Call): Promise<ModelReply> {
   };
   const startedAt = performance.now();
   const reply = await middleware.reduceRight(around, watched)(call.request(), toStream);
-  if (!isCounted || !reply?.message) await count(reply, startedAt);
+  const isMiddlewaresOwn = !isCounted;
+  if (isMiddlewaresOwn || !reply?.message) await count(reply, startedAt);
   if (shown.size > 1 || [...shown].some(({ text }) => text !== reply.message.content)) {
     if (observer?.isCommitted())
       throw new SetupError(
@@ -70,5 +83,5 @@ export async function send(call: Call): Promise<ModelReply> {
       );
     begin();
   }
-  return reply;
+  return isMiddlewaresOwn ? withUniqueIds(reply, call.messages) : reply;
 }

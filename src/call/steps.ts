@@ -3,6 +3,7 @@ import {
   type Attempt,
   type DeclaimError,
   describeIssues,
+  type Issue,
   LimitError,
   ParseError,
   RefusalError,
@@ -10,8 +11,9 @@ import {
   TruncatedError,
 } from "../core/errors.js";
 import type { AssistantMessage, Message, RequestedCall, ToolMessage } from "../core/messages.js";
-import type { ModelReply } from "../core/model.js";
-import type { Job } from "./job.js";
+import { trustEscapes } from "../reply/escapes.js";
+import { isProseIssue } from "../reply/prose.js";
+import type { Job, Reply } from "./job.js";
 import { ACCEPTED, type Prepared } from "./request.js";
 
 export interface CallState {
@@ -36,7 +38,7 @@ export type Step = { state: CallState } & (
 const DEFAULT_RETRIES = 2;
 const DEFAULT_MAX_STEPS = 10;
 
-export function nextStep(job: Job, prepared: Prepared, before: CallState, reply: ModelReply): Step {
+export function nextStep(job: Job, prepared: Prepared, before: CallState, reply: Reply): Step {
   const { message, stop, stopDetail } = reply;
   const text = message.content + (message.toolCalls ?? []).map((call) => call.arguments).join("");
   const { maxLength } = prepared.settings;
@@ -52,10 +54,16 @@ export function nextStep(job: Job, prepared: Prepared, before: CallState, reply:
   if (stop === "invalid") {
     const { content } = message;
     const error = rootParseError(text, "a reply that the provider accepts", detail);
-    return reject(job, content ? append(before, [{ role: "assistant", content }]) : before, error, content !== "");
+    const state = content ? append(before, [{ role: "assistant", content }]) : before;
+    return reject(job, state, error, describeFaults(error.issues), content !== "");
   }
 
-  const calls = (message.toolCalls ?? []).map((call) => ({ ...call, dialect: prepared.dialectOf(call.name) }));
+  const trusted = (json: string): string => (reply.earlier ? json : trustEscapes(json, prepared.prompt, before.added));
+  const calls = (message.toolCalls ?? []).map((call) => ({
+    ...call,
+    arguments: trusted(call.arguments),
+    dialect: prepared.dialectOf(call.name),
+  }));
   const state = append(before, [message.toolCalls ? { ...message, toolCalls: calls } : message]);
   const wantsTools = calls.some(({ name }) => name !== prepared.returnTool);
   if (wantsTools ? !job.calls : stop === "paused") {
@@ -65,7 +73,8 @@ export function nextStep(job: Job, prepared: Prepared, before: CallState, reply:
     return { type: "tools", state: { ...state, steps }, calls };
   }
   // Several calls of the return tool are several answers, which must agree.
-  const answer = calls.length > 0 ? calls.map((call) => call.arguments || "{}").join("\n") : message.content;
+  const content = job.output ? trusted(message.content) : message.content;
+  const answer = calls.length > 0 ? calls.map((call) => call.arguments || "{}").join("\n") : content;
   return { type: "answer", state, text: answer, calls, handsOverCalls: wantsTools };
 }
 
@@ -82,10 +91,9 @@ export function accept(state: CallState, calls: readonly RequestedCall[]): CallS
 }
 
 /** The last reply is invalid: its issues go back to the model, while retries last. */
-export function reject(job: Job, before: CallState, error: ParseError, isKept = true, advice = ""): Step {
+export function reject(job: Job, before: CallState, error: ParseError, faults: string, isKept = true): Step {
   const { text, issues } = error;
   const calls = (isKept && (before.added.at(-1) as AssistantMessage).toolCalls) || [];
-  const faults = `not valid:\n${describeIssues(issues)}\nSend all of it again, corrected.${advice}`;
   // Every call gets its result even at the last attempt, so that a chat can go on from the error's messages.
   const results = calls.map((call) =>
     toolMessage(call, `Nothing was run or accepted, as this turn is ${faults}`, true),
@@ -95,6 +103,21 @@ export function reject(job: Job, before: CallState, error: ParseError, isKept = 
   const feedback: Message[] =
     isKept && calls.length === 0 ? [{ role: "user", content: `That reply is ${faults}` }] : [];
   return { type: "request", state: append(state, feedback) };
+}
+
+/** What the model is told of an invalid reply, after "That reply is". */
+export function describeFaults(issues: readonly Issue[], advice = ""): string {
+  return `not valid:\n${describeIssues(issues)}\n${remedyFor(issues)}${advice}`;
+}
+
+/** Words may correct the JSON or disown it, so the model must not simply be told to drop them. */
+function remedyFor(issues: readonly Issue[]): string {
+  if (!issues.some(isProseIssue)) return "Send all of it again, corrected.";
+  const ifTrue =
+    issues.length > 1
+      ? "Send the corrected JSON alone."
+      : "If the JSON is the true answer, send it alone. If your words correct it, send the corrected JSON alone.";
+  return `${ifTrue} If there is no answer, send no JSON.`;
 }
 
 function fail(state: CallState, error: DeclaimError): Step {

@@ -78,8 +78,10 @@ export function jobFor(stub: Stub, args: unknown[], fromCaller?: Settings): Job 
   const prompt = new Prompt({ ...NEUTRAL, maxDepth: resolveLimits(settings.limits).maxDepth });
   const tools = toolsFor(definition, settings);
   let { examples } = settings;
+  let pickerUsage: Job["pickerUsage"];
   if (typeof examples === "function") {
-    const [pick, forPicker] = [examples, inheritedFrom({ job: { tools, settings, inherited }, usage: noUsage() })];
+    pickerUsage = noUsage();
+    const [pick, forPicker] = [examples, inheritedFrom({ job: { tools, settings, inherited }, usage: pickerUsage })];
     examples = (...given) => workFor(forPicker, () => pick(...given));
   }
   return {
@@ -89,6 +91,7 @@ export function jobFor(stub: Stub, args: unknown[], fromCaller?: Settings): Job 
     allowsText: answer === "text",
     calls,
     tools,
+    pickerUsage,
     check: checkFor(definition, args),
     settings,
     inherited,

@@ -8,7 +8,7 @@ import type { RequestedCall, ToolMessage } from "../core/messages.js";
 import type { Usage } from "../core/model.js";
 import type { ToolCall, ToolContext } from "../core/types.js";
 import { parseSettings } from "../function-schema/function-schema.js";
-import { parseReply } from "../reply/parse.js";
+import { type Prose, parseReply } from "../reply/parse.js";
 import { mustWait } from "../tools/guards.js";
 import { writeResult } from "../tools/result.js";
 import type { Tool } from "../tools/tool.js";
@@ -26,6 +26,8 @@ export interface CallScope {
   job: Pick<Job, "tools" | "settings" | "inherited">;
   /** Stubs that work for the call add theirs to it. */
   usage: Usage;
+  /** For the calls of a new reply. Any others have been accepted, so words in their arguments are ignored. */
+  prose?: Prose;
 }
 
 function toolFor(call: RequestedCall, { job: { tools } }: Pick<CallScope, "job">): Tool["declaim.tool"] {
@@ -36,12 +38,16 @@ function toolFor(call: RequestedCall, { job: { tools } }: Pick<CallScope, "job">
 }
 
 /** A call's arguments by name, validated and decoded; throws `ParseError`. */
-export function readArguments(call: RequestedCall, scope: Pick<CallScope, "job">): JsonObject {
+export function readArguments(call: RequestedCall, scope: Pick<CallScope, "job" | "prose">): JsonObject {
   const { input } = toolFor(call, scope);
   const dialect = (call.dialect ?? "neutral") as DialectName;
   if (!Object.hasOwn(WIRE_FORMS, dialect))
     throw new SetupError(`The call ${call.id} is in an unknown dialect, "${dialect}".`);
-  const settings = parseSettings(undefined, { dialect, limits: scope.job.settings.limits });
+  const settings = parseSettings(undefined, {
+    dialect,
+    limits: scope.job.settings.limits,
+    prose: scope.prose ?? "ignore",
+  });
   return parseReply(input, call.arguments.trim() || "{}", { ...settings, refusesUnknownKeys: true }) as JsonObject;
 }
 

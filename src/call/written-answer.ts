@@ -1,7 +1,7 @@
 import type { DialectName } from "../core/dialect.js";
 import type { Limits } from "../core/limits.js";
 import { type BoundContract, parseSettings } from "../function-schema/function-schema.js";
-import { parseReply } from "../reply/parse.js";
+import { readStored } from "../reply/stored.js";
 
 /** An accepted answer, as the model wrote it. Saved chats and journals hold these. */
 export interface WrittenAnswer {
@@ -15,5 +15,5 @@ export function readAnswer(
   { text, dialect }: WrittenAnswer,
   limits?: Partial<Limits>,
 ): unknown {
-  return parseReply(contract, text, { ...parseSettings(contract, { dialect, limits }), wasAccepted: true });
+  return readStored(contract, text, parseSettings(contract, { dialect, limits }));
 }

@@ -1,6 +1,8 @@
 // The cache of replies, which is a recording.
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { digest } from "../bulk/key.js";
+import { describeContext } from "../call/context-key.js";
 import { currentDefaults, currentScope, type Harness, type Next } from "../call/options.js";
 import { SetupError } from "../core/errors.js";
 import { Recording } from "../testing/recording.js";
@@ -10,6 +12,8 @@ export interface CacheOptions {
   cache?: string | URL;
   /** Answers from the cache alone, with no key, and fails on a request that it lacks. */
   replay?: boolean;
+  /** Stands for a `context` that is not plain JSON. The cache keeps the replies of different contexts apart. */
+  contextKey?: string;
 }
 
 export function pathOf(file: string | URL): string {
@@ -17,12 +21,16 @@ export function pathOf(file: string | URL): string {
 }
 
 /** Gives a harness for each call. It keeps a test's own in effect, and calls `onAsk` for what the cache lacks. */
-export function openCache({ cache, replay }: CacheOptions): (onAsk?: () => void) => Harness {
+export function openCache({ cache, replay, contextKey }: CacheOptions): (onAsk?: () => void) => Harness {
   if (cache !== undefined && typeof cache !== "string" && !(cache instanceof URL))
     throw new SetupError("The option cache is the path of a file here. For the provider's cache, use configure.");
   if (replay && cache === undefined) throw new SetupError("The option replay needs a cache to replay.");
   const outer = currentScope()?.harness ?? currentDefaults()?.harness;
-  const recording = cache === undefined ? undefined : new Recording(pathOf(cache));
+  const hashContext = (context: unknown): string | undefined => {
+    const text = describeContext(context, contextKey);
+    return text && digest(text);
+  };
+  const recording = cache === undefined ? undefined : new Recording(pathOf(cache), hashContext);
   const own = replay ? recording?.player(undefined) : recording?.recorder(undefined);
   return (onAsk) => ({
     model: (named, stub) => {

@@ -11,15 +11,18 @@ export type Candidate = Repaired & {
   keys: string[];
   /** It is on lines of its own, or ends one after a colon. */
   standsAlone: boolean;
-  /** The end of the prose before it. */
+  /** The text since the previous candidate, without reasoning. */
   before: string;
-  /** The prose after it, up to the next candidate. */
-  after: string;
-  /** It has types or blanks where the values would be, as in `{"name": string, "age": <age>}`. */
-  isTemplate: boolean;
+  comment?: string;
 };
 
-export type Found = { candidates: Candidate[]; prose: string } | { problem: string };
+export interface Found {
+  candidates: Candidate[];
+  /** The text after the last candidate, without reasoning. */
+  after: string;
+  /** All that follows the last reasoning. */
+  rest: string;
+}
 
 const LANDMARK = new RegExp(`(${REASONING_START})|(${REASONING_END})|[{}[\\]]`, "gi");
 
@@ -33,13 +36,12 @@ const LONE_BRACKET =
 /** A bracket inside a sentence that is never closed, as in `Use { to open it.` No key or list goes on like that. */
 const UNCLOSED_PROSE = /(?<=\p{L} )[{[] ?\p{L}{1,30}(?: \p{L}{1,30}){1,20}(?=[.!?](?:\s|$)|:?\r?\n\s*```)/uy;
 
-const CITING = /\b(?:sources?|references?|citations?|footnotes?|see)[:* ]{0,6}$/i;
-const BLANK = /^(?:string|str|number|integer|int|float|bool|boolean|null|\||\.\.\.|…|<.*|.*>)$/i;
-
 /** Finds the JSON in a reply's prose and fences, leaving out its reasoning. */
-export function findCandidates(text: string, maxDepth: number): Found {
+export function findCandidates(text: string, maxDepth: number): Found | { problem: string } {
   let candidates: Candidate[] = [];
-  let [proseStart, answerStart, lastEnd] = [0, 0, 0];
+  /** The text since the last candidate is `earlier`, and then all from `start` on. */
+  let [earlier, start] = ["", 0];
+  let reasoningEnd = 0;
   let problem: string | undefined;
   const landmarks = new RegExp(LANDMARK);
   const lastReasoningEnd = [...text.matchAll(new RegExp(`(?:${REASONING_END})\\r?\\n`, "gi"))].at(-1);
@@ -48,51 +50,42 @@ export function findCandidates(text: string, maxDepth: number): Found {
     const proseEnd = opensReasoning || closesReasoning ? undefined : endOfProse(text, mark.index);
     if (closesReasoning) {
       // Some chat templates open the reasoning themselves, so all before this was a draft.
-      [candidates, problem] = [[], undefined];
-      proseStart = answerStart = landmarks.lastIndex;
+      [candidates, problem, earlier] = [[], undefined, ""];
+      start = reasoningEnd = landmarks.lastIndex;
     } else if (opensReasoning) {
       const end = endOfReasoning(text, written, landmarks.lastIndex);
       if (end === undefined) return { problem: "reasoning that never ends" };
-      proseStart = answerStart = landmarks.lastIndex = end;
+      earlier += `${text.slice(start, mark.index)}\n`;
+      start = reasoningEnd = landmarks.lastIndex = end;
     } else if (proseEnd) {
       landmarks.lastIndex = proseEnd;
     } else if (written === "}" || written === "]") {
       // The JSON before this closed too early, so part of the answer is outside it.
       const last = candidates.at(-1);
-      const isExtra = text.slice(proseStart, mark.index).trim() === "";
+      const isExtra = /^[\s}\]]*$/.test(text.slice(start, Math.min(mark.index, start + 100)));
       if (last && (!isExtra || !last.standsAlone)) problem ??= "a closing bracket with no opening one";
-      proseStart = landmarks.lastIndex;
     } else {
-      const scanned = scanContainer(text, mark.index, maxDepth);
-      const source = text.slice(mark.index, scanned.end);
+      const { tokens, end, comment, ...scanned } = scanContainer(text, mark.index, maxDepth);
+      const source = text.slice(mark.index, end);
       if (scanned.isCutOff) {
         // A draft may be left unfinished in reasoning that has no opening tag.
         if (!lastReasoningEnd || lastReasoningEnd.index < mark.index) return { problem: scanned.problem as string };
         landmarks.lastIndex = lastReasoningEnd.index;
         continue;
       }
-      const before = text.slice(Math.max(proseStart, mark.index - 200), mark.index);
-      const after = text.slice(scanned.end, scanned.end + 100);
-      proseStart = landmarks.lastIndex = scanned.end;
-      if (isReference(source, before)) continue;
-      const repaired = readJson(source) ?? (scanned.problem ? { problem: scanned.problem } : repair(scanned.tokens));
-      const standsAlone = opensLine(before) && /^[ \t`.;}\]]*(\r?\n|<|$)/.test(after);
-      const last = candidates.at(-1);
-      if (last) last.after = text.slice(lastEnd, mark.index);
-      lastEnd = scanned.end;
-      candidates.push({
-        ...repaired,
-        ...outline(scanned.tokens),
-        source,
-        standsAlone,
-        before,
-        after: text.slice(lastEnd),
-      });
-      if (/^\s*,\s*["'“]|^,\r?\n\s*[[{]/.test(after)) problem ??= "JSON that goes on after its last bracket";
-      if (/["'”]\s*:\s*$/.test(before) && /^\s*[,}]/.test(after)) problem ??= "JSON whose start is missing";
+      landmarks.lastIndex = end;
+      const [lead, sequel] = [text.slice(Math.max(start, mark.index - 200), mark.index), text.slice(end, end + 100)];
+      const standsAlone = opensLine(lead) && /^[ \t`.;}\]]*(\r?\n|<|$)/.test(sequel);
+      if (isReference(source, lead, standsAlone)) continue;
+      const repaired = readJson(source) ?? (scanned.problem ? { problem: scanned.problem } : repair(tokens));
+      const before = earlier + text.slice(start, mark.index);
+      candidates.push({ ...repaired, keys: keysOf(tokens), source, standsAlone, before, comment });
+      [earlier, start] = ["", end];
+      if (/^\s*,\s*["'“]|^,\r?\n\s*[[{]/.test(sequel)) problem ??= "JSON that goes on after its last bracket";
+      if (/["'”]\s*:\s*$/.test(lead) && /^\s*[,}]/.test(sequel)) problem ??= "JSON whose start is missing";
     }
   }
-  return problem ? { problem } : { candidates, prose: text.slice(answerStart) };
+  return problem ? { problem } : { candidates, after: earlier + text.slice(start), rest: text.slice(reasoningEnd) };
 }
 
 function endOfProse(text: string, index: number): number | undefined {
@@ -103,20 +96,12 @@ function endOfProse(text: string, index: number): number | undefined {
   return pattern?.lastIndex;
 }
 
-/** A citation such as `Sources: [1]`, or code such as `row["name"]`. */
-function isReference(source: string, before: string): boolean {
-  if (/^\[[\d, -]+\]$/.test(source) && CITING.test(before)) return true;
-  return /^\[[^{[,]{0,40}\]$/.test(source) && /[\w)\]]$/.test(before) && !/`\w+$/.test(before);
+/** A citation such as `[1]` in a sentence, a check box, or code such as `row["name"]`. */
+function isReference(source: string, lead: string, standsAlone: boolean): boolean {
+  if (/^\[(\d+| )\]$/.test(source) && !standsAlone) return true;
+  return /^\[[^{[,]{0,40}\]$/.test(source) && /[\w)\]]$/.test(lead) && !/`\w+$/.test(lead);
 }
 
-function outline(tokens: Token[]): Pick<Candidate, "keys" | "isTemplate"> {
-  const keys: string[] = [];
-  let [blanks, values] = [0, 0];
-  tokens.forEach(({ kind, text }, index) => {
-    if (kind !== "string" && kind !== "word") return;
-    if (tokens[index + 1]?.kind === ":") keys.push(text);
-    else if (!BLANK.test(text)) values++;
-    else if (text !== "null") blanks++;
-  });
-  return { keys, isTemplate: blanks > 0 && values === 0 };
+function keysOf(tokens: Token[]): string[] {
+  return tokens.filter((_, index) => tokens[index + 1]?.kind === ":").map(({ text }) => text);
 }

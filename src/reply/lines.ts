@@ -7,25 +7,23 @@ import { isObject } from "../core/json.js";
 import type { Candidate } from "./candidates.js";
 import { contentOfWrapper } from "./root.js";
 
-const CITATION = /^\[\d+\]$/;
-
 /** Objects one to a line are the items of a list, where the type is a list and none of them is a whole answer. */
 export function joinLines(contract: Contract, found: Candidate[], settings: ReadSettings): Candidate[] {
-  const candidates = found.filter(({ source, standsAlone }) => standsAlone || !CITATION.test(source));
-  const [first, last] = [candidates[0], candidates.at(-1)];
-  if (!contract.wrapped || !first || !last || first === last || !first.standsAlone) return found;
+  const [first, second] = found;
+  if (!contract.wrapped || !first?.standsAlone || !second) return found;
   const issuesOf = (json: unknown): Issue[] => decodeJson(contract.decode, json, undefined, settings).issues;
   const isItem = (line: Candidate): boolean => {
-    if (!("json" in line) || !isObject(line.json) || (line !== last && !/^[ \t\r]*\n\s*$/.test(line.after)))
+    if (!("json" in line) || !isObject(line.json) || (line !== first && !/^[ \t\r]*\n\s*$/.test(line.before)))
       return false;
     return !Array.isArray(line.json.value ?? contentOfWrapper(contract, line.json)) && issuesOf(line.json).length > 0;
   };
-  if (!candidates.every(isItem)) return found;
-  const lines = candidates as (Candidate & ParsedJson)[];
+  if (!found.every(isItem)) return found;
+  const lines = found as (Candidate & ParsedJson)[];
   const json = lines.map((line) => line.json);
   if (issuesOf(json)[0]?.path === "$") return found;
   const index = lines.findIndex(({ loss }) => loss);
   const lost = lines[index]?.loss;
   const loss = lost && { ...lost, path: `$[${index}]${lost.path.slice(1)}` };
-  return [{ ...first, json, loss, source: `[${first.source}`, after: last.after, isTemplate: false }];
+  const comment = lines.find((line) => line.comment)?.comment;
+  return [{ ...first, json, loss, comment, source: `[${first.source}` }];
 }

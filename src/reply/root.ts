@@ -2,6 +2,7 @@
 import type { Contract } from "../codec/contract.js";
 import { type Decoded, decodeOnce } from "../codec/decode/decode.js";
 import { sameValue } from "../codec/decode/equality.js";
+import { answerWithout, reportsFailure } from "../codec/decode/failure-key.js";
 import { foldKey } from "../codec/decode/keys.js";
 import type { Decoder } from "../codec/decode/reader.js";
 import type { ReadSettings } from "../codec/decode/scalar-reader.js";
@@ -28,25 +29,21 @@ export function refuse(expected: string, received: string): Decoded {
 export function readRoot(contract: Contract, given: unknown, settings: ReadSettings, read: Read): Decoded {
   const { wrapped, decode } = contract;
   const isListOfOne = !wrapped && Array.isArray(given) && given.length === 1;
-  const json = withoutEcho(contract, isListOfOne ? given[0] : given);
+  const json = isListOfOne ? given[0] : given;
   if (!isObject(json)) return read(decode, json, undefined, settings);
+  const echoKey = keyOfEcho(contract, json);
   if (wrapped && json.value !== undefined) return readWrapped(contract, json, settings, read);
   const bare = read(decode, json, undefined, settings);
-  if (bare.issues.length === 0) return (!wrapped && reportedFailure(contract, json, settings)) || bare;
+  // An answer that is valid, and keeps that key, only looks like an echo.
+  if (echoKey && !(bare.issues.length === 0 && Object.hasOwn(Object(bare.value), echoKey) && !wrapped)) {
+    return readRoot(contract, json[echoKey], settings, read);
+  }
+  if (bare.issues.length === 0) return bare;
   const inner = contentOfWrapper(contract, json);
   if (inner !== undefined && bare.kept === 0) return read(decode, inner, undefined, settings);
   if (!wrapped || bare.kept > 0) return bare;
   const asOnlyItem = read(decode, json, "value", settings);
   return asOnlyItem.issues.length === 0 ? asOnlyItem : refuse('an object with the key "value"', "an object without it");
-}
-
-/** Beside an `error` that the type has no place for, the other values may only fill the form. */
-function reportedFailure({ parameters }: Contract, json: JsonObject, settings: ReadSettings): Decoded | undefined {
-  const { error } = json;
-  if (typeof error !== "string" || settings.wasAccepted || /^(none|null|no errors?)?$/i.test(error)) return undefined;
-  const declared = Object.keys(parameters.properties ?? {});
-  if (parameters.additionalProperties !== false || declared.some((key) => foldKey(key) === "error")) return undefined;
-  return { ...refuse('an answer with no key "error"', `the error ${describe(error)} beside it`), kept: 1 };
 }
 
 /** What an object holds, if its only key is a plain one or the type's name. */
@@ -71,8 +68,8 @@ function readWrapped(contract: Contract, json: JsonObject, settings: ReadSetting
     !sameValue(other ?? json.value, json.value);
   if (bare && inside.issues.length === 0 && !settings.wasAccepted) {
     if (Object.entries(json).some(isSecondAnswer)) return { ...refuse(ONE_KEY, OTHER_KEYS), kept: 1 };
-    const failure = reportedFailure(contract, json, settings);
-    if (failure) return failure;
+    const key = Object.keys(json).find((key) => reportsFailure(key, json[key]));
+    if (key) return { ...refuse(answerWithout(key), `the error ${describe(json[key])} beside it`), kept: 1 };
   }
   const { value, issues, kept, keysRead = Number.NaN } = inside;
   return { value, issues: issues.map(withoutWrapper), kept: kept + 1, keysRead: keysRead + 1 };
@@ -94,12 +91,12 @@ export function withLoss(
   return { ...decoded, issues: [contract.wrapped ? withoutWrapper(loss) : loss] };
 }
 
-/** The content of a call to the return tool that was written as text, or of the schema sent back filled in. */
-function withoutEcho({ name, parameters }: Contract, json: unknown): unknown {
-  if (!isObject(json) || (json.name !== name && json.type !== "object")) return json;
-  const declared = parameters.properties ?? {};
-  const key = (json.name === name ? ["arguments", "parameters"] : ["properties"]).find((key) => isObject(json[key]));
-  if (key === undefined || Object.hasOwn(declared, key) || isObject(parameters.additionalProperties)) return json;
-  const content = json[key] as JsonObject;
-  return Object.keys(content).some((inner) => Object.hasOwn(declared, inner)) ? content : json;
+/** The key that holds the answer, in a call of the return tool that was written as text, or in the schema sent back filled in. */
+function keyOfEcho({ name, parameters }: Contract, json: JsonObject): string | undefined {
+  if (json.name !== name && json.type !== "object") return undefined;
+  const isDeclared = (key: string): boolean => Object.hasOwn(parameters.properties ?? {}, key);
+  const [mark, keys] = json.name === name ? ["name", ["arguments", "parameters"]] : ["type", ["properties"]];
+  const key = keys.find((key) => isObject(json[key]) && Object.keys(json[key]).some(isDeclared));
+  // A part of the answer beside that key would be lost.
+  return Object.keys(json).some((other) => other !== mark && isDeclared(other)) ? undefined : key;
 }

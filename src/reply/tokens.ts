@@ -15,18 +15,13 @@ export interface Scanned {
   problem?: string;
   /** The text ran out before the last bracket. */
   isCutOff: boolean;
+  /** The first comment that is not blank. */
+  comment?: string;
 }
 
 const SPACE = /[\s\u200b]+/y;
 const WORD = /[^,:{}[\]\s\u200b][^,:{}[\]\s\u200b"/]*/y;
 const LINE_COMMENT = /(?:\/\/|# ).*/y;
-
-/** A comment that says that something was left out. */
-const ELISION = /\.\.\.|…|\b(?:omitted|truncated|and so on|etc)\b/i;
-
-/** These say so only on a line of their own, or at the end of a list. */
-const SEQUEL = /\b(?:more|remaining|rest of|continue[sd]?|additional|others?|repeat)\b/i;
-const LIST_END = /\s*\]/y;
 
 function matchAt(pattern: RegExp, text: string, index: number): string | undefined {
   pattern.lastIndex = index;
@@ -50,6 +45,7 @@ export function scanContainer(text: string, start: number, maxDepth: number): Sc
   const tokens: Token[] = [];
   const closers: string[] = [];
   let problem: string | undefined;
+  let comment: string | undefined;
   let startsLine = false;
   let index = start;
   const add = (kind: Token["kind"], content: string, end: number): void => {
@@ -61,9 +57,7 @@ export function scanContainer(text: string, start: number, maxDepth: number): Sc
     const character = text.charAt(index);
     const skipped = matchAt(SPACE, text, index) ?? commentAt(text, index);
     if (skipped !== undefined) {
-      const isLast = (): boolean => matchAt(LIST_END, text, index + skipped.length) !== undefined;
-      if (ELISION.test(skipped) || (SEQUEL.test(skipped) && (startsLine || isLast())))
-        problem ??= "a comment in place of data";
+      if (/[^\s\u200b/*#]/.test(skipped)) comment ??= skipped;
       startsLine ||= /[\r\n]/.test(skipped);
       index += skipped.length;
     } else if (isQuote(character)) {
@@ -78,7 +72,7 @@ export function scanContainer(text: string, start: number, maxDepth: number): Sc
         throw new LimitError("maxDepth", maxDepth);
       }
       if ("}]".includes(character) && closers.pop() !== character) problem ??= "brackets that do not match";
-      if (closers.length === 0) return { tokens, end: index, problem, isCutOff: false };
+      if (closers.length === 0) return { tokens, end: index, problem, isCutOff: false, comment };
     } else {
       const word = matchAt(WORD, text, index) ?? character;
       add("word", text[index + word.length] === ":" ? word : asJsonWord(word), index + word.length);

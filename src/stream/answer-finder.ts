@@ -1,7 +1,8 @@
 import type { Contract } from "../codec/contract.js";
 import type { JsonObject } from "../core/json.js";
 import type { Delta } from "../core/model.js";
-import { isOffered, opensLine } from "../reply/prose.js";
+import type { ParseSettings } from "../reply/parse.js";
+import { opensLine, wordsIn } from "../reply/prose.js";
 import { endOfReasoning, REASONING_END, REASONING_START } from "../reply/reasoning.js";
 import { JsonTree } from "./json-tree.js";
 
@@ -17,7 +18,7 @@ const ENDS_REASONING = new RegExp(`(?:${REASONING_END})$`, "i");
 const LONGEST_MARK = 240;
 
 /**
- * Follows a reply past its reasoning, prose and fences to the JSON of its answer. Where it is unsure it finds
+ * Follows a reply past its reasoning, its fences and any prose that is ignored, to the JSON of its answer. Where it is unsure it finds
  * nothing, which only means that the value comes at the end, from the parser of whole replies.
  */
 export class AnswerFinder {
@@ -35,7 +36,7 @@ export class AnswerFinder {
 
   constructor(
     private readonly contract: Contract,
-    private readonly maxDepth: number,
+    private readonly settings: ParseSettings,
   ) {}
 
   get answer(): Answer | undefined {
@@ -72,9 +73,10 @@ export class AnswerFinder {
 
   private read(character: string): void {
     if (this.place === "prose" && (character === "{" || character === "[")) {
-      this.tree = new JsonTree(character, this.maxDepth + 1);
-      this.mayBeAnswer = opensLine(this.recent) && isOffered(this.recent, "");
-      this.mayBeList = this.recent.trim() === "" || (this.isFenced && /```\w*\s*$/.test(this.recent));
+      const hasWords = wordsIn(this.recent, "before") !== "";
+      this.tree = new JsonTree(character, this.settings.maxDepth + 1);
+      this.mayBeAnswer = this.settings.prose === "ignore" ? opensLine(this.recent) : !hasWords;
+      this.mayBeList = !hasWords || (this.isFenced && /```\w*\s*$/.test(this.recent));
       this.place = "json";
     } else if (this.place === "brackets") {
       // Untidy JSON: an object inside it must not be taken for the answer.

@@ -73,7 +73,7 @@ export class Drafts {
   }
 
   private draftOfValue(contract: Contract, settings: ParseSettings): Draft {
-    const finder = new AnswerFinder(contract, settings.maxDepth);
+    const finder = new AnswerFinder(contract, settings);
     let [reader, followed, isWhole]: [PartialReader?, JsonTree?, boolean?] = [];
     let unshown = 0;
     return (more) => {

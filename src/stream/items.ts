@@ -12,7 +12,7 @@ import { TextBuffer } from "../core/text-buffer.js";
 import type { ItemStream } from "../core/types.js";
 import { findCandidates } from "../reply/candidates.js";
 import type { ParseSettings } from "../reply/parse.js";
-import { isOffered, retracts } from "../reply/prose.js";
+import { wordsAround } from "../reply/prose.js";
 import { AnswerFinder, answerText } from "./answer-finder.js";
 import { Queue } from "./feed.js";
 import { itemsResponse } from "./respond.js";
@@ -29,6 +29,7 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
   /** The JSON of those that the latest reply's list starts with. */
   private sources: unknown[] = [];
   private text = new TextBuffer();
+  private ignoresProse = false;
 
   observe({ output }: Job, stop: (error: Error) => void): Observer {
     this.list = output as Contract;
@@ -52,9 +53,10 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
   }
 
   private follower(settings: ParseSettings): (text: string) => void {
-    const finder = new AnswerFinder(this.list, settings.maxDepth);
+    const finder = new AnswerFinder(this.list, settings);
     let [followed, isStuck]: [unknown, boolean] = [undefined, false];
     this.sources = [];
+    this.ignoresProse = settings.prose === "ignore";
     this.writing = { ...NEUTRAL, maxDepth: settings.maxDepth };
     this.text = new TextBuffer();
     return (text) => {
@@ -82,12 +84,13 @@ class ItemProducer extends Queue<unknown> implements Producer<unknown> {
     return true;
   }
 
-  /** Whether the latest reply is one piece of JSON with clear syntax, whose list starts as it seemed to. */
+  /** Whether the latest reply is one piece of JSON with clear syntax and no words that may correct it, whose list starts as it seemed to. */
   private hasOneReading(): boolean {
     const found = findCandidates(this.text.toString(), this.writing.maxDepth);
-    const [only, other] = "candidates" in found ? found.candidates : [];
-    if (!only || other || !("json" in only) || !isOffered(only.before, only.after) || retracts(only.source, only.after))
-      return false;
+    if ("problem" in found) return false;
+    const [only, other] = found.candidates;
+    if (!only || other || !("json" in only)) return false;
+    if (!this.ignoresProse && (only.comment || wordsAround([only.before, found.after]))) return false;
     const list = isObject(only.json) ? only.json.value : only.json;
     return Array.isArray(list) && this.sources.every((json, index) => sameValue(json, list[index]));
   }

@@ -1,19 +1,13 @@
-import { isObject } from "../core/json.js";
-import type { Exchange, RecordedModel } from "./format.js";
-
-export type Asked = Pick<Exchange, "model" | "request">;
-
-/** Equal for two requests that match. A model's other traits show in the request, if they matter to it. */
-export function keyOf({ model: { provider, name, dialect }, request }: Asked): string {
-  return JSON.stringify([provider, name, dialect, request], (_, value) =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
-  );
-}
+import { type Asked, type Exchange, keyOf, type RecordedModel } from "./format.js";
+import { Rejections } from "./version-1.js";
 
 /** A recording's exchanges, found by request in constant time. */
 export class Exchanges {
   private readonly byKey = new Map<string, Exchange>();
   private readonly models = new Map<string, { model: RecordedModel; stubs: Set<string> }>();
+
+  readonly rejections = new Rejections();
+  hasVersion1 = false;
 
   constructor(exchanges: readonly Exchange[] = []) {
     for (const exchange of exchanges) this.add(exchange);
@@ -34,6 +28,8 @@ export class Exchanges {
     const known = this.byKey.get(key);
     if (known) known.replies.push(...replies);
     else this.byKey.set(key, { ...exchange, replies: [...replies] });
+    if (exchange.version === 1) this.rejections.add(exchange);
+    this.hasVersion1 ||= exchange.version === 1;
     const modelKey = JSON.stringify(model);
     this.models.set(modelKey, { model, stubs: (this.models.get(modelKey)?.stubs ?? new Set<string>()).add(stub) });
   }

@@ -19,7 +19,15 @@ import { lock } from "proper-lockfile";
 import { messageOf, SetupError } from "../core/errors.js";
 import type { ModelReply } from "../core/model.js";
 import { Exchanges } from "./exchanges.js";
-import { ENDING, type Exchange, parseRecording, printAddition, printRecording, withoutTornEnd } from "./format.js";
+import {
+  BEGINNING,
+  ENDING,
+  type Exchange,
+  parseRecording,
+  printAddition,
+  printRecording,
+  withoutTornEnd,
+} from "./format.js";
 
 /** A lock that a crash left behind is taken over after `stale` milliseconds. */
 const LOCKING = { realpath: false, stale: 5000, retries: { retries: 1000, minTimeout: 5, maxTimeout: 50 } };
@@ -35,7 +43,7 @@ const opened = new Map<string, RecordingFile>();
 export class RecordingFile {
   exchanges = new Exchanges();
   private stamp = "";
-  /** Where an exchange can be written in place: before the closing brackets, if they are as declaim prints them. */
+  /** Where an exchange can be written in place: before the closing brackets, if the file is as this version prints it. */
   private end: number | undefined;
   /** Writers in this process queue, which is quicker than polling for the lock. */
   private lastWrite: Promise<unknown> = Promise.resolve();
@@ -71,7 +79,7 @@ export class RecordingFile {
     });
   }
 
-  /** Removes what a killed write left, and mends the file's end. */
+  /** Removes what a killed write left, and repairs the file's end. */
   cleanUp(): Promise<void> {
     const [folder, name] = [dirname(this.path), basename(this.path)];
     const drafts = (): string[] =>
@@ -155,7 +163,9 @@ function statsOf(path: string): BigIntStats | undefined {
 }
 
 function endOf(text: string): number | undefined {
-  return text.endsWith(`}${ENDING}`) ? Buffer.byteLength(text) - ENDING.length : undefined;
+  return text.startsWith(BEGINNING) && text.endsWith(`}${ENDING}`)
+    ? Buffer.byteLength(text) - ENDING.length
+    : undefined;
 }
 
 /** A model's own key never reaches a request, but a prompt or a tool's result can quote one. */

@@ -1,4 +1,4 @@
-// Version 1 of the recording format. Users commit these files, so every later release must read them.
+// The recording format. Users commit these files, so every later release must read each version.
 import { createHash } from "node:crypto";
 import { describeModel, type ModelDescription } from "../call/choose-model.js";
 import { type DialectName, WIRE_FORMS } from "../core/dialect.js";
@@ -9,7 +9,7 @@ import type { ModelReply, ModelRequest } from "../core/model.js";
 import { isMessage } from "../prompt/check-messages.js";
 
 const FORMAT = "declaim-recording";
-const VERSION = 1;
+const VERSION = 2;
 
 /** What shaped the request, so that replay can shape it again with no model at hand. */
 export type RecordedModel = Omit<ModelDescription, "dialect"> & { dialect: DialectName };
@@ -20,9 +20,23 @@ export interface Exchange {
   /** For the reader: it is no part of the key. */
   stub: string;
   model: RecordedModel;
+  /** In an eval's cache: a hash of the call's context. */
+  context?: string;
+  /** It comes from a file of version 1, which has other rules: see version-1.ts. */
+  version?: 1;
   request: RecordedRequest;
   /** One for each time that a test made this request. */
   replies: ModelReply[];
+}
+
+export type Asked = Pick<Exchange, "model" | "request" | "context" | "version">;
+
+/** Equal for two requests that match. A model's other traits show in the request, if they matter to it. */
+export function keyOf({ model, request, context, version }: Asked): string {
+  const { provider, name, dialect, mode, providerOptions } = model;
+  return JSON.stringify([provider, name, dialect, request, version ?? [mode, providerOptions, context]], (_, value) =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
+  );
 }
 
 const SECRET_NAME = /(authorization|api[-_]?key|secret|password|cookie|token)$/i;
@@ -31,15 +45,20 @@ function asJson<T>(value: T, replacer?: (name: string, value: unknown) => unknow
   return JSON.parse(JSON.stringify(value, replacer));
 }
 
+function withoutSecrets(providerOptions: Record<string, unknown> = {}): JsonObject | undefined {
+  const redacted = asJson(providerOptions, (name, value) =>
+    typeof value === "string" && SECRET_NAME.test(name) ? "[redacted]" : value,
+  );
+  return Object.keys(redacted).length > 0 ? redacted : undefined;
+}
+
 export function recordedModel(model: ModelDescription): RecordedModel {
-  return asJson({ ...describeModel(model), dialect: model.dialect.name });
+  const providerOptions = withoutSecrets(model.providerOptions);
+  return asJson({ ...describeModel(model), dialect: model.dialect.name, providerOptions });
 }
 
 export function recordedRequest(request: ModelRequest): RecordedRequest {
   const { messages, format, expectsJson, tools, toolChoice, singleCall, temperature, maxTokens, reasoning } = request;
-  const providerOptions = asJson(request.providerOptions ?? {}, (name, value) =>
-    typeof value === "string" && SECRET_NAME.test(name) ? "[redacted]" : value,
-  );
   return asJson({
     messages: messages.map(recordedMessage),
     format,
@@ -50,11 +69,11 @@ export function recordedRequest(request: ModelRequest): RecordedRequest {
     temperature,
     maxTokens,
     reasoning,
-    providerOptions: Object.keys(providerOptions).length > 0 ? providerOptions : undefined,
+    providerOptions: withoutSecrets(request.providerOptions),
   });
 }
 
-function recordedMessage(message: Message): JsonObject {
+export function recordedMessage(message: Message): JsonObject {
   // Provider data is long and unreadable, and the reply that it came in has it.
   if (message.role === "assistant") return { ...message, providerData: undefined };
   if (message.role === "tool") return { ...message, attachments: message.attachments?.map(recordedPart) };
@@ -76,6 +95,9 @@ export function printRecording(exchanges: readonly Exchange[]): string {
   const sorted = exchanges.toSorted((a, b) => Number(a.stub > b.stub) - Number(a.stub < b.stub));
   return `${JSON.stringify({ format: FORMAT, version: VERSION, exchanges: sorted }, null, 2)}\n`;
 }
+
+/** How a printed recording of this version starts. */
+export const BEGINNING = printRecording([]).split('"exchanges"')[0] as string;
 
 /** What follows the last exchange of a printed recording. */
 export const ENDING = "\n  ]\n}\n";
@@ -103,11 +125,12 @@ export function parseRecording(text: string, file: string): Exchange[] {
     return refuse(`it is not JSON (${messageOf(error)})`);
   }
   if (!isObject(json) || json.format !== FORMAT) return refuse(`its "format" is not "${FORMAT}"`);
-  if (json.version !== VERSION)
-    return refuse(`it has version ${json.version}, and this declaim reads version ${VERSION}`);
+  if (json.version !== 1 && json.version !== VERSION)
+    return refuse(`it has version ${json.version}, and this declaim reads versions 1 and ${VERSION}`);
   if (!Array.isArray(json.exchanges)) return refuse('it has no list of "exchanges"');
   const damaged = json.exchanges.findIndex((exchange) => !isExchange(exchange));
-  return damaged < 0 ? json.exchanges : refuse(`exchanges[${damaged}] lacks a valid model, request or reply`);
+  if (damaged >= 0) return refuse(`exchanges[${damaged}] lacks a valid model, request or reply`);
+  return json.version === 1 ? json.exchanges.map((exchange) => ({ ...exchange, version: 1 })) : json.exchanges;
 }
 
 function isExchange(exchange: unknown): boolean {

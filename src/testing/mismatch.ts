@@ -1,7 +1,6 @@
 import { structuredPatch } from "diff";
 import { SetupError } from "../core/errors.js";
-import type { Asked } from "./exchanges.js";
-import type { Exchange } from "./format.js";
+import type { Asked, Exchange } from "./format.js";
 
 /** A call made a request that the recording lacks. */
 export class ReplayError extends SetupError {
@@ -40,7 +39,12 @@ function linesOf({ model, request: { messages, ...settings } }: Asked): string[]
   const others = Object.entries(settings).flatMap(([key, value]) =>
     `${key}: ${JSON.stringify(value, null, 2)}`.split("\n"),
   );
-  return [`model: ${model.provider}:${model.name} (${model.dialect} dialect)`, ...shown, ...others];
+  const own = model.providerOptions ? ` with ${JSON.stringify(model.providerOptions)}` : "";
+  return [
+    `model: ${model.provider}:${model.name} (${model.dialect} dialect, ${model.mode} mode)${own}`,
+    ...shown,
+    ...others,
+  ];
 }
 
 function indented(text: string): string[] {

@@ -1,20 +1,36 @@
+import type { Reply } from "../call/job.js";
 import type { CallInfo, Harness } from "../call/options.js";
 import type { DialectName } from "../core/dialect.js";
 import { messageOf, ProviderError, SetupError } from "../core/errors.js";
 import type { Model, ModelReply, ModelRequest } from "../core/model.js";
 import { dialectsNamed } from "../schema/dialects.js";
-import { type Asked, keyOf } from "./exchanges.js";
 import { RecordingFile } from "./file.js";
-import { type RecordedModel, recordedModel, recordedReply, recordedRequest } from "./format.js";
+import { type Asked, keyOf, type RecordedModel, recordedModel, recordedReply, recordedRequest } from "./format.js";
 import { mismatch } from "./mismatch.js";
 import { play } from "./play.js";
+
+/** What a file has for a request. The context is looked at only if version 1 has no reply, as that knew of none. */
+interface Found {
+  asked(): Asked;
+  /** How often this request has been made before. */
+  repeat: number;
+  /** The replies from version 1, and then all of them. */
+  earlier: Reply[];
+  replies(): Reply[];
+}
+
+const copyOf = ({ earlier, ...reply }: Reply): Reply => ({ ...structuredClone(reply), ...(earlier && { earlier }) });
 
 /** One test's use of a recording file. */
 export class Recording {
   private readonly file: RecordingFile;
   private readonly timesAsked = new Map<string, number>();
 
-  constructor(path: string) {
+  constructor(
+    path: string,
+    /** Gives a hash of a call's context, where the replies of different contexts are kept apart. */
+    private readonly hashContext?: (context: unknown) => string | undefined,
+  ) {
     this.file = RecordingFile.open(path);
   }
 
@@ -28,17 +44,18 @@ export class Recording {
     return {
       model: () => model,
       middleware: async (request, next, call) => {
-        const { asked, repeat, replies } = this.lookUp(request, call);
+        const { asked, repeat, replies, earlier } = this.lookUp(request, call);
         cleaned ??= this.file.cleanUp().catch(cannotWrite);
         await cleaned;
         const record = async (): Promise<ModelReply> => {
+          const exchange = { stub: call.stub, ...asked() };
           // The whole reply is taken before any is given, so that a test which stops reading still records it.
           const reply = await next({ ...request, onReasoning: undefined }, { onDelta: call.onDelta && (() => {}) });
           return this.file
-            .add({ stub: call.stub, ...asked, replies: [recordedReply(reply)] }, repeat)
+            .add({ ...exchange, replies: [recordedReply(reply)] }, repeat - earlier.length)
             .catch(cannotWrite);
         };
-        return play(structuredClone(replies[repeat] ?? (await record())), request, call.onDelta);
+        return play(copyOf(earlier[repeat] ?? replies()[repeat] ?? (await record())), request, call.onDelta);
       },
     };
   }
@@ -50,11 +67,12 @@ export class Recording {
     return {
       model: (named, stub) => model ?? named ?? this.standIn(stub),
       middleware: async (request, _, call) => {
-        const { asked, repeat, replies } = this.lookUp(request, call);
-        const reply = replies[repeat] ?? replies.at(-1);
-        const missed = [...(misses.get(call.id) ?? []), asked];
+        const { asked, repeat, replies, earlier } = this.lookUp(request, call);
+        const reply = earlier[repeat] ?? replies()[repeat] ?? replies().at(-1);
+        const before = misses.get(call.id) ?? [];
         misses.delete(call.id);
-        if (reply) return play(structuredClone(reply), request, call.onDelta);
+        if (reply) return play(copyOf(reply), request, call.onDelta);
+        const missed = [...before, asked()];
         if (call.fallbacks.length === 0) throw mismatch(this.file.path, call.stub, this.file.exchanges.all, missed);
         misses.set(call.id, missed);
         // The call moves to the next model, as it did when it was recorded.
@@ -63,12 +81,16 @@ export class Recording {
     };
   }
 
-  private lookUp(request: ModelRequest, { model }: CallInfo): { asked: Asked; repeat: number; replies: ModelReply[] } {
-    const asked = { model: recordedModel(model), request: recordedRequest(request) };
-    const key = keyOf(asked);
+  private lookUp(request: ModelRequest, { model, context }: CallInfo): Found {
+    const { exchanges } = this.file;
+    const plain = { model: recordedModel(model), request: recordedRequest(request) };
+    const old = exchanges.hasVersion1 ? exchanges.find({ ...plain, version: 1 }) : undefined;
+    const earlier = old?.replies.map((reply) => exchanges.rejections.asItWas(old, reply)) ?? [];
+    const asked = (): Asked => ({ ...plain, context: this.hashContext?.(context) });
+    const key = keyOf(old ?? asked());
     const repeat = this.timesAsked.get(key) ?? 0;
     this.timesAsked.set(key, repeat + 1);
-    return { asked, repeat, replies: this.file.exchanges.find(asked)?.replies ?? [] };
+    return { asked, repeat, earlier, replies: () => [...earlier, ...(exchanges.find(asked())?.replies ?? [])] };
   }
 
   private standIn(stub: string): Model {

@@ -73,6 +73,7 @@ describe("a guard", () => {
     ["a tag, under configure", () => withTools(app.careful, app.plain)()],
     ["a tag, for another name", () => withTools(app.careful, app.alias)(), "payBack"],
     ["a default", () => byDefault(app.guarded, withTools(app.help, app.plain))],
+    ["an earlier default", () => byDefault(app.guarded, () => byDefault(app.plain, app.help))],
     ["a default whose list is replaced", () => byDefault(app.guarded, withTools(app.careless))],
     ["withOptions", () => withOptions({ tools: [app.guarded] }, () => withOptions({ tools: [app.plain] }, app.help))],
     ["configure", () => withTools(withTools(withTools(app.help, app.guarded)), app.plain)()],
@@ -141,8 +142,14 @@ describe("a stub that is called by", () => {
     expect([usage.inputTokens, options.onResponse.mock.calls.length]).toEqual([replies.length + 2, replies.length + 2]);
   });
 
-  test("a picker of examples has the call's context", async () => {
-    await configure(app.help, { ...arrange("Done"), examples: () => work().then(() => []) })();
+  test("a picker of examples has the call's context, and adds to its usage", async () => {
+    const { usage } = await run(configure(app.help, { ...arrange("Done"), examples: () => work().then(() => []) }));
+    expect([app.seen, usage]).toMatchObject([[{ context: "alice" }], { inputTokens: 3 }]);
+  });
+
+  test("a middleware has the call's context", async () => {
+    const middleware = [(_, next) => work().then(() => next())];
+    await configure(app.help, { ...arrange("Done"), middleware })();
     expect(app.seen).toMatchObject([{ context: "alice" }]);
   });
 
@@ -199,6 +206,14 @@ describe("a model that repeats an id", () => {
     expect(app.refunds).toEqual([200]);
     const ids = second.messages.flatMap(({ toolCalls = [] }) => toolCalls.map(({ id }) => id));
     expect(new Set(ids.filter(Boolean)).size).toBe(8);
+  });
+
+  test.each([
+    ["hides the history", (request, next) => next({ ...request, messages: [] })],
+    ["answers for it", (request, _, { model }) => model.generate(request)],
+  ])("gets new ids when a middleware %s", async (_, layer) => {
+    const first = await ask({ tools: [app.plain], model: modelOf(calling("c0")), middleware: [layer] }).submit();
+    expect((await first.declineCalls().submit()).pendingCalls).toMatchObject([{ id: "c1" }]);
   });
 
   test("keeps the state that it tied to a call", async () => {

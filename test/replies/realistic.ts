@@ -1,78 +1,25 @@
 // Model-written replies, as chat models write them: ordinary ones, and ones that look as good but have two readings.
-import { ADA, ada, BOB, fence, type Recovered, type Refused } from "./samples.js";
+import { ADA, ada, BOB, fence, PROSE, type Recovered, type Refused } from "./samples.js";
 
 const { raw } = String;
 const bob = { name: "Bob", age: 20 };
-const [ZERO, THREE, SIX] = ['{"n": 0}', '{"n": 3}', '{"n": 6}'];
 const unit = (text: string) => `{"unit": "${text}"}`;
 const tex = (text: string) => `{"tex": "${text}"}`;
 const entry = (key: string) => `{"notes": [{"key": ${key}, "value": "a"}]}`;
 
 export const ORDINARY: Record<string, Recovered[]> = {
-  "lead-ins and sign-offs": [
-    [
-      "Doubled",
-      { n: 6 },
-      `The answer is ${SIX}.`,
-      `The answer is ${SIX}. Let me know if you need anything else!`,
-      `The answer is ${SIX}, because twice 3 is 6.`,
-      `The answer would be ${SIX}.`,
-      `Doubling 3 gives ${SIX}`,
-      `Doubling 3 gives ${SIX}. Hope that helps!`,
-      `Sure! ${SIX} Hope that helps.`,
-      `Sure, ${SIX}`,
-      `${SIX}\nThe input was 3, so the result is 6.`,
-      `The extracted value is ${SIX}. It was the only one.`,
-      `Here is the result: ${SIX} but let me know if you want more.`,
-      `Here you go ${SIX} - enjoy!`,
-      `Here is the JSON you asked for ${SIX}. I doubled 3.`,
-      `${SIX} is the answer.`,
-      `${SIX} as requested.`,
-      `${SIX} (twice 3)`,
-      `${SIX} // twice 3`,
-      `${SIX}\n\nI doubled your input, 3. If this is wrong, tell me.`,
-      `${SIX}\nhope that helps`,
-      `Based on your input, here is the result:\n${SIX}`,
-      `Your input was 3. Doubled:\n${SIX}`,
-      `Your input was 3, so the result is ${SIX}.`,
-      `Here is the data you provided, doubled:\n${fence(SIX)}`,
-      `Here's the JSON for the number you gave:\n${fence(SIX)}`,
-      `I wasn't sure about rounding, so I didn't round:\n${SIX}`,
-      `I apologize for the mistake. My previous answer was wrong. Here is the corrected JSON:\n${fence(SIX)}`,
-      `If I understand correctly, you want it doubled:\n${SIX}`,
-      `If I understand correctly, the answer would be:\n${SIX}`,
-      `Let me think. 3 × 2 = 6. Wait, let me check: yes.\n\n**Final answer:**\n${fence(SIX)}`,
-      `${SIX}\nWait, let me double-check. Yes.\n${SIX}`,
-      `## Result\n\n${fence(SIX)}\n\n### Explanation\n- "n": twice the input\n- It is not negative.`,
-      `${fence(SIX)}\n"n": the doubled number`,
-      `Result: ${SIX} — anything else?`,
-      `Output -> ${SIX}`,
-      `La respuesta es ${SIX}. ¡Espero que te sirva!`,
-      `Voici le résultat :\n${SIX}\nBonne journée.`,
-      `答案是${SIX}。`,
-      `Response:\n${SIX}`,
-      `Assistant: ${SIX}`,
-      `Here is the answer to your request:\n${SIX}`,
-    ],
-    [
-      "Guest",
-      { name: "A" },
-      '{"name": "A"}\nNo allergies were mentioned.',
-      '{"name": "A"}\n- allergies: none mentioned, so I left it out',
-      '{"name": "A"}\n- name: taken from the first line',
-      'Allergies:\n{"name": "A"}',
-      '{"name": "A"}\n- allergies: missing from the text',
-      '{"name": "A", "error": null}',
-      '{"name": "A", "error": ""}',
-    ],
-    ["People", [], "I couldn't find any people in the text.\n[]"],
-  ],
   "keys that lose nothing": [
     ["Person", ada, '{"name": "Ada", "age": 36, "name": "Ada"}', '{"name": "Ada", "Name": "Ada", "age": 36}'],
     ["Person", ada, '{"name": "Ada", "age": 36, "page": 2, "names": ["Augusta"]}', '{"name" : "Ada", "age" : 36}'],
     ["Person", { name: 'a": "b : c', age: 36 }, raw`{"name": "a\": \"b : c", "age": 36}`],
     ["People", [ada, bob], `[${ADA}, ${BOB}]`],
     ["Filter", { maxPrice: 1 }, '{"maxPrice": 1, "pity": true}'],
+    [
+      "Guest",
+      { name: "A" },
+      ...["null", '""', "false", "0", "[]", "{}", '"none"'].map((none) => `{"name": "A", "error": ${none}}`),
+      '{"name": "A", "terror": 1}',
+    ],
     ["Anything", { error: "x" }, '{"value": {"error": "x"}}'],
     [
       "Order",
@@ -121,9 +68,8 @@ export const ORDINARY: Record<string, Recovered[]> = {
       [ada, bob],
       `${ADA}\n${BOB}`,
       `${ADA}\r\n${BOB}\r\n`,
-      `Here they are:\n${fence(`${ADA}\n${BOB}`, "jsonl")}\nAnything else?`,
+      fence(`${ADA}\n${BOB}`, "jsonl"),
       `${JSON.stringify(ada, null, 2)}\n\n{name: 'Bob', age: '20'}`,
-      `Going by [1]:\n${ADA}\n${BOB}\nSee [2].`,
     ],
     ["People", [ada, ada], `${ADA}\n${ADA}`],
     ["Rows", [{ a: 1 }, { b: 2 }], '{"a": 1}\n{"b": 2}'],
@@ -132,29 +78,15 @@ export const ORDINARY: Record<string, Recovered[]> = {
     ["Formula", { tex: '\nsay("a", "b")\n' }, '{"tex": """\nsay("a", "b")\n"""}'],
     ["Formula", { tex: 'a "b"' }, '{"tex": """a "b""""}'],
     ["Formula", { tex: "" }, '{"tex": """"""}'],
-    ["Digit", "TWO", '["TWO"]', '{"value": ["two"]}', fence('["TWO"]'), "It has two parts.\n\nAnswer: TWO"],
+    ["Digit", "TWO", '["TWO"]', '{"value": ["two"]}', fence('["TWO"]')],
     ["Status", { status: "done" }, '{"status": ["done"]}'],
-    [
-      "Flag",
-      true,
-      ...[
-        "Answer: **True**",
-        "**Answer:** true",
-        "**Final Answer: TRUE**",
-        "So the answer is True.",
-        "Answer:\n*True*",
-        "Answer: `true`",
-      ].map((line) => `7 has no divisors, so the claim is not false.\n\n${line}\n`),
-    ],
-    ["Count", 42, "6 × 7 = 42.\nAnswer: 42", "Final answer: **42**."],
-    ...["New York City", "machine learning", "Rio de Janeiro", "Москва", "東京", "café"].map(
+    ...["e-mail", "ada@example.com", "https://example.com/a?b=1&c=2", "2027-05-01", "Москва", "東京", "café"].map(
       (value): Recovered => ["Words", [value], JSON.stringify({ value })],
     ),
   ],
 };
 
 const TWICE = "twice in one object, with different values";
-const MENTION = "only an example or a mention";
 const ESCAPE = "for a backslash and a letter, or \\u00";
 
 export const TREACHEROUS: Record<string, Refused[]> = {
@@ -210,76 +142,23 @@ export const TREACHEROUS: Record<string, Refused[]> = {
     ["People", "other keys beside it", `{"value": [], "people": [${ADA}]}`, `{"value": [${ADA}], "value2": [${BOB}]}`],
     ["Change", '$.kind: expected "delete"', '{"value": {"id": 1, "knd": "delete"}}'],
   ],
-  "part of the answer outside its JSON": [
-    [
-      "Guest",
-      "outside it",
-      '{"name":"A"}\n"allergies":["nuts"]',
-      '{"name":"A"} "allergies": ["nuts"]',
-      `${fence('{"name":"A"}')}\nallergies: ["nuts"]`,
-      '{"name":"A"}\n\n**Allergies:** nuts',
-      'Allergies: nuts\n{"name":"A"}',
-      '"allergies": "nuts"\n{"name":"A"}',
-      '"allergies": ["nuts"]\n{"name":"A"}',
-      '{"name":"A"}; allergies = ["nuts"]',
-      '{"name":"A"} (allergies: nuts)',
-    ],
-    ["Doubled", "outside it", `${THREE}\n"n": 6`],
-    ["Words", "outside it", '["a"]\n"b"', '["a", "b"]\n...'],
-    ["People", "outside it", `${ADA}\n${BOB}\n...`, `${ADA}\n${BOB}\n... (8 more)`],
-  ],
-  "JSON that the prose does not give as its answer": [
-    [
-      "Doubled",
-      MENTION,
-      `I cannot tell. I will not answer ${ZERO} since that would mislead.`,
-      `Your input was ${THREE}. Doubled, that is 6.`,
-      `Your input was:\n${fence(THREE)}\nDoubled, that is 6.`,
-      `You sent: ${THREE}. Doubled, that is 6.`,
-      `Input: ${THREE}\nOutput: 6`,
-      `**Original:**\n${fence(THREE)}\nDoubled, it is six.`,
-      `Starting from ${THREE}, doubling gives 6.`,
-      `Given ${THREE}, the result is six.`,
-      `The current state is ${THREE}. After the update it is 6.`,
-      `I received ${THREE}. What should I do with it?`,
-      `${THREE} doubled is 6.`,
-      `${ZERO} would be misleading, so I can't answer.`,
-      `I won't return ${ZERO}.`,
-      `Sorry, I can't help. The schema expects ${ZERO}.`,
-      `I need more information. Please send it like this:\n${ZERO}`,
-      `The expected format is:\n${ZERO}`,
-      `Sample output:\n${ZERO}`,
-      `Do not use this:\n${ZERO}`,
-      `I won't just return:\n${ZERO}\nPlease give me a number.`,
-      `It is 6 rather than ${THREE}.`,
-      `The answer is not ${THREE}.`,
-      `I don't think the answer is ${THREE}.`,
-      `I can't tell. A guess might be ${ZERO}.`,
-      `If the list were empty, the answer would be ${ZERO}.`,
-      `If the list were empty, I would return:\n${ZERO}`,
-      `Six is the double of ${THREE}.`,
-      `Last time you sent ${THREE}.`,
-      `Here is what you sent: ${THREE}. Doubled, that is 6.`,
-      `Before doubling: ${THREE}\nAfter doubling: 6`,
-      `${THREE}\n\nThat was the input. The result is 6.`,
-      `${THREE} -> 6`,
-      `${THREE}\nNo, it is six.`,
-      `Did you mean ${THREE}?`,
-      `The answer is ${THREE} times 2.`,
-      `I considered ${ZERO}.`,
-      `The result is ${THREE} but doubled it is 6.`,
-      `My previous answer was ${THREE}.`,
-      `${THREE}\nWait, that's wrong. It should be 6.`,
-      `${fence(THREE)}\n\nActually, I forgot to double it: 6.`,
-      `${fence(ZERO)}\n(This is just a placeholder, as you gave no number.)`,
-      `No puedo responder ${ZERO} porque sería engañoso.`,
-      `Deine Eingabe war ${THREE}. Verdoppelt ist das 6.`,
-    ],
-    ["Words", MENTION, 'You listed ["a", "b"], and none of them fits.'],
-    ["Digit", MENTION, 'It is not ["TWO"].'],
-  ],
   "a value beside an error": [
     ["Doubled", 'the error "no number given"', '{"n": 0, "error": "no number given"}'],
+    [
+      "Doubled",
+      "an answer with no key",
+      ...[
+        '"error": {"message": "unreadable"}',
+        '"error": true',
+        '"Error": "x"',
+        '"errors": ["x"]',
+        '"errorMessage": "x"',
+        '"parse_error": 404',
+      ].map((member) => `{"n": 0, ${member}}`),
+      '{"result": {"n": 0, "error": true}}',
+    ],
+    ["People", '$[0].error: expected an answer with no key "error"', '[{"name": "", "age": 0, "error": true}]'],
+    ["Count", "an answer with no key", '{"value": 0, "ERROR": {"code": 1}}'],
     [
       "People",
       'the error "unreadable"',
@@ -306,6 +185,15 @@ export const TREACHEROUS: Record<string, Refused[]> = {
       ...["I cannot help with that.", "Sorry", "Unable to determine", "The text mentions several fruits", "Can't say"]
         .concat("Which text?", "Je ne peux pas vous aider", "抱歉我无法回答")
         .concat("Lo siento", "Je ne peux pas", "Keine Angaben", "keine bekannt", "Не могу помочь", "ich weiß es")
+        .concat(
+          "Nüsse und Milch",
+          "noix et lait",
+          "Rio de Janeiro",
+          "nichts gefunden",
+          "nuts/milk",
+          "nuts+milk",
+          "牛奶和坚果",
+        )
         .concat("Access denied", "没有找到", "該当なし", "도와드릴 수 없습니다", "لا أستطيع", "ไม่ทราบ")
         .map((value) => JSON.stringify({ value })),
     ],
@@ -338,8 +226,8 @@ export const TREACHEROUS: Record<string, Refused[]> = {
     ["Formula", "cut off", '{"tex": """a"}'],
     ["Digit", '"ONE" | "TWO"', '["ONE", "TWO"]', "[]"],
     ["Flag", "different answers", "Answer: True\nHm.\nAnswer: False"],
-    ["Flag", MENTION, '{"value": true}\nAnswer: False'],
-    ["Digit", "different answers", '{"value": "ONE"}\nAnswer: TWO'],
+    ["Flag", PROSE, '{"value": true}\nAnswer: False'],
+    ["Digit", PROSE, '{"value": "ONE"}\nAnswer: TWO'],
     [
       "Flag",
       "a JSON object",

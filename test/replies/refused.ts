@@ -1,4 +1,4 @@
-import { ADA, BOB, type Refused } from "./samples.js";
+import { ADA, BOB, PROSE, type Refused } from "./samples.js";
 
 export const REFUSED: Record<string, Refused[]> = {
   "numbers with no one reading": [
@@ -184,7 +184,7 @@ export const REFUSED: Record<string, Refused[]> = {
     ["Tags", "with no quotes", '{"tags": ["a", ...\n]}', '{"tags": ["a", …\n]}', '{"tags": ["a", etc\n]}'],
     [
       "Tags",
-      "a comment in place of data",
+      PROSE,
       '{"tags": ["a", // ...\n]}',
       '{"tags": ["a", /* 8 more */\n]}',
       '{"tags": ["a", \n// remaining tags go here\n]}',
@@ -216,7 +216,7 @@ export const REFUSED: Record<string, Refused[]> = {
     ["Person", "$.age: expected number", `<think>${BOB}</think>{"name": "Ada"}`],
     [
       "Person",
-      "only an example or a mention",
+      PROSE,
       `I can't tell who it is. The answer would look like this:\n\`\`\`json\n${BOB}\n\`\`\``,
       `Give me some text. For example, ${BOB}`,
       `Here is an example:\n\`\`\`json\n${BOB}\n\`\`\`\nPlease send the text.`,
@@ -270,7 +270,7 @@ export const REFUSED: Record<string, Refused[]> = {
     ["Filter", "$: expected an object with the keys city, maxprice", "Not {} now."],
     ["Kind", "$.type: expected string", '{"type": "object", "properties": {"type": {"type": "string"}}}'],
     ["Numbers", "$: expected a JSON object", "I don't know [1].", "I don't know.\nSources: [1, 2]"],
-    ["Numbers", "only an example or a mention", "See pages [1, 2] for that."],
+    ["Numbers", PROSE, "See pages [1, 2] for that."],
     ["Words", "$: expected a JSON object", "I can't make a string[] of that.", "- [ ] a"],
     ["Words", '$: expected an object with the key "value"', '{"errors": ["timeout"]}'],
   ],

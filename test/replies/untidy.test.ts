@@ -4,9 +4,10 @@ import { describe, expect, test } from "vitest";
 import { describeIssues } from "../../src/core/errors.js";
 import { declaim, load } from "../support/compile.js";
 import { issuesOf } from "../types/wire.js";
+import { MISLEADING, WITH_PROSE } from "./prose.js";
 import { ORDINARY, TREACHEROUS } from "./realistic.js";
 import { MESSY_REASONS, REFUSED } from "./refused.js";
-import { MORE_TYPES, RECOVERED } from "./samples.js";
+import { MORE_TYPES, PROSE, RECOVERED } from "./samples.js";
 
 const { types, cases } = JSON.parse(readFileSync(new URL("../data/messy-replies.json", import.meta.url), "utf8"));
 
@@ -21,12 +22,45 @@ const reasonFor = (type: string, reply: string) => describeIssues(issuesOf(schem
 
 const recoverable = cases.filter((sample) => "expected" in sample);
 
-test.each(recoverable)("recovers $id", ({ type, input, expected }) => {
-  expect(schemas[type].parse(input)).toStrictEqual(expected);
+const IGNORE = { prose: "ignore" };
+const HAS_PROSE = /^prose-(?!and-fence)|^comments$|^two-blocks/;
+
+test.each(recoverable)("recovers $id", ({ id, type, input, expected }) => {
+  expect(schemas[type].parse(input, IGNORE)).toStrictEqual(expected);
+  if (HAS_PROSE.test(id)) expect(reasonFor(type, input)).toContain(PROSE);
+  else expect(schemas[type].parse(input)).toStrictEqual(expected);
 });
 
 test.each(cases.filter((sample) => !("expected" in sample)))("refuses $id", ({ id, type, input }) => {
   expect(reasonFor(type, input)).toContain(MESSY_REASONS[id]);
+  expect(() => schemas[type].parse(input, IGNORE)).toThrow(MESSY_REASONS[id]);
+});
+
+describe.each(Object.entries(WITH_PROSE))("sends back %s, unless prose is ignored", (_, groups) => {
+  for (const [type, expected, ...replies] of groups) {
+    test.each(replies)("%j", (reply) => {
+      expect(reasonFor(type, reply)).toContain(PROSE);
+      expect(() => schemas[type].parse(reply)).toThrow('set prose: "ignore"');
+      expect(schemas[type].parse(reply, IGNORE)).toStrictEqual(expected);
+    });
+  }
+});
+
+test.each([
+  ["Doubled", '{"n": 3}\nNo: {"n": 6}', "different answers"],
+  ["Doubled", '{"n": 3}\nNo: {"doubled": {"n": 6}}', "different answers"],
+  ["Doubled", '{"n": 3}\nNo: {"n": "six"}', "$.n: expected number"],
+  ["Numbers", "[4]\nNo: [5]", "different answers"],
+  ["Flag", "Answer: True\nHm.\nAnswer: False", "different answers"],
+  ["Numbers", "I don't know [1].", "a JSON object"],
+  ["Mood", "It is not positive.", '"positive" | "negative"'],
+])("where prose is ignored, %s is still refused for %j", (type, reply, reason) => {
+  expect(() => schemas[type].parse(reply, IGNORE)).toThrow(reason);
+});
+
+test("prose has two settings", () => {
+  expect(() => schemas.Count.parse("1", { prose: true })).toThrow(declaim.SetupError);
+  expect(() => declaim.setDefaults({ prose: "allow" as never })).toThrow('"send-back" or "ignore"');
 });
 
 describe.each(Object.entries({ ...RECOVERED, ...ORDINARY }))("recovers %s", (_, groups) => {
@@ -37,7 +71,7 @@ describe.each(Object.entries({ ...RECOVERED, ...ORDINARY }))("recovers %s", (_, 
   }
 });
 
-describe.each(Object.entries({ ...REFUSED, ...TREACHEROUS }))("refuses %s", (_, groups) => {
+describe.each(Object.entries({ ...REFUSED, ...TREACHEROUS, ...MISLEADING }))("refuses %s", (_, groups) => {
   for (const [type, reason, ...replies] of groups) {
     for (const reply of replies) test(JSON.stringify(reply), () => expect(reasonFor(type, reply)).toContain(reason));
   }
@@ -47,7 +81,7 @@ test.each(recoverable)("$id, cut off anywhere, gives the same value or none", ({
   for (let length = 0; length < input.length; length++) {
     let value = expected;
     try {
-      value = schemas[type].parse(input.slice(0, length));
+      value = schemas[type].parse(input.slice(0, length), IGNORE);
     } catch (error) {
       expect(error).toBeInstanceOf(declaim.ParseError);
     }
@@ -112,7 +146,7 @@ describe("limits", () => {
   });
 
   test.each(["Nested", "Anything", "JsonValue"])("%s may be as deep as maxDepth, and no deeper", (type) => {
-    for (const dress of [(text) => text, (text) => `Here: ${text.replace(/}$/, ",}")}`, JSON.stringify]) {
+    for (const dress of [(text) => text, (text) => `Here it is: ${text.replace(/}$/, ",}")}`, JSON.stringify]) {
       if (type !== "Nested" && dress === JSON.stringify) continue;
       expect(JSON.stringify({ value: schemas[type].parse(dress(nested(256))) })).toBe(nested(256));
       for (const depth of [257, 100_000]) {
@@ -125,7 +159,9 @@ describe("limits", () => {
   test("a maxDepth above what the stack holds still gives a LimitError", () => {
     const limits = { maxDepth: 1e9 };
     expect(() => schemas.JsonValue.parse(nested(100_000), { limits })).toThrow(limit("maxDepth", /stack/));
-    expect(() => schemas.Nested.parse(`Here: ${nested(100_000)}`, { limits })).toThrow(limit("maxDepth", /stack/));
+    expect(() => schemas.Nested.parse(`Here it is: ${nested(100_000)}`, { limits })).toThrow(
+      limit("maxDepth", /stack/),
+    );
   });
 
   test("a value that holds itself cannot be written", () => {

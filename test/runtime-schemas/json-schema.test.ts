@@ -120,8 +120,8 @@ describe("replies", () => {
       if (expected === undefined) {
         for (const schema of [strict, loose]) expect(issuesOf(schema, input), id).not.toEqual([]);
       } else {
-        expect(strict.parse(input), id).toEqual(expected);
-        expect(loose.parse(input), id).toMatchObject(expected);
+        expect(strict.parse(input, { prose: "ignore" }), id).toEqual(expected);
+        expect(loose.parse(input, { prose: "ignore" }), id).toMatchObject(expected);
       }
     }
   });

@@ -17,7 +17,7 @@ const Booking = z
 test("refinements, transforms and defaults run on the repaired reply, in any dialect", () => {
   const schema = schemaFrom(Booking);
   const booking = { code: "AB", day: new Date("2026-01-31"), guests: 1 };
-  expect(schema.parse("Here:\n{code: 'AB', day: '2026-01-31'}")).toEqual(booking);
+  expect(schema.parse("Here it is:\n{code: 'AB', day: '2026-01-31'}")).toEqual(booking);
   const lowered = '{"code":"AB","day":"2026-01-31","guests":null,"tags":[{"key":"a","value":"2"}]}';
   expect(schema.parse(lowered, { dialect: "openai" })).toEqual({ ...booking, tags: { a: 2 } });
   expect(issuesOf(schema, { code: "AB", day: "2026-01-31", guests: 9 })).toEqual([

@@ -123,8 +123,9 @@ test.each([
   ].map(([start, end]) => [start, `${start}Maybe {"name":"Bob","age":1}?${end}`]),
   ["brackets in prose", "By [1] and [the notes], in the form {name, age}: "],
   ["other JSON", 'For {"id":7}:\n'],
-])("partials come after %s", async (_, before) => {
-  const seen = await partials(app.getPerson, [...before, '{"name":"A', 'da","age":36}']);
+])("partials come after %s", async (kind, before) => {
+  const stub = declaim.configure(app.getPerson, { prose: /prose|other JSON/.test(kind) ? "ignore" : undefined });
+  const seen = await partials(stub, [...before, '{"name":"A', 'da","age":36}']);
   expect(seen).toEqual([{ name: "A" }, { name: "Ada", age: 36 }]);
 });
 
@@ -135,7 +136,9 @@ test("an object inside untidy JSON is not taken for the answer", async () => {
 
 test.each(messy.cases)("the untidy reply $id ends as it does unstreamed", async ({ type, input, expected }) => {
   const model = speaking([input.match(/.{1,3}/gs) ?? []]);
-  const { values, error } = await drain(declaim.stream(declaim.configure(app[`get${type}`], { model, retries: 0 })));
+  const { values, error } = await drain(
+    declaim.stream(declaim.configure(app[`get${type}`], { model, retries: 0, prose: "ignore" })),
+  );
   if (expected === undefined) expect(error).toBeInstanceOf(declaim.ParseError);
   else expect(values.at(-1)).toEqual(expected);
 });

@@ -100,8 +100,8 @@ describe("a stream of items", () => {
     ["a draft in reasoning", "numbers", `<think>${list(1, 2)}</think>${list(3)}`, [3]],
     ["a draft in a fence of reasoning", "numbers", `\`\`\`thinking\n${list(1, 2)}\n\`\`\`\n${list(3)}`, [3]],
     ["the same answer twice", "numbers", `${list(1, 2)}\nAgain: ${list(1, 2)}`, [1, 2]],
-  ])("reads %s", async (_, stub, reply, expected) => {
-    expect(await all(given(app[stub], [...reply])())).toEqual(expected);
+  ])("reads %s, where prose is ignored", async (_, stub, reply, expected) => {
+    expect(await all(declaim.configure(given(app[stub], [...reply]), { prose: "ignore" })())).toEqual(expected);
   });
 
   test("gives no item twice on a retry, and tells the model which to keep", async () => {

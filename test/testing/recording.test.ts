@@ -160,7 +160,7 @@ describe("recording", () => {
   test.each([
     ["<<<<<<< HEAD", "not JSON"],
     ['{"name":"app"}', '"format"'],
-    ['{"format":"declaim-recording","version":2}', "version 2"],
+    ['{"format":"declaim-recording","version":3}', "version 3"],
     ['{"format":"declaim-recording","version":1,"exchanges":[{}]}', "exchanges[0]"],
   ])("leaves alone a file that it cannot read: %s", (text, message) => {
     mkdirSync(dirname(file));

@@ -38,30 +38,18 @@ export function respeltNumbers(text: string): Set<number> {
   return new Set(numbers.filter((written) => String(Number(written)) !== written).map(Number));
 }
 
-/** Text that may stand for no item or for several. */
-const NOT_ONE_ITEM =
-  /[,;|\n，、；]| (and|or|[&/+]) | [#@]|^\s*[[{]|^\W*((null|nil|empty|undefined|unknown)\W*)?$|(^|\s)(no|none|not|nothing|n\/a)(?![\w-])/i;
+/** One word, address or date. A script with no capitals may have no spaces either, so three of its letters may be a sentence. */
+const ONE_WORD = /^(?![[{])(?!(?:\P{Lo}*\p{Lo}){3})(?:[a-z]+:\/\/[^\s,;|]+|[^\s,;|&+/，、；・]+)(?<![.!?。！？])$/u;
 
-/** "None", in other languages. */
-const NO_ITEM = /^\s*(无|無|没有|なし|없음|нет|keine?|aucune?|ningun[oa]|nenhuma?|nessun[oa])[\s.。]*$/iu;
+/** Words that stand for no item. */
+const NO_ITEM =
+  /^[^\p{L}\p{N}\p{So}]*(?:(?:no|none|not|nothing|null|nil|empty|undefined|error|sorry|un(?:known|available|clear|sure|specified)|refused|declined|can['’]t|无|無|没有|なし|없음|нет|keine?|nichts|aucune?|rien|nada|ningun[oa]|nenhuma?|nessun[oa])\W*)?$/iu;
 
-/**
- * Words in the shape of a sentence, in any language: a capital and then a word with none, or three words with none. A script
- * with no capitals shows no shape, so more than two of its letters may be one.
- */
-const SENTENCE = /\p{Lu}\p{Ll}+ \p{Ll}(?!\S* \p{Lu})|(^| )(\p{Ll}\S* ){2}\p{Ll}|(\p{Lo}\P{L}*){3}/u;
-
-/** A sentence, or a few words that decline: these may speak of the list, and not be in it. */
-const REMARK =
-  /[.!?。！？]\s*$|\S( \S+){4}|\b(I(?= )|as an|please|error(?=$|:)|sorry|cannot|unable|unavailable|unclear|unsure|unknown|unspecified|insufficient|refused?|declined?)\b(?![@./-])|n['’]t\b|无法|抱歉/i;
-
+/** Whether a value in place of a list is its only item. Several words never are: they may be two items, or a remark. */
 export function isOneItem(json: unknown, wasAccepted?: boolean): boolean {
   if (typeof json === "string")
     return (
-      json.length < 1000 &&
-      !NO_ITEM.test(json) &&
-      (wasAccepted || !(REMARK.test(json) || SENTENCE.test(json) || NO_ITEM.test(json.split(" ")[0] as string))) &&
-      !NOT_ONE_ITEM.test(json.replace(/[\p{L}\p{So}](?<![\0-\x7f])/gu, "x"))
+      json.length < 1000 && (wasAccepted ? !/[,;|\n]| and /.test(json) : ONE_WORD.test(json) && !NO_ITEM.test(json))
     );
   // A 0 may be the count of the items.
   return isObject(json) ? Object.keys(json).length > 0 : typeof json === "number" && json !== 0;

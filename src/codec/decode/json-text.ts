@@ -32,10 +32,21 @@ export function lossIn(text: string, json: unknown, keysRead?: number): Issue | 
 
 /** `JSON.stringify`, but with no escape that `readJson` would doubt. */
 export function writeJson(json: unknown): string {
-  return JSON.stringify(json).replace(/\\./g, (written, index, text) =>
-    isUnclearEscape(text, index) ? asUnicodeEscape(JSON.parse(`"${written}"`)) : written,
-  );
+  return rewriteUnclearEscapes(JSON.stringify(json), () => true);
 }
+
+/** Writes each unclear escape as `\u000c` or the like, if it is known to mean that character. */
+export function rewriteUnclearEscapes(text: string, isMeant: (index: number, character: string) => boolean): string {
+  return text.replace(/\\./g, (written, index) => {
+    const character = isUnclearEscape(text, index) && JSON.parse(`"${written}"`);
+    return character && isMeant(index, character) ? asUnicodeEscape(character) : written;
+  });
+}
+
+export const hasUnclearEscape = (text: string): boolean => findUnclearEscape(text) >= 0;
+
+/** How the issue about an unclear escape ends. */
+export const DOUBTED_ESCAPE = ", which may mean either";
 
 export function asUnicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -132,7 +143,7 @@ function findLoss(text: string): Issue | undefined {
         const control = asUnicodeEscape(JSON.parse(`"${written}"`));
         return issue(
           `\\${written} for a backslash and a letter, or ${control} for the control character`,
-          `${/^..[a-z]{0,20}/i.exec(text.slice(unclear))}, which may mean either`,
+          `${/^..[a-z]{0,20}/i.exec(text.slice(unclear))}${DOUBTED_ESCAPE}`,
         );
       }
       marks.lastIndex = end + 1;

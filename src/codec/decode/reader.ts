@@ -3,6 +3,7 @@ import { messageOf } from "../../core/errors.js";
 import { isObject, type JsonObject, setOwn } from "../../core/json.js";
 import { containerFrom, isOneItem, respeltNumbers } from "./coerce.js";
 import { fingerprint, sameValue } from "./equality.js";
+import { answerWithout, reportsFailure } from "./failure-key.js";
 import { countIfAllKnown, countKnown, hasUnknownKey, holdsAnyOf, keyMeantBy, misspeltKeys, respell } from "./keys.js";
 import { ScalarReader } from "./scalar-reader.js";
 import { stepAt, type TupleSteps, travelsAsObject, wrongLength } from "./tuples.js";
@@ -70,6 +71,10 @@ export class Reader extends ScalarReader {
     for (const key of Object.keys(input)) {
       if (keys.includes(key)) continue;
       const meant = keyMeantBy(key, input, keys);
+      if (isValid && meant === undefined && reportsFailure(key, input[key])) {
+        this.fail(input[key], key, answerWithout(key), `the error ${describe(input[key])}`);
+        continue;
+      }
       // So that no other member of a union wins by leaving it out.
       if (meant !== undefined) this.kept++;
       if (!isValid || (meant === undefined && !this.settings.refusesUnknownKeys)) continue;
