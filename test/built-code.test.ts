@@ -85,7 +85,7 @@ describe("code of another format", async () => {
   const code = read("main.js").replaceAll(`codeFormat: ${CODE_FORMAT}`, `codeFormat: ${CODE_FORMAT + 1}`);
   const { uses } = await import(pathToFileURL(join(project({ "main.js": code }), "main.js")).href);
 
-  test.each(["schema"])("says what to rebuild, at the use of its %s", (use) => {
+  test.each(Object.keys(uses))("says what to rebuild, at the use of its %s", (use) => {
     expect(errors).toEqual([]);
     expect(uses[use]).toThrow(declaim.SetupError);
     expect(uses[use]).toThrow(/was built by another version of declaim.*Rebuild the project or package/);

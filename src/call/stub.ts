@@ -1,3 +1,4 @@
+import { checkCodeFormat } from "../codec/code-format.js";
 import { NEUTRAL } from "../codec/encode/encode.js";
 import { SetupError } from "../core/errors.js";
 import { resolveLimits } from "../core/limits.js";
@@ -30,6 +31,7 @@ function definitionOf(define: Define): StubDefinition {
   const known = definitions.get(define);
   if (known) return known;
   const definition = define();
+  checkCodeFormat(definition.output, definition.name);
   definitions.set(define, definition);
   return definition;
 }

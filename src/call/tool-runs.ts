@@ -1,4 +1,5 @@
 // A tool call runs once, however many chats or handles hold it.
+import { isPlain } from "../codec/decode/equality.js";
 import { SetupError } from "../core/errors.js";
 import type { RequestedCall } from "../core/messages.js";
 
@@ -46,5 +47,5 @@ function isSame(a: unknown, b: unknown, depth = 0): boolean {
 }
 
 function isPlainData(value: unknown): value is Record<string | symbol, unknown> {
-  return Array.isArray(value) || (value != null && Object.getPrototypeOf(value) === Object.prototype);
+  return Array.isArray(value) || (typeof value === "object" && value !== null && isPlain(value));
 }

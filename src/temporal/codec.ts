@@ -1,4 +1,5 @@
 // An activity's arguments and result as JSON, for both sides. It runs in the workflow sandbox, so it imports little.
+import { checkCodeFormat } from "../codec/code-format.js";
 import type { Contract } from "../codec/contract.js";
 import { RelayedReader } from "../codec/decode/relayed-reader.js";
 import { type At, describe, formatPath } from "../codec/decode/walker.js";
@@ -90,6 +91,7 @@ function keepUndefined(given: unknown[], converted: unknown[] = []): unknown[] {
 
 /** A codec for each activity that the build saw. */
 export function codecsOf(contract: Contract): Map<string, ActivityCodec> {
+  checkCodeFormat(contract, "A call of activities or proxyStubs");
   const names = Object.keys(contract.parameters.properties ?? {});
   return new Map(names.map((name) => [name, new ActivityCodec(contract, name)]));
 }

@@ -1,3 +1,4 @@
+import { checkCodeFormat } from "../codec/code-format.js";
 import type { Contract } from "../codec/contract.js";
 import type { WriteSettings } from "../codec/encode/encode.js";
 import type { Encoder } from "../codec/encode/writer.js";
@@ -8,7 +9,7 @@ import { type BoundContract, notCompiled } from "../function-schema/function-sch
 import { applyGuards, type Guard, guardsOf } from "./guards.js";
 import type { WrittenResult } from "./result.js";
 
-/** What the build generates for a tool. Code that users have built holds these, so fields are only ever added. */
+/** What the build generates for a tool. Its fields are part of `CODE_FORMAT`. */
 export interface ToolDefinition {
   /** The arguments as one object; its name and description are the tool's. */
   input: Contract;
@@ -66,6 +67,7 @@ export function tool(
     throw new SetupError("tool is compiled in place, so it cannot be a callback. Write [tool(a), tool(b)].");
   if (typeof generated !== "function") throw notCompiled("tool(fn)");
   const definition = generatedOnce.get(generated) ?? generated();
+  checkCodeFormat(definition.input);
   generatedOnce.set(generated, definition);
   return toTool({ ...definition, fn, owner, needsApproval: options?.needsApproval });
 }

@@ -24,7 +24,7 @@ export interface Parser {
   partial?(wire: unknown): unknown;
 }
 
-/** What generated decoders call. Its public methods are used by code that users have built, so they never change. */
+/** What generated decoders call. Its public methods are part of `CODE_FORMAT`. */
 export class Reader extends ScalarReader {
   private decodedStrings: Map<string, unknown> | undefined;
   /** An object that stands where a list of them was expected. Only declared keys show that it is not the list's wrapper. */

@@ -1,3 +1,4 @@
+import { checkCodeFormat } from "../../codec/code-format.js";
 import type { Contract } from "../../codec/contract.js";
 import { SetupError } from "../../core/errors.js";
 import { type BoundContract, contractOf, type FunctionSchema } from "../../function-schema/function-schema.js";
@@ -18,7 +19,7 @@ export interface ClientSchema<T> {
 export function schemaOf<T>(): ClientSchema<T>;
 export function schemaOf<T>(generated?: () => Contract): ClientSchema<T> {
   if (!generated) throw new SetupError("schemaOf<T>() was not compiled by declaim's transformer.");
-  return { "declaim.contract": generated() };
+  return { "declaim.contract": checkCodeFormat(generated()) };
 }
 
 export type AnySchema<T> = ClientSchema<T> | FunctionSchema<T>;
