@@ -12,7 +12,7 @@ const UTC_MIDNIGHT = /^\d{4}-\d\d-\d\dT00:00:00(?:\.0+)?(?:Z|\+00:00)$/;
 /** Gives the day's midnight in UTC, as `new Date("2026-01-31")` does. */
 export function parseDay(json: unknown, reader: Reader, at: At): Date | undefined {
   if (typeof json === "string" && !DAY.test(json)) {
-    if (reader.settings.wasAccepted || (reader.lenient && UTC_MIDNIGHT.test(json))) return reader.date(json, at);
+    if (reader.allowsTimeInDay || (reader.lenient && UTC_MIDNIGHT.test(json))) return reader.date(json, at);
   }
   const day = reader.template(json, at, DAY, EXPECTED);
   if (day === undefined) return undefined;

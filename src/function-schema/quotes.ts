@@ -59,8 +59,7 @@ export function parseQuote(
   if (!source) throw needsArguments(`Quote<"${parameter}">`);
   const given = isChoice ? base(json, reader, at) : reader.string(json, at);
   if (typeof given !== "string") return undefined;
-  const { wasAccepted, allowsCutQuotes } = reader.settings;
-  const passage = source.find(given, wasAccepted || allowsCutQuotes);
+  const passage = source.find(given, reader.settings.allowsCutQuotes);
   if (passage !== undefined) return isChoice ? given : base(passage, reader, at);
   const advice = source.find(given, true) ? ", with whole words, and whole numbers with their signs" : "";
   return reader.fail(json, at, `a passage copied exactly from the given ${parameter}${advice}`);

@@ -45,7 +45,7 @@ export function chooseAnswer(contract: Contract, readings: Reading[], settings: 
   const values = [...valid, ...later.flatMap((reading) => valuesInside(contract, reading, settings))];
   if (values.length > 1 && !allAgree(contract, values, settings)) return refuse("one answer", "different answers");
   const losses = valid.map(({ candidate }) => ("loss" in candidate ? candidate.loss : undefined));
-  return withLoss(contract, answer, losses.find(Boolean), settings);
+  return withLoss(contract, answer, losses.find(Boolean));
 }
 
 /** Instances may hide their state, so values are compared as they are written. */

@@ -22,11 +22,19 @@ export interface ParseSettings extends ReadSettings {
 export function parseReply(contract: Contract, text: string, settings: ParseSettings): unknown {
   if (text.length > settings.maxLength) throw new LimitError("maxLength", settings.maxLength);
   // Not a spread, which would cost as much as decoding a small reply.
-  const { form, maxDepth, maxLength, choices, refusesUnknownKeys, prose } = settings;
+  const { form, maxDepth, maxLength, choices, refusesUnknownKeys, allowsCutQuotes, prose } = settings;
   let decoded: Decoded;
   try {
-    decoded = readText(contract, text, { form, maxDepth, maxLength, choices, refusesUnknownKeys, prose, source: text });
-    if (settings.wasAccepted && !isValid(decoded)) decoded = readText(contract, text, settings);
+    decoded = readText(contract, text, {
+      form,
+      maxDepth,
+      maxLength,
+      choices,
+      refusesUnknownKeys,
+      allowsCutQuotes,
+      prose,
+      source: text,
+    });
   } catch (error) {
     throw asLimitError(error, settings.maxDepth);
   }
@@ -47,7 +55,7 @@ function readText(contract: Contract, text: string, settings: ParseSettings): De
   const decoded = readRoot(contract, root.json, settings, decodeJson);
   if (isValid(decoded)) {
     const loss = root === plain ? lossIn(text, json, decoded.keysRead) : root.loss;
-    return withLoss(contract, decoded, loss, settings);
+    return withLoss(contract, decoded, loss);
   }
   if (typeof json === "string" && /^\s*["`{[]/.test(json)) return readText(contract, json, settings);
   // JSON.parse has no limit of its own, and past it the cause to name is the depth.

@@ -66,7 +66,7 @@ function readWrapped(contract: Contract, json: JsonObject, settings: ReadSetting
     (PLAIN_WRAPPER.test(foldKey(key).replace(/\d$/, "")) || (Array.isArray(other) && sameValue(json.value, []))) &&
     typeof other === typeof json.value &&
     !sameValue(other ?? json.value, json.value);
-  if (bare && inside.issues.length === 0 && !settings.wasAccepted) {
+  if (bare && inside.issues.length === 0) {
     if (Object.entries(json).some(isSecondAnswer)) return { ...refuse(ONE_KEY, OTHER_KEYS), kept: 1 };
     const key = Object.keys(json).find((key) => reportsFailure(key, json[key]));
     if (key) return { ...refuse(answerWithout(key), `the error ${describe(json[key])} beside it`), kept: 1 };
@@ -81,13 +81,8 @@ function withoutWrapper(issue: Issue): Issue {
 }
 
 /** What `JSON.parse` lost is an issue of a value that has no other. */
-export function withLoss(
-  contract: Contract,
-  decoded: Decoded,
-  loss: Issue | undefined,
-  settings: ReadSettings,
-): Decoded {
-  if (!loss || decoded.issues.length > 0 || settings.wasAccepted) return decoded;
+export function withLoss(contract: Contract, decoded: Decoded, loss: Issue | undefined): Decoded {
+  if (!loss || decoded.issues.length > 0) return decoded;
   return { ...decoded, issues: [contract.wrapped ? withoutWrapper(loss) : loss] };
 }
 

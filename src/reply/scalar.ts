@@ -53,5 +53,5 @@ function readWord(contract: Contract, text: string, settings: ReadSettings, isIn
   const bare = json ?? (values || /^(true|false)$/i.test(word) ? { json: word } : undefined);
   // In prose, `1.500` may be fifteen hundred.
   if (!bare || (isInProse && typeof bare.json === "number" && numberFrom(word) === undefined)) return undefined;
-  return withLoss(contract, readRoot(contract, bare.json, settings, decodeJson), bare.loss, settings);
+  return withLoss(contract, readRoot(contract, bare.json, settings, decodeJson), bare.loss);
 }

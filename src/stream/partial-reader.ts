@@ -1,5 +1,6 @@
 import { sameValue } from "../codec/decode/equality.js";
-import { type Decoder, type Fields, type OtherKeys, type Parser, Reader } from "../codec/decode/reader.js";
+import type { Decoder, Fields, OtherKeys, Parser, Reader } from "../codec/decode/reader.js";
+import { ReplyReader } from "../codec/decode/reply-reader.js";
 import type { ReadSettings } from "../codec/decode/scalar-reader.js";
 import { stepAt, type TupleSteps } from "../codec/decode/tuples.js";
 import type { At, Step } from "../codec/decode/walker.js";
@@ -17,7 +18,7 @@ const SKIP = Symbol();
  * them only what is new, so each closed branch is decoded once and keeps its identity. A failure is counted only for
  * a value that is whole.
  */
-export class PartialReader extends Reader {
+export class PartialReader extends ReplyReader {
   private readonly objects = new Map<unknown, GrowingObject>();
   private readonly lists = new Map<unknown, GrowingList>();
   private readonly customs = new Map<unknown, { data: unknown; value: unknown; written: unknown }>();
@@ -123,7 +124,7 @@ export class PartialReader extends Reader {
     if (!this.grows(json)) return super.custom(json, at, wire, parser);
     if (!this.tree.isOpen(json)) {
       // `parse` gets data that is validated in full, and that no partial value holds.
-      const reader = new Reader(this.settings, true);
+      const reader = new ReplyReader(this.settings, true);
       const value = reader.custom(json, at, wire, parser);
       this.failures += reader.failures;
       return value;

@@ -58,7 +58,7 @@ export class ActivityCodec {
 
   /** Strictly: a program wrote the JSON, so nothing in it is a slip to be repaired. */
   private read(json: unknown): { value: unknown; issues: Issue[] } {
-    const reader = new RelayedReader({ ...NEUTRAL, wasAccepted: true }, false);
+    const reader = new RelayedReader(NEUTRAL, false);
     return { value: this.contract.decode(json, reader, undefined), issues: reader.issues };
   }
 

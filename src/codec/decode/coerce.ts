@@ -27,9 +27,9 @@ export function dateTimeFrom(text: string): string {
 }
 
 /** An object or array that was written as JSON inside a string. */
-export function containerFrom(text: string, wasAccepted?: boolean): unknown {
+export function containerFrom(text: string): unknown {
   const read = /^\s*[[{]/.test(text) ? readJson(text) : undefined;
-  return read?.loss && !wasAccepted ? undefined : read?.json;
+  return read?.loss ? undefined : read?.json;
 }
 
 /** The numbers in a text that JavaScript writes another way, such as `1.10` and `1e3`. */
@@ -46,11 +46,8 @@ const NO_ITEM =
   /^[^\p{L}\p{N}\p{So}]*(?:(?:no|none|not|nothing|null|nil|empty|undefined|error|sorry|un(?:known|available|clear|sure|specified)|refused|declined|can['’]t|无|無|没有|なし|없음|нет|keine?|nichts|aucune?|rien|nada|ningun[oa]|nenhuma?|nessun[oa])\W*)?$/iu;
 
 /** Whether a value in place of a list is its only item. Several words never are: they may be two items, or a remark. */
-export function isOneItem(json: unknown, wasAccepted?: boolean): boolean {
-  if (typeof json === "string")
-    return (
-      json.length < 1000 && (wasAccepted ? !/[,;|\n]| and /.test(json) : ONE_WORD.test(json) && !NO_ITEM.test(json))
-    );
+export function isOneItem(json: unknown): boolean {
+  if (typeof json === "string") return json.length < 1000 && ONE_WORD.test(json) && !NO_ITEM.test(json);
   // A 0 may be the count of the items.
   return isObject(json) ? Object.keys(json).length > 0 : typeof json === "number" && json !== 0;
 }

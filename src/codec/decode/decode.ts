@@ -1,5 +1,6 @@
 import { type Issue, LimitError } from "../../core/errors.js";
-import { type Decoder, Reader } from "./reader.js";
+import type { Decoder } from "./reader.js";
+import { ReplyReader } from "./reply-reader.js";
 import type { ReadSettings } from "./scalar-reader.js";
 import type { At } from "./walker.js";
 
@@ -14,8 +15,15 @@ export interface Decoded {
 }
 
 /** One pass of a generated decoder. */
-export function decodeOnce(decode: Decoder, json: unknown, at: At, settings: ReadSettings, lenient: boolean): Decoded {
-  const reader = new Reader(settings, lenient);
+export function decodeOnce(
+  decode: Decoder,
+  json: unknown,
+  at: At,
+  settings: ReadSettings,
+  lenient: boolean,
+  Kind = ReplyReader,
+): Decoded {
+  const reader = new Kind(settings, lenient);
   try {
     const value = decode(json, reader, at);
     return { value, issues: reader.issues, kept: reader.kept, keysRead: lenient ? undefined : reader.keysRead };
@@ -25,9 +33,15 @@ export function decodeOnce(decode: Decoder, json: unknown, at: At, settings: Rea
 }
 
 /** Other spellings are considered only once the strict pass has failed. */
-export function decodeJson(decode: Decoder, json: unknown, at: At, settings: ReadSettings): Decoded {
-  const strict = decodeOnce(decode, json, at, settings, false);
-  return strict.issues.length === 0 ? strict : decodeOnce(decode, json, at, settings, true);
+export function decodeJson(
+  decode: Decoder,
+  json: unknown,
+  at: At,
+  settings: ReadSettings,
+  Kind = ReplyReader,
+): Decoded {
+  const strict = decodeOnce(decode, json, at, settings, false, Kind);
+  return strict.issues.length === 0 ? strict : decodeOnce(decode, json, at, settings, true, Kind);
 }
 
 /** A `maxDepth` can be set higher than the stack goes. */

@@ -46,18 +46,14 @@ function cached<T>(compute: (key: string) => T): (key: string) => T {
 export const foldKey = cached((key) => key.toLowerCase().replace(/(?<=[^\s_-])[\s_-](?=[^\s_-])/g, ""));
 
 /** Keys of the input that are a missing key in another case or spelling: `First_Name` for `firstName`. */
-export function misspeltKeys(
-  input: JsonObject,
-  keys: readonly string[],
-  ignoresCase?: boolean,
-): [given: string, meant: string[]][] {
+export function misspeltKeys(input: JsonObject, keys: readonly string[]): [given: string, meant: string[]][] {
   const unknown = Object.keys(input).filter((key) => !keys.includes(key));
   if (unknown.length === 0) return [];
   const missing = keys.filter((key) => !Object.hasOwn(input, key));
   const folded = missing.map(foldKey);
   return unknown.flatMap((given) => {
     const fold = foldKey(given);
-    const meant = missing.filter((key, index) => folded[index] === fold && (ignoresCase || !caseMatters(given, key)));
+    const meant = missing.filter((key, index) => folded[index] === fold && !caseMatters(given, key));
     return meant.length > 0 ? [[given, meant]] : [];
   });
 }

@@ -8,7 +8,7 @@ export interface LiteralIndex {
 }
 
 /** `In Progress` for `in_progress`. */
-function foldWords(text: string): string {
+export function foldWords(text: string): string {
   return text.toLowerCase().replace(/(?<=\p{L})[ -](?=\p{L})/gu, "_");
 }
 
@@ -21,13 +21,13 @@ export function indexOf(all: readonly unknown[]): LiteralIndex {
   return { values, folded };
 }
 
-export function literalFrom(json: unknown, { values, folded }: LiteralIndex, ignoresCase?: boolean): unknown {
+export function literalFrom(json: unknown, { values, folded }: LiteralIndex): unknown {
   if (typeof json !== "string") return undefined;
   if (values.has(json)) return json;
   const text = json.trim();
   const scalars = [numberFrom(json), booleanFrom(json)].filter((value) => value !== undefined && values.has(value));
   const [match, another] = [...(folded.get(foldWords(text)) ?? []), ...scalars];
-  const isOtherSymbol = typeof match === "string" && !ignoresCase && caseMatters(text, match);
+  const isOtherSymbol = typeof match === "string" && caseMatters(text, match);
   return another !== undefined || isOtherSymbol ? undefined : match;
 }
 

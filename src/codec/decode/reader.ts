@@ -1,13 +1,11 @@
 import { WIRE_FORMS } from "../../core/dialect.js";
 import { messageOf } from "../../core/errors.js";
 import { isObject, type JsonObject, setOwn } from "../../core/json.js";
-import { containerFrom, isOneItem, respeltNumbers } from "./coerce.js";
 import { fingerprint, sameValue } from "./equality.js";
-import { answerWithout, reportsFailure } from "./failure-key.js";
-import { countIfAllKnown, countKnown, hasUnknownKey, holdsAnyOf, keyMeantBy, misspeltKeys, respell } from "./keys.js";
+import { countIfAllKnown, countKnown, hasUnknownKey, holdsAnyOf } from "./keys.js";
 import { ScalarReader } from "./scalar-reader.js";
 import { stepAt, type TupleSteps, travelsAsObject, wrongLength } from "./tuples.js";
-import { type At, describe, formatPath, type Step } from "./walker.js";
+import type { At, Step } from "./walker.js";
 
 export type Decoder = Step<Reader>;
 
@@ -24,12 +22,13 @@ export interface Parser {
   partial?(wire: unknown): unknown;
 }
 
-/** What generated decoders call. Its public methods are part of `CODE_FORMAT`. */
+/**
+ * What generated decoders call. Its public methods are part of `CODE_FORMAT`. It reads JSON that a program wrote;
+ * `ReplyReader` adds what a model's JSON needs.
+ */
 export class Reader extends ScalarReader {
-  private decodedStrings: Map<string, unknown> | undefined;
   /** An object that stands where a list of them was expected. Only declared keys show that it is not the list's wrapper. */
-  private loneItem: unknown;
-  private respeltNumbers: Set<number> | undefined;
+  protected loneItem: unknown;
 
   kind(json: unknown): string {
     return json === null ? "null" : Array.isArray(json) ? "array" : typeof json;
@@ -46,17 +45,16 @@ export class Reader extends ScalarReader {
     if (!isObject(input)) return undefined;
     const mark = this.enter(at);
     const value = fields(input, this);
-    if (hasUnknown && !this.settings.wasAccepted) this.checkLeftOut(input, keys, this.failures === mark);
+    if (hasUnknown) this.checkLeftOut(input, keys, this.failures === mark);
     return this.leave(mark, value);
   }
 
   private vetKeys(input: JsonObject, at: At, keys: readonly string[], others?: OtherKeys): JsonObject | undefined {
     // With required keys alone, the strict pass fails anyway if one is misspelt.
     if (!this.lenient && this.trials === 0 && !others) return input;
-    const misspelt = misspeltKeys(input, keys, this.settings.wasAccepted);
-    const respelt = misspelt.length === 0 ? input : this.coerce(respell(input, misspelt));
+    const respelt = this.respell(input, keys);
     const known = countKnown(respelt ?? input, keys);
-    this.kept += respelt ? known : known + misspelt.length;
+    this.kept += known;
     // As to the compiler, an object with none of its keys is not a type's value just because all of them are optional.
     const isForeign = known === 0 && Object.values(input).some((inner) => others || holdsAnyOf(inner, keys));
     const losesKeys = at === 0 && input === this.loneItem && known < Object.keys(input).length;
@@ -65,24 +63,12 @@ export class Reader extends ScalarReader {
     return this.fail(input, at, `an object with the keys ${keys.join(", ")}`, `the keys ${given.join(", ")}`);
   }
 
-  /** An unknown key is left out, unless it may have been meant for a declared one. */
-  private checkLeftOut(input: JsonObject, keys: readonly string[], isValid: boolean): void {
-    if (!isValid && (this.trials === 0 || this.ruledOut)) return;
-    for (const key of Object.keys(input)) {
-      if (keys.includes(key)) continue;
-      const meant = keyMeantBy(key, input, keys);
-      if (isValid && meant === undefined && reportsFailure(key, input[key])) {
-        this.fail(input[key], key, answerWithout(key), `the error ${describe(input[key])}`);
-        continue;
-      }
-      // So that no other member of a union wins by leaving it out.
-      if (meant !== undefined) this.kept++;
-      if (!isValid || (meant === undefined && !this.settings.refusesUnknownKeys)) continue;
-      const allowed = keys.length > 0 ? `only the keys ${keys.join(", ")}` : "no keys";
-      const advice = `its value under the key ${describe(meant)}, once, or nothing if it is something else`;
-      this.fail(key, key, meant === undefined ? allowed : advice, "an unknown key");
-    }
+  /** The input with each key in its declared spelling, or nothing if that cannot be done. */
+  protected respell(input: JsonObject, _keys: readonly string[]): JsonObject | undefined {
+    return input;
   }
+
+  protected checkLeftOut(_input: JsonObject, _keys: readonly string[], _isValid: boolean): void {}
 
   /** For keys such as `constructor`, which every object inherits. */
   own(input: JsonObject, key: string): unknown {
@@ -143,16 +129,12 @@ export class Reader extends ScalarReader {
   array(json: unknown, at: At, item: Decoder): unknown[] | undefined {
     const items = Array.isArray(json) ? json : this.decodeString(json, at);
     if (Array.isArray(items)) return this.each(items, at, item);
-    // Not within a list, where `[1, 2]` could be one row or two; nor in a union, where another member may be meant.
-    if (this.lenient && typeof at === "string" && !this.isMemberOnTrial && isOneItem(json, this.settings.wasAccepted)) {
-      const outer = this.loneItem;
-      this.loneItem = json;
-      const { value, kept } = this.attempt(() => this.each([json], at, item));
-      this.loneItem = outer;
-      if (value) this.kept += kept;
-      if (value) return this.coerce(value as unknown[]);
-    }
-    return this.mismatch(json, at, "array");
+    return this.listOfOne(json, at, item) ?? this.mismatch(json, at, "array");
+  }
+
+  /** The list for a value that stands in its place. */
+  protected listOfOne(_json: unknown, _at: At, _item: Decoder): unknown[] | undefined {
+    return undefined;
   }
 
   setOf(json: unknown, at: At, item: Decoder): Set<unknown> | undefined {
@@ -209,12 +191,8 @@ export class Reader extends ScalarReader {
     return this.leave(mark, value);
   }
 
-  /** A number stands for its digits, if those are the ones that were written. */
-  private keyAsText(key: unknown): unknown {
-    const { source, wasAccepted } = this.settings;
-    if (typeof key !== "number" || (source === undefined && !wasAccepted)) return key;
-    this.respeltNumbers ??= respeltNumbers(source ?? "");
-    return this.respeltNumbers.has(key) && !wasAccepted ? key : String(key);
+  protected keyAsText(key: unknown): unknown {
+    return typeof key === "number" ? String(key) : key;
   }
 
   map(json: unknown, at: At, key: Decoder, item: Decoder): Map<unknown, unknown> | undefined {
@@ -291,13 +269,8 @@ export class Reader extends ScalarReader {
     return (isEntry ? undefined : this.coerce(input)) as JsonObject | unknown[] | undefined;
   }
 
-  private decodeString(json: unknown, at: At): unknown {
-    if (!this.lenient || typeof json !== "string") return undefined;
-    // Each member of a union must get the same objects, or what is known about them is worked out again.
-    this.decodedStrings ??= new Map();
-    const id = `${this.depth}${formatPath([at])}${json}`;
-    if (this.trials === 0 || !this.decodedStrings.has(id))
-      this.decodedStrings.set(id, containerFrom(json, this.settings.wasAccepted));
-    return this.coerce(this.decodedStrings.get(id));
+  /** The object or array that is written inside a string. */
+  protected decodeString(_json: unknown, _at: At): unknown {
+    return undefined;
   }
 }

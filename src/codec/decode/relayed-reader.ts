@@ -1,11 +1,7 @@
 import { Reader } from "./reader.js";
-import type { At } from "./walker.js";
 
 /** Reads a value from another process, where it was checked against the arguments of its call. They are not known here. */
 export class RelayedReader extends Reader {
   override readonly checksArguments = false;
-
-  override oneOf(json: unknown, at: At): unknown {
-    return this.string(json, at);
-  }
+  override readonly allowsTimeInDay = true;
 }

@@ -15,8 +15,6 @@ export interface ReadSettings {
   choices?: Choices;
   /** For a tool's arguments: a key that the type doesn't declare is an issue, and is not left out. */
   refusesUnknownKeys?: boolean;
-  /** For a stored answer that a call once accepted: the checks that later versions added don't refuse it. */
-  wasAccepted?: boolean;
   /** For a case or a stored example, whose `Quote` may start or end inside a word or a number. */
   allowsCutQuotes?: boolean;
   /** The text that the JSON was read from, which alone shows how a number was written. */
@@ -47,6 +45,8 @@ export class ScalarReader extends Walker {
   keysRead = 0;
   /** Whether a `OneOf` or a `Quote` is held to the arguments of its call. */
   readonly checksArguments: boolean = true;
+  /** Whether a `Date` that is a day may have a time, as it has in data from before the day was declared. */
+  readonly allowsTimeInDay: boolean = false;
 
   constructor(
     readonly settings: ReadSettings,
@@ -86,7 +86,7 @@ export class ScalarReader extends Walker {
     // Not within a list, where it could be a row; nor in a union, where a list may be meant.
     const isListOfOne = Array.isArray(json) && json.length === 1 && typeof at !== "number" && !this.isMemberOnTrial;
     const given = isListOfOne && typeof json[0] === "string" && this.isWhole(json, json) ? json[0] : json;
-    const meant = this.lenient ? literalFrom(given, index ?? indexOf(values), this.settings.wasAccepted) : undefined;
+    const meant = this.lenient ? literalFrom(given, index ?? indexOf(values)) : undefined;
     return this.coerce(meant) ?? this.mismatchOfLiterals(json, at, values);
   }
 
@@ -96,6 +96,7 @@ export class ScalarReader extends Walker {
   }
 
   oneOf(json: unknown, at: At, parameter: string): unknown {
+    if (!this.checksArguments) return this.string(json, at);
     const choices = this.settings.choices?.[parameter];
     if (!choices) throw needsArguments(`OneOf<"${parameter}">`);
     const index = choiceIndexes.get(choices) ?? indexOf(choices);

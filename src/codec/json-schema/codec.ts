@@ -4,7 +4,8 @@ import { isObject, type JsonSchema } from "../../core/json.js";
 import { resultOf } from "../async-checks.js";
 import type { Contract } from "../contract.js";
 import { countKnown, hasUnknownKey, holdsAnyOf, misspeltKeys } from "../decode/keys.js";
-import { type Decoder, type Fields, type OtherKeys, type Parser, Reader } from "../decode/reader.js";
+import type { Decoder, Fields, OtherKeys, Parser, Reader } from "../decode/reader.js";
+import { ReplyReader } from "../decode/reply-reader.js";
 import type { At, Walker } from "../decode/walker.js";
 import type { Encoder } from "../encode/writer.js";
 import { Decoders } from "./decoder.js";
@@ -85,7 +86,7 @@ function isNeutral({ form }: Walker): boolean {
   return form === WIRE_FORMS.neutral;
 }
 
-class KeyWatcher extends Reader {
+class KeyWatcher extends ReplyReader {
   sawUnknownKey = false;
   sawMisspeltKey = false;
 
