@@ -65,7 +65,7 @@ export function buildReport(
 }
 
 export function scoreCase(
-  { type, runs: attempts, ...one }: AnsweredCase,
+  { id, argsHash, sameAs, source, input, expected, type, runs: attempts }: AnsweredCase,
   scoring: Scoring,
   onRun?: (pairs: Pair[], run: CaseRun) => void,
 ): CaseResult {
@@ -73,7 +73,7 @@ export function scoreCase(
   const trimmed = (json?: Json): unknown => (scoring.isText && typeof json === "string" ? json.trim() : json);
   const fields = new Map<string, Tally>();
   const runs = attempts.map(({ score = 0, actual, error }): CaseRun => {
-    const pairBy = (rules: PairRules): Pair[] => pairValues(trimmed(one.expected), trimmed(actual), place, rules);
+    const pairBy = (rules: PairRules): Pair[] => pairValues(trimmed(expected), trimmed(actual), place, rules);
     const pairs = pairBy(scoring);
     let run: CaseRun = { score, differences: [], error };
     if (error === undefined) {
@@ -82,7 +82,7 @@ export function scoreCase(
         .map(({ path, expected, actual }) => JSON.parse(JSON.stringify({ path, expected, actual })));
       run = { score: scoring.scorer ? score : f1(tallyOf(pairs)), actual, differences };
       const mayBeReordered =
-        differences.length === 0 && !scoring.scorer && pairs.some(({ path }) => path.includes("["));
+        differences.length === 0 && !scoring.scorer && JSON.stringify(expected) !== JSON.stringify(actual);
       if (mayBeReordered && !pairBy({ ...scoring, ordered: true }).every(isRight)) run.isReordered = true;
     }
     for (const pair of score === null ? [] : pairs)
@@ -91,7 +91,9 @@ export function scoreCase(
     return run;
   });
   const scores = runs.flatMap(({ score }) => score ?? []);
-  return { ...one, score: scores.length > 0 ? mean(scores) : null, fields: Object.fromEntries(fields), runs };
+  const score = scores.length > 0 ? mean(scores) : null;
+  const names = { id, argsHash, ...(sameAs && { sameAs }), ...(source && { source }) };
+  return Object.assign(names, { input, expected, score, fields: Object.fromEntries(fields), runs });
 }
 
 class FieldTotals {

@@ -91,14 +91,7 @@ export function checkCases(definition: StubDefinition, cases: readonly SourcedCa
     const sameAs = firstIds.get(whole);
     if (sameAs === undefined) firstIds.set(whole, id);
     const input = describeArguments(args, written);
-    const summary = {
-      id,
-      argsHash,
-      ...(sameAs && { sameAs }),
-      ...(source && { source }),
-      input,
-      expected: expectedJson,
-    };
+    const summary = { id, argsHash, sameAs, source, input, expected: expectedJson };
     return { id, args, expected, output, expectedJson, prompt, key, summary };
   };
   return cases.map((one: SourcedCase, index) => {

@@ -1,5 +1,4 @@
 // Matches up the items of two lists whose order does not count.
-import { fingerprint } from "../codec/decode/equality.js";
 
 /** By the index of an expected item, that of its actual one. */
 export type Matches = Map<number, number>;
@@ -7,15 +6,16 @@ export type Matches = Map<number, number>;
 /** Past this many pairs of unequal items, those are matched in order. */
 const MOST_PAIRS = 40_000;
 
+/** A serializer wrote both lists, so equal items have their keys in one order. */
 export function matchEqual(expected: unknown[], actual: unknown[]): Matches {
   const byText = new Map<string, number[]>();
   for (let at = actual.length - 1; at >= 0; at--) {
-    const text = fingerprint(actual[at]);
+    const text = JSON.stringify(actual[at]);
     if (!byText.get(text)?.push(at)) byText.set(text, [at]);
   }
   const matches: Matches = new Map();
   for (const [at, item] of expected.entries()) {
-    const equal = byText.get(fingerprint(item))?.pop();
+    const equal = byText.get(JSON.stringify(item))?.pop();
     if (equal !== undefined) matches.set(at, equal);
   }
   return matches;

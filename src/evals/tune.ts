@@ -58,7 +58,7 @@ const LEAST_CASES = LEAST_TEST_CASES / TEST_SHARE;
 /** The test calls the stub twice for each case. */
 const LEAST_BUDGET = 2 * LEAST_CASES;
 const TEACHER_SHARE = 0.4;
-const LESSONS = 2;
+const TEACHER_ROUNDS = 2;
 const MOST_FAILURES_SHOWN = 8;
 /** A candidate is dropped on no fewer cases than this. */
 const LEAST_SAMPLE = 4;
@@ -91,18 +91,20 @@ export async function tune<Args extends unknown[], R>(
 
   const { test, pool } = split(checked, budget, seed);
   const searchBudget = budget - 2 * test.length;
-  const lessonCases = teacher ? Math.min(pool.length, Math.floor((searchBudget * TEACHER_SHARE) / LESSONS) - 1) : 0;
-  const lessonCalls = teacher ? LESSONS * (lessonCases + 1) : 0;
-  const tunings = tuningsFor(pool, searchBudget - lessonCalls);
-  const rounds = roundsFor(tunings.length, pool.length, searchBudget - lessonCalls);
-  const calls = 2 * test.length + lessonCalls + rounds.reduce((sum, round) => sum + round.candidates * round.cases, 0);
+  const teacherCases = teacher
+    ? Math.min(pool.length, Math.floor((searchBudget * TEACHER_SHARE) / TEACHER_ROUNDS) - 1)
+    : 0;
+  const teacherCalls = teacher ? TEACHER_ROUNDS * (teacherCases + 1) : 0;
+  const tunings = tuningsFor(pool, searchBudget - teacherCalls);
+  const rounds = roundsFor(tunings.length, pool.length, searchBudget - teacherCalls);
+  const calls = 2 * test.length + teacherCalls + rounds.reduce((sum, round) => sum + round.candidates * round.cases, 0);
   await onPlan({ calls, candidates: tunings.length, searchCases: pool.length, testCases: test.length });
 
   const progress = new Progress({ length: calls }, options.onProgress);
   try {
     const search = new Search(found, options as TuneOptions, progress);
     let winner = await search.race(tunings, pool, rounds);
-    for (let lesson = 0; teacher && lesson < LESSONS; lesson++) winner = await search.teach(winner, lessonCases);
+    for (let round = 0; teacher && round < TEACHER_ROUNDS; round++) winner = await search.teach(winner, teacherCases);
     const before = await search.evaluate({}, test);
     const report = await search.evaluate(winner.options, test);
     const comparison = compare(before, report);
@@ -210,12 +212,12 @@ class Search {
     const earlier = resolveOptions(stub.configured, stub.definition).settings.instructions;
     const instructions = earlier ? `${earlier}\n\n${added}` : added;
     const taught = [...(leader.taught ?? []), ...shown.map(({ one }) => one.summary.argsHash as string)];
-    const pupil = candidateFor({ ...leader, instructions, taught });
+    const instructed = candidateFor({ ...leader, instructions, taught });
     const unseen = known.filter((entry) => !shown.includes(entry)).map(({ one }) => one);
-    await this.score(pupil, unseen.slice(0, mostCases));
-    const scores = meanScores([leader, pupil]);
-    if ((scores.get(pupil) as number) > (scores.get(leader) as number)) return pupil;
-    // The next lesson starts from other failures.
+    await this.score(instructed, unseen.slice(0, mostCases));
+    const scores = meanScores([leader, instructed]);
+    if ((scores.get(instructed) as number) > (scores.get(leader) as number)) return instructed;
+    // The next round starts from other failures.
     for (const { one, result } of shown) leader.results.delete(one) && leader.results.set(one, result);
     return leader;
   }

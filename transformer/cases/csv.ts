@@ -28,10 +28,10 @@ export function csvRows(text: string, columns: Columns): Row[] {
     } else if (cells.length < names.findLastIndex((name) => columns.find(name)) + 1) {
       rows.push(failedRow(start, `This row has ${cells.length} of the header's ${names.length} cells.`));
     } else {
-      const entries = names.map((name, column): [string, string] => [name, cells[column]?.trim() ?? ""]);
+      const entries = (): [string, string][] => names.map((name, column) => [name, cells[column]?.trim() ?? ""]);
       rows.push({
         line: start,
-        read: () => columns.assemble(entries, (cell, column) => toJson(cell, column, delimiter)),
+        read: () => columns.assemble(entries(), (cell, column) => toJson(cell, column, delimiter)),
       });
     }
     return null;

@@ -59,7 +59,8 @@ export function readCases(
     if (id !== undefined) lines.set(id, line);
     idValues.push(id ?? raw.idValue);
     if (ignored.length > 0) fillIgnored(raw.expected, columns.output, ignored);
-    return { ...decodeCase(raw, stub), source: `${file}:${line}` };
+    const { args, expected } = decodeCase(raw, stub);
+    return { id, args, expected, source: `${file}:${line}` };
   };
   for (const row of rows) {
     try {

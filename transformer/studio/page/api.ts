@@ -36,7 +36,7 @@ export function useCatalog(shared: Catalog | undefined): { catalog?: Catalog; is
       const { signal } = following;
       const end = (): void => void (signal.aborted || setLost(true));
       setLost(false);
-      // Views tell an edit by the catalog's identity.
+      // Views detect an edit by getting a new catalog object.
       const keep = (next: Catalog): void => setCatalog((old) => (old?.revision === next.revision ? old : next));
       post("/catalog", {}, { signal }, keep).then(end, end);
     };
@@ -51,7 +51,7 @@ export function useEvals(stub: string, ...causes: unknown[]): Evals | undefined 
   const [evals, setEvals] = useState<Evals>();
   useEffect(() => {
     const asking = new AbortController();
-    // `useCatalog` tells of a server that has gone.
+    // `useCatalog` reports a lost server.
     post("/evals", { stub }, { signal: asking.signal }, setEvals).catch(() => {});
     return () => asking.abort();
   }, [stub, ...causes]);

@@ -19,13 +19,13 @@ export function Button({ onClick, ...props }: JSX.IntrinsicElements["button"] & 
 export function RunButtons(props: {
   label: string;
   isRunning: boolean;
-  isBarred?: boolean;
+  isDisabled?: boolean;
   onStop(): void;
 }): JSX.Element {
-  const { label, isRunning, isBarred, onStop } = props;
+  const { label, isRunning, isDisabled, onStop } = props;
   return (
     <>
-      <Button type="submit" class="primary" aria-disabled={isRunning || isBarred} title="Ctrl+Enter or ⌘+Enter">
+      <Button type="submit" class="primary" aria-disabled={isRunning || isDisabled} title="Ctrl+Enter or ⌘+Enter">
         {label}
       </Button>
       <Button aria-disabled={!isRunning} onClick={onStop}>

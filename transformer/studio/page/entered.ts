@@ -9,8 +9,6 @@ import { draftOf } from "./draft-of.js";
 import { type Problem, pathTo, readDraft } from "./draft-read.js";
 
 export interface Entered {
-  /** The first format had no version, and only `value` and `text`. */
-  version?: 2;
   /** What the form starts from, until it has a draft. */
   value?: Json;
   draft?: Draft;
@@ -18,14 +16,14 @@ export interface Entered {
   text?: string;
 }
 
-export type Outcome = { value: Json; failure?: undefined } | { failure: Failure };
+export type FormValue = { value: Json; failure?: undefined } | { failure: Failure };
 
 /** All that the page draws, and what it sends. */
 export interface Shown {
   draft: Draft;
   text?: string;
   problems: Problem[];
-  outcome: Outcome;
+  outcome: FormValue;
   /** The text has a syntax error, or a part that no control can show. */
   needsText: boolean;
 }
@@ -54,14 +52,14 @@ export function describeProblem({ path, expected }: Problem): string {
 }
 
 export function asText(form: Form, { draft, text }: Shown): Entered {
-  return { version: 2, draft, text: text ?? printed(readDraft(form, draft, "").value) };
+  return { draft, text: text ?? printed(readDraft(form, draft, "").value) };
 }
 
 /** Gives nothing if the form would lose a part of the text. */
 export function asForm(form: Form, { draft, text, needsText }: Shown): Entered | undefined {
   // Text that was only looked at doesn't say which member of a union was picked, or what a file is called.
-  if (text === undefined || text === printed(readDraft(form, draft, "").value)) return { version: 2, draft };
-  return needsText ? undefined : { version: 2, draft: fitted(form, 0, draftOf(form, 0, JSON.parse(text)).draft) };
+  if (text === undefined || text === printed(readDraft(form, draft, "").value)) return { draft };
+  return needsText ? undefined : { draft: fitted(form, 0, draftOf(form, 0, JSON.parse(text)).draft) };
 }
 
 export function withoutItsFiles(entered: Entered): Entered {

@@ -21,9 +21,9 @@ export function EvalView({ stub, details, catalog }: TrialProps): JSX.Element {
   const { list, remember } = useModelList(catalog);
   const isRunning = latest?.isBusy === true;
   const isBadLimit = !/^\s*([1-9]\d*)?\s*$/.test(limit);
-  const isBarred = isBadLimit || Boolean(evals?.problem);
+  const isDisabled = isBadLimit || Boolean(evals?.problem);
   const start = (): void => {
-    if (isRunning || isBarred) return;
+    if (isRunning || isDisabled) return;
     const fields = { model: model.trim(), otherModel: otherModel.trim(), limit: Number(limit) };
     remember(fields.model, fields.otherModel);
     trial.start(fields);
@@ -65,7 +65,7 @@ export function EvalView({ stub, details, catalog }: TrialProps): JSX.Element {
                 value={limit}
                 onInput={(event) => setLimit(event.currentTarget.value)}
               />
-              <RunButtons label="Run the eval" isRunning={isRunning} isBarred={isBarred} onStop={trial.stop} />
+              <RunButtons label="Run the eval" isRunning={isRunning} isDisabled={isDisabled} onStop={trial.stop} />
             </div>
             {latest && <Status progress={latest} />}
           </Panel>

@@ -4,7 +4,7 @@ import { useEvals } from "./api.js";
 import type { TrialProps } from "./arguments.js";
 import { Button } from "./buttons.js";
 import { type Progress, useTrial } from "./trials.js";
-import { type Outcome, ValueForm } from "./value-form.js";
+import { type FormValue, ValueForm } from "./value-form.js";
 import { FailureBox, Notes, Panel } from "./widgets.js";
 
 /** Saves a run's arguments, and the answer that it should have given. */
@@ -12,7 +12,7 @@ export function SaveCase(props: TrialProps & { run: Progress; onClose(): void })
   const { stub, details, catalog, run, onClose } = props;
   const saving = useTrial(stub.id, "saveCase");
   const evals = useEvals(stub.id, catalog);
-  const [answer, setAnswer] = useState<Outcome>();
+  const [answer, setAnswer] = useState<FormValue>();
   useEffect(() => {
     document.querySelector('[aria-label="Save as a case"]')?.scrollIntoView({ block: "nearest" });
   }, []);
@@ -21,7 +21,7 @@ export function SaveCase(props: TrialProps & { run: Progress; onClose(): void })
   const expected = answer && !answer.failure ? JSON.stringify(answer.value) : undefined;
   const { latest } = saving;
   const own = latest?.project === run && latest.fields.expected === expected ? latest : undefined;
-  const isBarred = expected === undefined || Boolean(evals?.problem) || own?.isBusy;
+  const isDisabled = expected === undefined || Boolean(evals?.problem) || own?.isBusy;
   return (
     <Panel title="Save as a case" tools={evals?.file && <code class="muted">{evals.file}</code>}>
       <p class="muted">Correct the answer to what it should be. The case has the arguments of this run.</p>
@@ -29,7 +29,7 @@ export function SaveCase(props: TrialProps & { run: Progress; onClose(): void })
       <ValueForm form={details.resultForm} initial={run.last("result")?.value} name="answer" onChange={setAnswer} />
       {own && <Saved progress={own} />}
       <div class="row">
-        <Button class="primary" aria-disabled={isBarred} onClick={() => saving.start({ input, expected }, run)}>
+        <Button class="primary" aria-disabled={isDisabled} onClick={() => saving.start({ input, expected }, run)}>
           Save the case
         </Button>
         <Button onClick={onClose}>Close</Button>

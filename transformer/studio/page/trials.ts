@@ -13,7 +13,7 @@ export class Progress {
   readonly id = crypto.randomUUID();
   private readonly controller = new AbortController();
 
-  /** `project` is what it was started from, which is mostly the catalog as it then was. */
+  /** `project` is the state that it was started from: usually the catalog at that time. */
   constructor(
     readonly fields: Partial<Trial>,
     readonly project?: object,

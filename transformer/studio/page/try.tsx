@@ -52,7 +52,7 @@ export function TryView(props: TrialProps): JSX.Element {
                 <label>
                   <input type="checkbox" checked={streams} onChange={() => setStreams(!streams)} /> Stream
                 </label>
-                <RunButtons label="Run" isRunning={isRunning} isBarred={failure !== undefined} onStop={run.stop} />
+                <RunButtons label="Run" isRunning={isRunning} isDisabled={failure !== undefined} onStop={run.stop} />
               </div>
             </Panel>
           </form>

@@ -3,11 +3,11 @@ import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks"
 import type { Json } from "../../../src/entries/internal-browser.js";
 import type { Form } from "../form-types.js";
 import { type Draft, replaced } from "./draft.js";
-import { asForm, asText, describeProblem, type Entered, type Outcome, shownOf } from "./entered.js";
+import { asForm, asText, describeProblem, type Entered, type FormValue, shownOf } from "./entered.js";
 import { Field } from "./fields.js";
 import { Tabs } from "./widgets.js";
 
-export type { Outcome };
+export type { FormValue };
 
 interface EditorProps {
   form: Form;
@@ -19,7 +19,7 @@ interface EditorProps {
 }
 
 interface Editor {
-  outcome: Outcome;
+  outcome: FormValue;
   tabs: JSX.Element;
   controls: JSX.Element;
 }
@@ -36,7 +36,7 @@ export function useEditor({ form, name, entered, onChange }: EditorProps): Edito
   const edit = (route: number[], next: Draft): void => {
     if (latest.current.text !== undefined) return;
     latest.current = { ...latest.current, draft: replaced(latest.current.draft, route, next) };
-    onChange({ version: 2, draft: latest.current.draft }, true);
+    onChange({ draft: latest.current.draft }, true);
   };
   const pick = (tab: string): void => {
     const next = tab === "JSON" ? asText(form, shown) : asForm(form, shown);
@@ -54,13 +54,13 @@ export function useEditor({ form, name, entered, onChange }: EditorProps): Edito
           aria-invalid={problems.length > 0}
           spellcheck={false}
           value={text}
-          onInput={(event) => onChange({ version: 2, draft, text: event.currentTarget.value }, true)}
+          onInput={(event) => onChange({ draft, text: event.currentTarget.value }, true)}
         />
         {problems.length > 0 && <p class="problem text">{problems.map(describeProblem).join("\n")}</p>}
         {refusedText === text && shown.needsText && (
           <p class="box warning" role="alert">
             The form cannot show this JSON. Mend it, or{" "}
-            <button type="button" class="small" onClick={() => onChange({ version: 2, draft }, true)}>
+            <button type="button" class="small" onClick={() => onChange({ draft }, true)}>
               Discard the edit
             </button>
           </p>
@@ -81,7 +81,7 @@ interface ValueFormProps {
   initial?: Json;
   name?: string;
   /** Called at the start too. */
-  onChange(outcome: Outcome): void;
+  onChange(outcome: FormValue): void;
 }
 
 /** A form that keeps its own state, such as one to correct an answer in. */
