@@ -14,7 +14,7 @@ export function refusal(name: string): (why: string) => never {
   };
 }
 
-/** Stored data, as text or parsed, if it is of this format and version. Otherwise `refuse` gets the reason. */
+/** Stored data, as text or parsed, if it is of this format, in this version or an earlier one. If not, `refuse` gets why. */
 export function readFormat(
   given: unknown,
   { format, version }: FormatHeader,
@@ -28,6 +28,7 @@ export function readFormat(
   }
   if (!isObject(json)) return refuse(`it is ${json == null ? json : "not an object"}`);
   if (json.format !== format) refuse(`its "format" is not "${format}"`);
-  if (json.version !== version) refuse(`it has version ${json.version}, and this declaim reads version ${version}`);
+  const isKnown = Number.isInteger(json.version) && Number(json.version) >= 1 && Number(json.version) <= version;
+  if (!isKnown) refuse(`it has version ${json.version}, and this declaim reads up to version ${version}`);
   return json;
 }

@@ -2,14 +2,13 @@
 import { createHash } from "node:crypto";
 import { describeModel, type ModelDescription } from "../call/choose-model.js";
 import { type DialectName, WIRE_FORMS } from "../core/dialect.js";
-import { messageOf, SetupError } from "../core/errors.js";
 import { isObject, type JsonObject } from "../core/json.js";
 import type { Message, Part } from "../core/messages.js";
 import type { ModelReply, ModelRequest } from "../core/model.js";
+import { readFormat, refusal } from "../core/stored-format.js";
 import { isMessage } from "../prompt/check-messages.js";
 
-const FORMAT = "declaim-recording";
-const VERSION = 2;
+const HEADER = { format: "declaim-recording", version: 2 };
 
 /** What shaped the request, so that replay can shape it again with no model at hand. */
 export type RecordedModel = Omit<ModelDescription, "dialect"> & { dialect: DialectName };
@@ -93,7 +92,7 @@ export function recordedReply({ message, reasoning, stop, stopDetail, usage, mod
 export function printRecording(exchanges: readonly Exchange[]): string {
   // By stub, so that two branches of a project seldom add at the same place.
   const sorted = exchanges.toSorted((a, b) => Number(a.stub > b.stub) - Number(a.stub < b.stub));
-  return `${JSON.stringify({ format: FORMAT, version: VERSION, exchanges: sorted }, null, 2)}\n`;
+  return `${JSON.stringify({ ...HEADER, exchanges: sorted }, null, 2)}\n`;
 }
 
 /** How a printed recording of this version starts. */
@@ -115,18 +114,8 @@ export function withoutTornEnd(text: string): string {
 }
 
 export function parseRecording(text: string, file: string): Exchange[] {
-  const refuse = (why: string): never => {
-    throw new SetupError(`The recording ${file} cannot be read: ${why}.`);
-  };
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch (error) {
-    return refuse(`it is not JSON (${messageOf(error)})`);
-  }
-  if (!isObject(json) || json.format !== FORMAT) return refuse(`its "format" is not "${FORMAT}"`);
-  if (json.version !== 1 && json.version !== VERSION)
-    return refuse(`it has version ${json.version}, and this declaim reads versions 1 and ${VERSION}`);
+  const refuse = refusal(`The recording ${file}`);
+  const json = readFormat(text, HEADER, refuse);
   if (!Array.isArray(json.exchanges)) return refuse('it has no list of "exchanges"');
   const damaged = json.exchanges.findIndex((exchange) => !isExchange(exchange));
   if (damaged >= 0) return refuse(`exchanges[${damaged}] lacks a valid model, request or reply`);
