@@ -82,7 +82,8 @@ const folder = project(
       import { person } from "./stubs.js";
       setDefaults({ model: compatible("from-setup") });
       await person("a call that a script makes");`,
-    "keys.env": `OPENAI_API_KEY=${KEY}\nANTHROPIC_API_KEY=${KEY}\n`,
+    // As Notepad saves it.
+    "keys.env": `\ufeffOPENAI_API_KEY=${KEY}\r\nANTHROPIC_API_KEY=${KEY}\r\n`,
   },
   LIGHT,
 );

@@ -1,9 +1,12 @@
 #!/usr/bin/env node
 // Declares the commands. Each one's code is loaded only when it runs.
 import { Command, CommanderError, Option } from "commander";
+import { enableCompileCache } from "../support/compile-cache.js";
 import { UsageError } from "../support/usage-error.js";
 import { addEvalCommands } from "./eval/commands.js";
 import { addRunFlags, existingFile, exitWith, PROJECT_FLAG, portNumber } from "./flags.js";
+
+enableCompileCache();
 
 const program = new Command("declaim")
   .description("Declare a TypeScript function; the compiler writes the call to a language model.")

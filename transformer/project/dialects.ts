@@ -22,8 +22,8 @@ export function asSent(
 ): Omit<Sent<StubReport>, "tools"> & { tools: Sent<SchemaReport>[] } {
   const lower = lowerInTurn(dialect);
   const send = <Report extends SchemaReport>(report: Report): Sent<Report> => {
-    const { schema, ...outcome } = lower(report.parameters);
-    return { ...report, parameters: schema, ...outcome };
+    const { schema, ...lowered } = lower(report.parameters);
+    return { ...report, parameters: schema, ...lowered };
   };
   const answer =
     stub.answer === "value" ? send(withStandIns(stub)) : { ...stub, strict: true, reasons: [], changes: [] };

@@ -23,7 +23,7 @@ export class Projects {
     this.upToDate.clear();
   }
 
-  /** Reads it anew after the next `expire`: what mends an error, such as an install, may touch no file that it has. */
+  /** Reads it anew after the next `expire`: what fixes an error, such as an install, may touch no file that it has. */
   markForReload(project: OpenProject): void {
     this.toReload.add(project);
   }

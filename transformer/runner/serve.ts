@@ -1,6 +1,7 @@
 // The worker's end of a `Runner`.
 import { messageOf } from "../../src/entries/internal.js";
 import { installHooks } from "../hosts/node/install.js";
+import { enableCompileCache } from "../support/compile-cache.js";
 import type { Functions, RemoteFunctions, RunnerOptions } from "./runner.js";
 import { Secrets } from "./secrets.js";
 
@@ -17,6 +18,7 @@ export async function serve(create: (context: WorkerContext) => Functions): Prom
   // Code that finds this takes its parent for a process manager.
   process.send = undefined;
   process.on("disconnect", () => process.exit());
+  enableCompileCache();
 
   const secrets = new Secrets();
   let options: Pick<RunnerOptions, "build" | "setup">;

@@ -23,7 +23,7 @@ export function findPackage(name: string, from: string): Installed | undefined {
   return { folder: dirname(manifest), version, major: Number.parseInt(version, 10), require };
 }
 
-/** TypeScript 7 is a native program, with another API than its forerunners. */
+/** TypeScript 7 is a native program, with another API than earlier versions. */
 export function isNative({ major }: Installed): boolean {
   return major >= 7;
 }

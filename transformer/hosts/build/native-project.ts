@@ -14,7 +14,7 @@ import { formatErrors } from "./native-errors.js";
 import { declarationOutputs, javaScriptOutputs, type Outputs } from "./native-output.js";
 import { type BuildRequest, EXIT, isPretty } from "./request.js";
 
-export interface Outcome {
+export interface ProjectBuild {
   status: number;
   errorCount: number;
 }
@@ -42,7 +42,7 @@ export class NativeProject {
     return this.project.config.options;
   }
 
-  async build(): Promise<Outcome> {
+  async build(): Promise<ProjectBuild> {
     const { options, project, service } = this;
     // Loading takes every core, and reading only one.
     const { reader } = project;
