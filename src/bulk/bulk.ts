@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import { currentScope, withSettings } from "../call/options.js";
 import { Pool } from "../call/pool.js";
+import { currentScope, withSettings } from "../call/scope.js";
 import { type Stub, stubOf } from "../call/stub.js";
 import { throwIfAborted } from "../core/abort.js";
 import { AbortError, SetupError } from "../core/errors.js";

@@ -1,7 +1,6 @@
 // What a journal holds of one input's call: read when the call starts, and added to as it goes.
-import type { Call } from "../call/converse.js";
-import type { Job } from "../call/job.js";
-import { type CallState, FIRST_STATE } from "../call/steps.js";
+import type { CallState, Job, OpenCall } from "../call/job.js";
+import { FIRST_STATE } from "../call/steps.js";
 import type { WrittenAnswer } from "../call/written-answer.js";
 import type { Usage } from "../core/model.js";
 import { addUsage, noUsage } from "../core/usage.js";
@@ -50,7 +49,7 @@ export class CallRecord {
   }
 
   /** Restores the call before its first request, and saves it before each other. */
-  readonly onStep = (call: Call): void => {
+  readonly onStep = (call: OpenCall): void => {
     const { saved, round } = this;
     this.paid = call.usage;
     if (!saved) call.state = this.journal?.stateOf(this.storedKey) ?? FIRST_STATE;

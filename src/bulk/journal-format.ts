@@ -1,5 +1,5 @@
 // Version 1 of the journal: a line of JSON for its header, and one for each entry. Every later release must read it.
-import type { CallState } from "../call/steps.js";
+import type { CallState } from "../call/job.js";
 import type { WrittenAnswer } from "../call/written-answer.js";
 import { isObject } from "../core/json.js";
 import type { Message } from "../core/messages.js";

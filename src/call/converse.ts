@@ -3,34 +3,19 @@ import { throwIfAborted, withSignal } from "../core/abort.js";
 import { ApprovalError, endsCall, messageOf, ParseError, ProviderError, withTranscript } from "../core/errors.js";
 import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
 import type { Model, ModelRequest, Usage } from "../core/model.js";
-import type { Transcript } from "../core/types.js";
 import { addUsage, noUsage } from "../core/usage.js";
 import { parseReply } from "../reply/parse.js";
 import { chooseModel, withFallbacks } from "./choose-model.js";
 import { withPendingTurns } from "./examples.js";
-import type { Job, Observer, Reply } from "./job.js";
-import { workFor } from "./options.js";
+import type { CallState, Job, Observer, OpenCall, Reply, RunResult } from "./job.js";
 import { pauses, unanswered, waitingCalls, withCalls } from "./pause.js";
 import { type Prepared, prepare } from "./request.js";
 import { inheritedFrom } from "./resolve-options.js";
+import { workFor } from "./scope.js";
 import { send } from "./send.js";
-import {
-  accept,
-  append,
-  type CallState,
-  describeFaults,
-  FIRST_STATE,
-  nextStep,
-  reject,
-  rootParseError,
-  type Step,
-} from "./steps.js";
+import { accept, append, describeFaults, FIRST_STATE, nextStep, reject, rootParseError, type Step } from "./steps.js";
 import { answerCalls, bindCheckedCall, type CallScope } from "./tool-calls.js";
 import { traceCall } from "./tracing.js";
-
-export interface RunResult<T> extends Transcript {
-  value: T;
-}
 
 /** Asks, runs tools and feeds issues back, until there is a valid answer. */
 export function converse(job: Job, observer?: Observer): Promise<RunResult<unknown>> {
@@ -68,10 +53,8 @@ const isMessage = (turn: Job["turns"][number]): turn is Message => turn.role !==
 
 let callCount = 0;
 
-/** A call in progress. To send its requests by another road, give `receive` the reply to each `request()`. */
-export class Call implements CallScope {
+class Call implements OpenCall, CallScope {
   readonly id = ++callCount;
-  /** With `usage`, all that must be kept to go on in another process. */
   state: CallState = FIRST_STATE;
   readonly usage: Usage = noUsage();
   prepared: Prepared;
@@ -92,6 +75,10 @@ export class Call implements CallScope {
 
   get model(): Model {
     return this.models[0] as Model;
+  }
+
+  get opening(): readonly Message[] {
+    return this.prepared.opening;
   }
 
   get messages(): Message[] {
@@ -190,7 +177,7 @@ export class Call implements CallScope {
       throw rootParseError(text, `a value that passes this check: ${messageOf(cause)}`, "one that does not");
     }
     this.state = accept(this.state, calls);
-    onAnswer?.(text, this.prepared.dialect);
+    onAnswer?.(text, this.prepared.dialect, value);
     return value;
   }
 }

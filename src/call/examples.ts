@@ -2,21 +2,8 @@
 import { SetupError } from "../core/errors.js";
 import type { Prompt } from "../prompt/prompt.js";
 import type { Turn } from "../prompt/turn.js";
+import type { Case, Examples } from "./case.js";
 import type { StubDefinition } from "./definition.js";
-
-/** A stub's arguments, with the right answer to them. */
-export interface Case<Args = readonly unknown[], T = unknown> {
-  args: Args;
-  expected: T;
-  /** Names the case in reports. */
-  id?: string;
-}
-
-type Cases<Args extends unknown[], T> = readonly Case<readonly [...Args], T>[];
-
-/** Cases, or a function that picks some for a call's arguments. */
-export type Examples<Args extends unknown[], T> =
-  Cases<Args, T> | ((...args: Args) => Cases<Args, T> | PromiseLike<Cases<Args, T>>);
 
 interface Turns {
   turns: readonly Turn[];

@@ -4,23 +4,13 @@ import type { AnyFunction } from "../core/types.js";
 import { type FunctionSchema, serializeReply, toFunctionSchema } from "../function-schema/function-schema.js";
 import { Prompt } from "../prompt/prompt.js";
 import { combineTools, type Tool } from "../tools/tool.js";
-import { type Case, renderTurns } from "./examples.js";
+import type { OutputOf } from "./case.js";
+import { leavesOf } from "./compose.js";
+import { renderTurns } from "./examples.js";
+import { boundTo } from "./job-for.js";
 import { outputFor } from "./output.js";
 import { withInstruction, writeExamples } from "./request.js";
-import { boundTo, stubOf } from "./stub.js";
-
-/** What the model writes for a stub that returns `R`. */
-export type OutputOf<R> =
-  R extends Promise<infer T>
-    ? T
-    : R extends { text(): Promise<string> }
-      ? string
-      : R extends AsyncIterable<infer Item>
-        ? Item[]
-        : never;
-
-/** A case for one stub, as in `CaseOf<typeof extract>`. */
-export type CaseOf<F extends AnyFunction> = Case<Parameters<F>, OutputOf<ReturnType<F>>>;
+import { type Stub, stubOf } from "./stub.js";
 
 export interface Inspection<Args extends unknown[], T> {
   name: string;
@@ -34,13 +24,16 @@ export interface Inspection<Args extends unknown[], T> {
 }
 
 export function inspect<Args extends unknown[], R>(stub: (...args: Args) => R): Inspection<Args, OutputOf<R>> {
-  const { definition, configured } = stubOf(stub as unknown as AnyFunction);
-  const { name, description, output, answer } = definition;
+  const found = stubOf(stub as unknown as AnyFunction);
+  const { definition } = found;
+  // The prompt and the tools of a composed stub are those of its first part.
+  const { definition: first, configured } = leavesOf(found)[0] as Stub;
+  const { name, description, output } = definition;
   const render = (...args: Args): Message[] => {
-    const bound = boundTo(definition, args);
+    const bound = boundTo(first, args);
     const serialize = (value: unknown): string => serializeReply(bound.output, value, NEUTRAL);
     const { turns } = renderTurns(bound, args, new Prompt(NEUTRAL), configured?.examples ?? bound.examples?.());
-    const messages = writeExamples(turns, answer === "value" ? serialize : undefined);
+    const messages = writeExamples(turns, first.answer === "value" ? serialize : undefined);
     return configured?.instructions ? withInstruction(messages, configured.instructions) : messages;
   };
   return {

@@ -1,12 +1,12 @@
 import type { DialectName } from "../core/dialect.js";
-import type { Issue } from "../core/errors.js";
+import type { Attempt, Issue } from "../core/errors.js";
 import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
-import type { Delta, ModelReply, Usage } from "../core/model.js";
+import type { Delta, Model, ModelReply, Usage } from "../core/model.js";
+import type { Transcript } from "../core/types.js";
 import type { BoundContract } from "../function-schema/function-schema.js";
 import type { Turn } from "../prompt/turn.js";
 import type { ParseSettings, parseReply } from "../reply/parse.js";
 import type { Tool } from "../tools/tool.js";
-import type { Call } from "./converse.js";
 import type { Settings } from "./options.js";
 
 /** Whether tool calls are handed to the caller, and how many at once. `"either"` gives a list only for several. */
@@ -30,13 +30,39 @@ export interface Job {
   calls?: HandedCalls;
   tools: readonly Tool[];
   check?: (value: unknown, inherited: Settings) => unknown;
-  /** Gets the text of the answer that was accepted. */
-  onAnswer?: (text: string, dialect: DialectName) => void;
+  /** Gets the answer that was accepted, and its value. */
+  onAnswer?: (text: string, dialect: DialectName, value: unknown) => void;
   /** Called before each request, when the call can be saved or, the first time, restored. */
-  onStep?: (call: Call) => void;
+  onStep?: (call: OpenCall) => void;
   settings: Settings;
   /** What a stub that is called as a tool or a check takes over. */
   inherited: Settings;
+}
+
+export interface RunResult<T> extends Transcript {
+  value: T;
+}
+
+export interface CallState {
+  /** What follows the job's own messages. */
+  readonly added: readonly Message[];
+  /** The invalid replies. */
+  readonly attempts: readonly Attempt[];
+  /** The replies that neither answered nor were invalid. */
+  readonly steps: number;
+}
+
+/** A call in progress. */
+export interface OpenCall {
+  readonly id: number;
+  readonly job: Job;
+  readonly model: Model;
+  /** The messages with which the conversation starts, and all of them so far. */
+  readonly opening: readonly Message[];
+  readonly messages: Message[];
+  /** These two are all that must be kept to go on in another process. */
+  state: CallState;
+  readonly usage: Usage;
 }
 
 /** A reply, which may come from a recording that was made under earlier rules. */
@@ -59,7 +85,7 @@ export interface Observer {
   advice?(): string;
   /** Whether the consumer has been given something that another model's reply could not replace. */
   isCommitted(): boolean;
-  onStart?(call: Call): void;
+  onStart?(call: OpenCall): void;
   onReasoning?: (text: string) => void;
   onReply?(reply: ModelReply): void;
   /** These calls are about to be run, or held for approval. */

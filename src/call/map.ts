@@ -1,7 +1,9 @@
 import { throwIfAborted } from "../core/abort.js";
-import { checkWholeNumber, withOptions } from "./options.js";
+import { configure } from "./configure.js";
+import { checkWholeNumber } from "./options.js";
 import { DEFAULT_CONCURRENCY, Pool } from "./pool.js";
-import { configure, isStub } from "./stub.js";
+import { withOptions } from "./scope.js";
+import { isStub } from "./stub.js";
 
 export type MapResult<Input, T> = { input: Input; ok: true; value: T } | { input: Input; ok: false; error: unknown };
 

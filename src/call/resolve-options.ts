@@ -2,7 +2,8 @@ import type { Usage } from "../core/model.js";
 import { guardsOf } from "../tools/guards.js";
 import type { StubDefinition } from "./definition.js";
 import type { Job } from "./job.js";
-import { currentDefaults, currentScope, merge, refuseUnknownContext, type Settings } from "./options.js";
+import { merge, type Settings } from "./options.js";
+import { currentDefaults, currentScope, refuseUnknownContext } from "./scope.js";
 
 /** Gives nothing for nothing, which spares the next merge a copy. */
 const both = (under: Settings | undefined, over: Settings | undefined): Settings | undefined =>

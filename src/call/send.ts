@@ -1,16 +1,25 @@
 // The one step that reaches a model: a request goes through the middleware, and each reply is counted.
 import { SetupError } from "../core/errors.js";
-import type { Delta, ModelReply, ModelRequest } from "../core/model.js";
+import type { Delta, Model, ModelReply, ModelRequest } from "../core/model.js";
 import { addUsage } from "../core/usage.js";
 import { withUniqueIds } from "./call-ids.js";
-import type { Call } from "./converse.js";
 import { guardText } from "./guard-text.js";
+import type { Observer, OpenCall } from "./job.js";
 import type { Middleware, Next } from "./options.js";
+import type { Prepared } from "./request.js";
 import { traceRequest } from "./tracing.js";
 
 type OnDelta = ((delta: Delta) => void) | undefined;
 
-export async function send(call: Call): Promise<ModelReply> {
+interface SendingCall extends OpenCall {
+  /** The one in use, then its fallbacks. */
+  readonly models: readonly Model[];
+  readonly prepared: Prepared;
+  readonly observer?: Observer;
+  request(): ModelRequest;
+}
+
+export async function send(call: SendingCall): Promise<ModelReply> {
   const { job, model, prepared, observer } = call;
   const { middleware = [], harness, context, onResponses = [], callerUsages = [] } = job.settings;
   const begin = (): OnDelta => observer?.begin(prepared.settings, prepared.returnTool);

@@ -1,6 +1,5 @@
 // What follows a reply. These steps are pure: each takes a call's state, which is plain data, and gives the next.
 import {
-  type Attempt,
   type DeclaimError,
   describeIssues,
   type Issue,
@@ -13,17 +12,8 @@ import {
 import type { AssistantMessage, Message, RequestedCall, ToolMessage } from "../core/messages.js";
 import { trustEscapes } from "../reply/escapes.js";
 import { isProseIssue } from "../reply/prose.js";
-import type { Job, Reply } from "./job.js";
+import type { CallState, Job, Reply } from "./job.js";
 import { ACCEPTED, type Prepared } from "./request.js";
-
-export interface CallState {
-  /** What follows the job's own messages. */
-  readonly added: readonly Message[];
-  /** The invalid replies. */
-  readonly attempts: readonly Attempt[];
-  /** The replies that neither answered nor were invalid. */
-  readonly steps: number;
-}
 
 export const FIRST_STATE: CallState = { added: [], attempts: [], steps: 0 };
 

@@ -1,12 +1,12 @@
-import { converse, type RunResult } from "../call/converse.js";
-import type { HandedCalls, Job } from "../call/job.js";
+import { converse } from "../call/converse.js";
+import type { HandedCalls, Job, RunResult } from "../call/job.js";
 import { merge, type Options, type Settings, toSettings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import { toolMessage } from "../call/steps.js";
 import { isStub } from "../call/stub.js";
 import { bindCall, type CallScope } from "../call/tool-calls.js";
 import { hasRun } from "../call/tool-runs.js";
-import { readAnswer, type WrittenAnswer } from "../call/written-answer.js";
+import { readAnswer, type WrittenAnswer, writeAnswer } from "../call/written-answer.js";
 import { SetupError, withTranscript } from "../core/errors.js";
 import type { Attachment, Message, ToolMessage } from "../core/messages.js";
 import type { Usage } from "../core/model.js";
@@ -226,8 +226,8 @@ export class Chat<T = unknown> {
     return {
       makeJob: () => {
         const output = schema && standaloneContract(schema, "The chat's schema");
-        const onAnswer: Job["onAnswer"] = (text, dialect) => {
-          written = output && { text, dialect };
+        const onAnswer: Job["onAnswer"] = (text, dialect, value) => {
+          written = output && writeAnswer(output, { text, dialect }, value);
         };
         return { ...this.#job(options), output, allowsText: !output, calls, onAnswer };
       },

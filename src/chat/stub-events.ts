@@ -1,5 +1,6 @@
 import type { Job } from "../call/job.js";
-import { jobFor, stubOf } from "../call/stub.js";
+import { jobFor } from "../call/job-for.js";
+import { stubOf } from "../call/stub.js";
 import type { AnyFunction, TextStream } from "../core/types.js";
 import { eventStream } from "../stream/events.js";
 import { markHandled } from "../stream/feed.js";

@@ -1,5 +1,4 @@
-export type { Case } from "../call/examples.js";
-export type { CaseOf } from "../call/inspect.js";
+export type { Case, CaseOf } from "../call/case.js";
 export { type Comparison, compare, type FieldChange } from "../evals/compare.js";
 export { describeComparison, describeReport } from "../evals/describe.js";
 export { type EvaluateOptions, evaluate } from "../evals/evaluate.js";

@@ -1,19 +1,13 @@
 export type { tags } from "typia";
+export type { Case, CaseOf, Examples } from "../call/case.js";
 export { fallback } from "../call/choose-model.js";
-export type { RunResult } from "../call/converse.js";
-export type { Case, Examples } from "../call/examples.js";
-export { type CaseOf, type Inspection, inspect } from "../call/inspect.js";
+export { configure } from "../call/configure.js";
+export { type Inspection, inspect } from "../call/inspect.js";
+export type { RunResult } from "../call/job.js";
 export { type MapOptions, type MapProgress, type MapResult, map } from "../call/map.js";
-export {
-  type CallInfo,
-  type Middleware,
-  type Next,
-  type Options,
-  type ResponseInfo,
-  setDefaults,
-  withOptions,
-} from "../call/options.js";
-export { configure, run } from "../call/stub.js";
+export type { CallInfo, Middleware, Next, Options, ResponseInfo } from "../call/options.js";
+export { setDefaults, withOptions } from "../call/scope.js";
+export { run } from "../call/stub.js";
 export { Chat, type ChatEvents, type ChatOptions } from "../chat/chat.js";
 export type { SavedChat } from "../chat/saved.js";
 export { events } from "../chat/stub-events.js";

@@ -1,22 +1,19 @@
 // What the studio and the commands use of the run time. It is no export of the package, and may change.
+
+export type { Case } from "../call/case.js";
 export { chooseModel, withFallbacks } from "../call/choose-model.js";
-export type { Call } from "../call/converse.js";
-export { type Case, withPendingTurns } from "../call/examples.js";
+export { compose, leavesOf, mapLeaves } from "../call/compose.js";
+export { configure } from "../call/configure.js";
+export { withPendingTurns } from "../call/examples.js";
 export { inspect } from "../call/inspect.js";
-export type { Job } from "../call/job.js";
-export {
-  currentDefaults,
-  type Harness,
-  type Middleware,
-  type Options,
-  type Settings,
-  setDefaults,
-  withSettings,
-} from "../call/options.js";
+export type { Job, OpenCall } from "../call/job.js";
+export { boundTo, jobFor } from "../call/job-for.js";
+export type { Harness, Middleware, Options, Settings } from "../call/options.js";
 export { outputFor } from "../call/output.js";
 export { pauses } from "../call/pause.js";
 export { lowerInTurn, prepare } from "../call/request.js";
-export { boundTo, configure, isStub, jobFor, stubOf } from "../call/stub.js";
+export { currentDefaults, setDefaults, withSettings } from "../call/scope.js";
+export { isStub, stubOf } from "../call/stub.js";
 export { Chat } from "../chat/chat.js";
 export { decodeJson } from "../codec/decode/decode.js";
 export { writeJson } from "../codec/decode/json-text.js";

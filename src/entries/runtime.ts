@@ -1,7 +1,7 @@
 // "declaim/runtime": what generated code imports. Its exports are part of `CODE_FORMAT`.
 import { SetupError } from "../core/errors.js";
 
-export { attach, call } from "../call/stub.js";
+export { attach, call } from "../call/generated-stub.js";
 export { parseDay, serializeDay } from "../codec/day.js";
 export { bindQuotes, parseQuote } from "../function-schema/quotes.js";
 export {

@@ -3,7 +3,8 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { digest } from "../bulk/key.js";
 import { describeContext } from "../call/context-key.js";
-import { currentDefaults, currentScope, type Harness, type Next } from "../call/options.js";
+import type { Harness, Next } from "../call/options.js";
+import { currentDefaults, currentScope } from "../call/scope.js";
 import { SetupError } from "../core/errors.js";
 import { Recording } from "../testing/recording.js";
 

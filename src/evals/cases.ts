@@ -1,9 +1,9 @@
 // Cases, checked against a stub before any call is paid for.
 import { digest, writeArgument } from "../bulk/key.js";
+import type { Case } from "../call/case.js";
 import type { StubDefinition } from "../call/definition.js";
-import type { Case } from "../call/examples.js";
+import { boundTo } from "../call/job-for.js";
 import { outputFor } from "../call/output.js";
-import { boundTo } from "../call/stub.js";
 import { encodeValue, NEUTRAL } from "../codec/encode/encode.js";
 import { messageOf, SetupError } from "../core/errors.js";
 import type { Json } from "../core/json.js";

@@ -2,11 +2,13 @@ import { affectsAllInputs, isFinalKind } from "../bulk/failures.js";
 import { checkPace, type Pace, Pacer } from "../bulk/pacer.js";
 import { Progress } from "../bulk/progress.js";
 import type { BulkProgress } from "../bulk/types.js";
+import type { OutputOf } from "../call/case.js";
 import { converse } from "../call/converse.js";
-import type { OutputOf } from "../call/inspect.js";
-import { checkWholeNumber, type Harness, toSettings, withSettings } from "../call/options.js";
+import { jobFor } from "../call/job-for.js";
+import { checkWholeNumber, type Harness, toSettings } from "../call/options.js";
 import { Pool } from "../call/pool.js";
-import { jobFor, type Stub, stubOf } from "../call/stub.js";
+import { withSettings } from "../call/scope.js";
+import { type Stub, stubOf } from "../call/stub.js";
 import { describe } from "../codec/decode/walker.js";
 import {
   ContextLengthError,

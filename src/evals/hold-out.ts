@@ -1,5 +1,7 @@
 // Keeps a case's answer out of the prompt on which that case is scored.
-import type { Case } from "../call/examples.js";
+import type { Case } from "../call/case.js";
+import { leavesOf, mapLeaves } from "../call/compose.js";
+import type { StubDefinition } from "../call/definition.js";
 import type { Options } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import type { Stub } from "../call/stub.js";
@@ -12,41 +14,64 @@ import { filteredPicks } from "./nearest.js";
 export const taughtCases = new WeakMap<object, readonly string[]>();
 
 export class HoldOut {
-  private readonly examples: Options["examples"];
-  private readonly promptKeys = new WeakMap<Case, string>();
+  /** The examples of each generated stub that the stub is made of. */
+  private readonly examples: Map<Stub, Options["examples"]>;
+  private readonly promptKeys = new Map<StubDefinition, WeakMap<Case, string>>();
 
   constructor(private readonly stub: Stub) {
-    this.examples = resolveOptions(stub.configured, stub.definition).settings.examples;
+    const examplesOf = ({ configured, definition }: Stub): Options["examples"] =>
+      resolveOptions(configured, definition).settings.examples;
+    this.examples = new Map(leavesOf(stub).map((leaf) => [leaf, examplesOf(leaf)]));
   }
 
   /** Instructions cannot be taken apart, so the cases that they were written from are not scored. */
   untaught(cases: readonly CheckedCase[]): CheckedCase[] {
-    const hashes = new Set(taughtCases.get(this.examples ?? {}));
+    const hashes = new Set([...this.examples.values()].flatMap((examples) => taughtCases.get(examples ?? {}) ?? []));
     const taught = new Set(cases.filter(({ summary }) => hashes.has(summary.argsHash ?? "")).map(({ key }) => key));
     return cases.filter(({ key }) => !taught.has(key));
   }
 
   /** The stub, without any example that has this case's prompt. */
-  stubFor({ key }: CheckedCase): Stub {
-    const { definition, configured } = this.stub;
-    return {
-      definition: { ...definition, messages: (args, prompt) => withoutExample(definition.messages(args, prompt), key) },
-      configured: { ...configured, examples: this.examplesWithout(key) },
-    };
+  stubFor({ key, args }: CheckedCase): Stub {
+    return mapLeaves(this.stub, (leaf) => {
+      const { definition, configured } = leaf;
+      // Another part may have another prompt for the same arguments.
+      const isFirst = definition.messages === this.stub.definition.messages;
+      const own = isFirst ? key : keyOrNone(definition, args);
+      return {
+        ...leaf,
+        definition: {
+          ...definition,
+          messages: (args, prompt) => withoutExample(definition.messages(args, prompt), own),
+        },
+        configured: { ...configured, examples: this.examplesWithout(leaf, own) },
+      };
+    });
   }
 
-  private examplesWithout(key: string): Options["examples"] {
-    const { examples, promptKeys, stub } = this;
+  private examplesWithout(leaf: Stub, key: string): Options["examples"] {
+    const examples = this.examples.get(leaf);
+    const keys = this.promptKeys.get(leaf.definition) ?? new WeakMap<Case, string>();
+    this.promptKeys.set(leaf.definition, keys);
     const isOther = (example: Case): boolean => {
       // The call says what is wrong with it.
       if (!Array.isArray(example?.args)) return true;
-      if (!promptKeys.has(example)) promptKeys.set(example, promptKey(promptOf(stub.definition, example.args)));
-      return promptKeys.get(example) !== key;
+      if (!keys.has(example)) keys.set(example, promptKey(promptOf(leaf.definition, example.args)));
+      return keys.get(example) !== key;
     };
     const others = <Cases>(cases: Cases): Cases => (Array.isArray(cases) ? (cases.filter(isOther) as Cases) : cases);
     if (typeof examples !== "function") return others(examples);
     const pick = filteredPicks.get(examples);
     return async (...args: unknown[]) => (pick ? pick(args, isOther) : others(await examples(...args)));
+  }
+}
+
+/** A part with other parameters has no prompt for a case's arguments. */
+function keyOrNone(definition: StubDefinition, args: readonly unknown[]): string {
+  try {
+    return promptKey(promptOf(definition, args));
+  } catch {
+    return "";
   }
 }
 

@@ -1,5 +1,5 @@
 // Picks the cases that are most like a call's arguments.
-import type { Case } from "../call/examples.js";
+import type { Case } from "../call/case.js";
 import { checkWholeNumber } from "../call/options.js";
 import { isBuiltIn } from "../core/built-ins.js";
 import { SetupError } from "../core/errors.js";

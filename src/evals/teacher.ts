@@ -1,8 +1,11 @@
 // Has a model write instructions from a stub's failures.
+import { leavesOf } from "../call/compose.js";
+import { withConfigured } from "../call/configure.js";
 import { converse } from "../call/converse.js";
+import { jobFor } from "../call/job-for.js";
 import type { Harness, Settings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
-import { jobFor, type Stub } from "../call/stub.js";
+import type { Stub } from "../call/stub.js";
 import { valueSchema } from "../codec/contract.js";
 import { type CheckedCase, textOf } from "./cases.js";
 import { type CaseResult, worstRun } from "./report.js";
@@ -25,7 +28,7 @@ export async function writeInstructions(
   teacher: Settings & { harness: Harness },
 ): Promise<string> {
   const { args } = (failures[0] as Failure).one;
-  const { turns, output, settings } = jobFor({ ...stub, configured: { ...stub.configured, examples: [] } }, [...args]);
+  const { turns, output, settings } = jobFor(withConfigured(leavesOf(stub)[0] as Stub, { examples: [] }), [...args]);
   const system = [...turns.map((turn) => turn.role === "system" && turn.content), settings.instructions];
   const cases = failures.map(({ one, result }) => {
     const { actual, error } = worstRun(result);

@@ -1,6 +1,6 @@
 // Searches for examples and instructions on some cases, and tests the winner once on the others.
 import { Progress } from "../bulk/progress.js";
-import type { OutputOf } from "../call/inspect.js";
+import type { OutputOf } from "../call/case.js";
 import { checkWholeNumber, merge, type Options, toSettings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import { type Stub, stubOf } from "../call/stub.js";

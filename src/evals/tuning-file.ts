@@ -1,11 +1,13 @@
 // Version 1 of the file that `tune` writes. Users commit these, so every later release must read them.
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import type { Case } from "../call/case.js";
+import { configure } from "../call/configure.js";
 import type { StubDefinition } from "../call/definition.js";
-import type { Case } from "../call/examples.js";
+import { boundTo } from "../call/job-for.js";
 import type { Options } from "../call/options.js";
 import { outputFor } from "../call/output.js";
-import { boundTo, configure, stubOf } from "../call/stub.js";
+import { stubOf } from "../call/stub.js";
 import { decodeJson } from "../codec/decode/decode.js";
 import { isBuiltIn } from "../core/built-ins.js";
 import { describeIssues, messageOf, SetupError } from "../core/errors.js";

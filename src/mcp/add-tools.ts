@@ -1,6 +1,7 @@
 // Tools on the user's own server. The SDK is never imported, so any copy of it will do.
-import { currentScope, merge, type Options, toSettings, withSettings } from "../call/options.js";
+import { merge, type Options, toSettings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
+import { currentScope, withSettings } from "../call/scope.js";
 import { answerCalls, bindCheckedCall } from "../call/tool-calls.js";
 import { withSignal } from "../core/abort.js";
 import { SetupError } from "../core/errors.js";

@@ -1,5 +1,4 @@
-import type { Call, RunResult } from "../call/converse.js";
-import type { Job, Observer } from "../call/job.js";
+import type { Job, Observer, OpenCall, RunResult } from "../call/job.js";
 import type { ResponseInfo } from "../call/options.js";
 import { pauses, unanswered } from "../call/pause.js";
 import { parsed } from "../codec/decode/json-text.js";
@@ -47,7 +46,7 @@ export interface EventStream<T> extends AsyncIterable<ChatEvent<T>> {
 export const typedValues = new WeakMap<object, { write(): unknown; length: number }>();
 
 /** For each stream's `done`: the call, whose messages and usage show how far it came, however it ended. */
-export const callsInProgress = new WeakMap<object, () => Call | undefined>();
+export const callsInProgress = new WeakMap<object, () => OpenCall | undefined>();
 
 export function resultEvent({ role: _, toolCallId: id, ...result }: ToolMessage): ChatEvent<never> {
   return { type: "result", id, ...result };
@@ -56,7 +55,7 @@ export function resultEvent({ role: _, toolCallId: id, ...result }: ToolMessage)
 type Spoken = "text" | "reasoning";
 
 class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent> {
-  call: Call | undefined;
+  call: OpenCall | undefined;
   private job!: Job;
   private writing: WriteSettings = NEUTRAL;
   private readonly drafts = new Drafts(() => this.wake());
@@ -98,7 +97,7 @@ class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent> {
   }
 
   recover(error: unknown): RunResult<unknown> {
-    const call = this.call as Call;
+    const call = this.call as OpenCall;
     // One from a call that a tool made by itself belongs to another conversation.
     const isOwn = error instanceof ApprovalError && pauses.get(error)?.messages === call?.state.added;
     if (!isOwn) throw error;

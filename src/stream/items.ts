@@ -1,5 +1,4 @@
-import type { RunResult } from "../call/converse.js";
-import type { Job, Observer } from "../call/job.js";
+import type { Job, Observer, RunResult } from "../call/job.js";
 import type { Contract } from "../codec/contract.js";
 import { decodeJson } from "../codec/decode/decode.js";
 import { sameValue } from "../codec/decode/equality.js";

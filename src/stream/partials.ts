@@ -1,6 +1,6 @@
-import type { RunResult } from "../call/converse.js";
-import type { Job, Observer } from "../call/job.js";
-import { jobFor, stubOf } from "../call/stub.js";
+import type { Job, Observer, RunResult } from "../call/job.js";
+import { jobFor } from "../call/job-for.js";
+import { stubOf } from "../call/stub.js";
 import { sameValue } from "../codec/decode/equality.js";
 import { encodeValue, NEUTRAL, type WriteSettings } from "../codec/encode/encode.js";
 import { SetupError } from "../core/errors.js";

@@ -1,7 +1,9 @@
 // The calls that wait for a decision: a reply's own, and those inside the stubs that it called.
+
+import { jobFor } from "../call/job-for.js";
 import { unanswered } from "../call/pause.js";
 import { inheritedFrom } from "../call/resolve-options.js";
-import { jobFor, stubOf } from "../call/stub.js";
+import { stubOf } from "../call/stub.js";
 import { bindCall, type CallScope } from "../call/tool-calls.js";
 import { SetupError } from "../core/errors.js";
 import type { RequestedCall } from "../core/messages.js";

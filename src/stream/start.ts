@@ -1,5 +1,5 @@
-import { converse, type RunResult } from "../call/converse.js";
-import type { Job, Observer } from "../call/job.js";
+import { converse } from "../call/converse.js";
+import type { Job, Observer, RunResult } from "../call/job.js";
 import { AbortError, withTranscript } from "../core/errors.js";
 import type { Transcript } from "../core/types.js";
 import { type Feed, markHandled } from "./feed.js";

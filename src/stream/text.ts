@@ -1,5 +1,4 @@
-import type { RunResult } from "../call/converse.js";
-import type { Job, Observer } from "../call/job.js";
+import type { Job, Observer, RunResult } from "../call/job.js";
 import type { TextStream } from "../core/types.js";
 import { type Ending, Queue } from "./feed.js";
 import { endsInHalfCharacter } from "./json-tree.js";

@@ -1,6 +1,6 @@
 // The worker's side.
 import { Context } from "@temporalio/activity";
-import { withOptions } from "../call/options.js";
+import { withOptions } from "../call/scope.js";
 import type { Contract } from "../codec/contract.js";
 import { SetupError } from "../core/errors.js";
 import type { AnyFunction } from "../core/types.js";

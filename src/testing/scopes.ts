@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { toSettings, withSettings } from "../call/options.js";
+import { toSettings } from "../call/options.js";
+import { withSettings } from "../call/scope.js";
 import type { Model } from "../core/model.js";
 import { Recording } from "./recording.js";
 

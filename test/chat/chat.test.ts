@@ -305,3 +305,20 @@ describe("a saved chat", () => {
     expect(() => Chat.fromJSON(saved)).toThrow(message);
   });
 });
+
+test("a saved answer is as its serializer writes it, unless that would change it", async () => {
+  const { z } = await import("zod");
+  const { reply, scripted } = (await import("../testing/fixture.js")).testing;
+  const saved = async (source: object, text: string) => {
+    const schema = declaim.schemaFrom(source);
+    const chat = await new declaim.Chat({ model: scripted(reply(text)) }).addUserMessage("Go.").submit(schema);
+    return [chat.toJSON().answer.text, declaim.Chat.fromJSON(JSON.stringify(chat)).valueAs(schema)];
+  };
+  expect(await saved({ type: "number" }, "Here it is: {value: '2'}")).toEqual(['{"value":2}', 2]);
+  expect(
+    await saved(
+      z.number().transform((n) => n * 2),
+      '{"value": 2}',
+    ),
+  ).toEqual(['{"value": 2}', 4]);
+});

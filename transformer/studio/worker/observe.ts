@@ -1,5 +1,4 @@
 import {
-  type Call,
   type Delta,
   Exchanges,
   type Message,
@@ -8,6 +7,7 @@ import {
   type ModelReply,
   type ModelRequest,
   messageOf,
+  type OpenCall,
   recordedModel,
   recordedReply,
   recordedRequest,
@@ -25,7 +25,7 @@ export class Observer {
   private readonly startedAt = performance.now();
   private steps = 0;
   /** The run's own call. After an approval it is a new one, with the same conversation. */
-  private own: Call | undefined;
+  private own: OpenCall | undefined;
   /** By call: the run's own, and those that a tool or a check makes. */
   private readonly conversations = new Map<number | "own", { number: number; model: Model; shown: number }>();
 
@@ -40,10 +40,10 @@ export class Observer {
 
   /** The messages with which the run's own conversation starts. */
   get opening(): readonly Message[] | undefined {
-    return this.own?.prepared.opening;
+    return this.own?.opening;
   }
 
-  follow(call: Call): void {
+  follow(call: OpenCall): void {
     this.own = call;
   }
 

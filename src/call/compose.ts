@@ -1,0 +1,91 @@
+// A stub that is made of other stubs. It works wherever a stub does, except where one request is needed, as in a stream.
+import type { Contract } from "../codec/contract.js";
+import { throwIfAborted } from "../core/abort.js";
+import { SetupError, withTranscript } from "../core/errors.js";
+import type { AnyFunction, Transcript } from "../core/types.js";
+import { noUsage } from "../core/usage.js";
+import { stubFunction } from "./configure.js";
+import type { StubDefinition } from "./definition.js";
+import type { RunResult } from "./job.js";
+import { merge } from "./options.js";
+import { inheritedFrom, resolveOptions } from "./resolve-options.js";
+import { workFor } from "./scope.js";
+import { type Caller, type Stub, stubOf } from "./stub.js";
+
+/** Executes a stub as a part of this call: one of `parts`, a changed copy of one, or any other. */
+export type RunPart = (part: Stub, args: unknown[]) => Promise<RunResult<unknown>>;
+
+export interface Composition {
+  /** The first gives the name, the parameters and, unless `output` is given, the type of the result. */
+  parts: readonly [AnyFunction, ...AnyFunction[]];
+  output?(first: StubDefinition): Contract;
+  /** What it gives beside `value` reaches `run`. The messages and model that it leaves out are those of the last part to answer. */
+  execute(args: unknown[], parts: readonly Stub[], run: RunPart): Promise<Partial<Transcript> & { value: unknown }>;
+}
+
+export function compose<F extends AnyFunction>(composition: Composition): F {
+  let stub: Stub | undefined;
+  return stubFunction(composition.parts[0]?.name, () => {
+    stub ??= composedStub(composition);
+    return stub;
+  });
+}
+
+function composedStub(composition: Composition): Stub {
+  const parts = composition.parts.map(stubOf);
+  const other = parts.find(({ definition }) => definition.stream || definition.calls)?.definition.name;
+  if (other)
+    throw new SetupError(`Only stubs that return a promise of a value can be composed, and ${other} does not.`);
+  const first = (parts[0] as Stub).definition;
+  const output = composition.output?.(first);
+  return {
+    definition: output ? { ...first, output, answer: "value", bind: undefined, choices: undefined } : first,
+    parts,
+    execute(args, caller) {
+      return executeParts(this, composition, args, caller);
+    },
+  };
+}
+
+async function executeParts(
+  stub: Stub,
+  { execute }: Composition,
+  args: unknown[],
+  { settings: fromCaller, converse }: Caller = {},
+): Promise<RunResult<unknown>> {
+  const job = { ...resolveOptions(stub.configured, undefined, fromCaller), tools: [] };
+  // Parts that are still running when the call ends are aborted.
+  const ended = new AbortController();
+  const signal = AbortSignal.any([...(job.settings.signals ?? []), ended.signal]);
+  const usage = noUsage();
+  const inherited = inheritedFrom({ job, usage }, signal);
+  const settings = merge(fromCaller, { signals: [signal], callerUsages: inherited.callerUsages });
+  let last: Omit<Transcript, "usage"> = { messages: [], provider: "declaim", model: stub.definition.name };
+  const run: RunPart = async (part, partArgs) => {
+    const result = await part.execute(partArgs, { settings, converse });
+    last = { messages: result.messages, provider: result.provider, model: result.model };
+    return result;
+  };
+  try {
+    throwIfAborted(signal);
+    const result = await workFor(inherited, () => execute(args, stub.parts ?? [], run));
+    // It may have caught the error of a part that was aborted.
+    throwIfAborted(signal);
+    return { ...last, ...result, usage };
+  } catch (error) {
+    const { messages } = Object(error);
+    throw withTranscript(error, { usage, messages: messages?.length > 0 ? messages : last.messages });
+  } finally {
+    ended.abort();
+  }
+}
+
+/** The generated stubs that a stub is made of: itself, unless it is composed. */
+export function leavesOf(stub: Stub): Stub[] {
+  return stub.parts?.flatMap(leavesOf) ?? [stub];
+}
+
+/** A copy of a stub with each of those changed. */
+export function mapLeaves(stub: Stub, change: (leaf: Stub) => Stub): Stub {
+  return stub.parts ? { ...stub, parts: stub.parts.map((part) => mapLeaves(part, change)) } : change(stub);
+}
