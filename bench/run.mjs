@@ -9,8 +9,13 @@ import { fillPage, verdicts } from "./report.mjs";
 import { build } from "./rows/builds.mjs";
 import { bulk } from "./rows/bulk.mjs";
 import { call, load, parse } from "./rows/calls.mjs";
+import { chat } from "./rows/chat.mjs";
+import { commands } from "./rows/commands.mjs";
 import { editor } from "./rows/editor.mjs";
+import { evals } from "./rows/evals.mjs";
+import { mcp } from "./rows/mcp.mjs";
 import { bundle, bundledStart, start } from "./rows/programs.mjs";
+import { quotes } from "./rows/quotes.mjs";
 import { schemas } from "./rows/schemas.mjs";
 import { burst, paced, patches, scale } from "./rows/streaming.mjs";
 import { startServer } from "./server.mjs";
@@ -29,7 +34,12 @@ const ROWS = {
   build,
   editor,
   schemas,
+  mcp,
+  quotes,
+  chat,
   bulk,
+  evals,
+  commands,
 };
 const PACKAGES = ["ai", "openai", "zod", "typia", "@boundaryml/baml", "ajv", "@cfworker/json-schema", "typescript"];
 
