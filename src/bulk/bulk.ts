@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { Pool } from "../call/pool.js";
 import { currentScope, withSettings } from "../call/scope.js";
-import { type Stub, stubOf } from "../call/stub.js";
+import { hasNoRequest, type Stub, stubOf } from "../call/stub.js";
 import { throwIfAborted } from "../core/abort.js";
 import { AbortError, SetupError } from "../core/errors.js";
 import type { AnyFunction } from "../core/types.js";
@@ -28,6 +28,7 @@ export function bulk<Args extends unknown[], T>(
     throw new SetupError("The inputs of bulk must be a list or another iterable. If they are a promise, await it.");
   const { via } = options;
   if (via !== undefined && via !== "batch") throw new SetupError(`The option via can only be "batch", not ${via}.`);
+  if (via && found.parts) throw hasNoRequest(found, "sent in a batch");
   // The loop that reads the results may be outside the `withOptions` that the job was made in.
   const scope = currentScope();
   const inScope = (work: () => Promise<void>): Promise<void> => (scope ? withSettings(scope, work, {}) : work());
@@ -71,7 +72,11 @@ async function* results(
     runner.batches?.endOfInputs();
   });
   let isOver = false;
-  const running = inScope(() => pool.run(checked, async (input) => void ended.push(await runner.run(input))));
+  const work = async (input: BulkInput<readonly unknown[]>): Promise<void> => {
+    const finished = await runner.run(input);
+    if (finished) ended.push(finished);
+  };
+  const running = inScope(() => pool.run(checked, work));
   const end = (): void => {
     isOver = true;
     pool.wake();

@@ -1,19 +1,21 @@
-// What a journal holds of one input's call: read when the call starts, and added to as it goes.
+// What a journal holds of one call: read when the call starts, and added to as it goes.
 import type { CallState, Job, OpenCall } from "../call/job.js";
 import { FIRST_STATE } from "../call/steps.js";
-import type { WrittenAnswer } from "../call/written-answer.js";
-import type { Usage } from "../core/model.js";
+import { type WrittenAnswer, writeAnswer } from "../call/written-answer.js";
+import type { Model } from "../core/model.js";
 import { addUsage, noUsage } from "../core/usage.js";
-import { storeError } from "./failures.js";
+import { isOwnFailure, storeError } from "./failures.js";
 import type { Journal } from "./journal.js";
 import type { CallEntry } from "./journal-format.js";
-import { ignoresProse, limitsOf } from "./key.js";
+import { limitsOf } from "./key.js";
 
 export class CallRecord {
   /** The last entry of earlier runs. */
   readonly earlier: CallEntry | undefined;
   /** What this run has paid. */
   paid = noUsage();
+  wasAborted = false;
+  private answer: WrittenAnswer | undefined;
   private readonly storedKey: string;
   private round: number;
   /** Where the next run would go on from. */
@@ -21,17 +23,14 @@ export class CallRecord {
 
   constructor(
     private readonly journal: Journal | undefined,
-    readonly id: string,
+    private readonly id: string,
     private readonly key: string,
+    private readonly job: Job,
+    private readonly model: Model,
   ) {
     this.storedKey = journal?.storedKey(key) ?? key;
     this.earlier = journal?.find(this.storedKey);
     this.round = this.earlier?.round ?? 0;
-  }
-
-  /** What all runs have paid. */
-  get usage(): Usage {
-    return addUsage({ ...this.paid }, this.earlier?.usage ?? noUsage());
   }
 
   /** The id of the call's next request, if an earlier run submitted that in a batch. */
@@ -59,20 +58,27 @@ export class CallRecord {
     if (saved) this.saveStep();
   };
 
-  saveResult(answer: WrittenAnswer, job: Job): void {
-    this.journal?.add({ type: "result", ...this.fields(), answer, prose: ignoresProse(job) ? "ignore" : undefined });
+  readonly onAnswer: Job["onAnswer"] = (text, dialect, value) => {
+    if (this.journal) this.answer = writeAnswer(this.job.output, { text, dialect }, value);
+  };
+
+  saveResult(): void {
+    const prose = this.job.settings.prose === "ignore" ? "ignore" : undefined;
+    if (this.answer) this.journal?.add({ type: "result", ...this.fields(), answer: this.answer, prose });
   }
 
-  saveFailure(error: unknown, job: Job, isFinal: boolean): void {
+  saveFailure(thrown: unknown): void {
     // The next run goes on from the last step, with all of its retries.
     if (this.saved && this.saved.state.added.length > 0)
       this.journal?.add({ type: "step", ...this.fields(), state: { ...this.saved.state, attempts: [] } });
-    const limits = isFinal ? limitsOf(job) : undefined;
-    this.journal?.add({ type: "failure", ...this.fields(), limits, error: storeError(error) });
+    const error = storeError(thrown);
+    const limits = isOwnFailure(error, Boolean(this.model.wire)) ? limitsOf(this.job) : undefined;
+    this.journal?.add({ type: "failure", ...this.fields(), limits, error });
   }
 
   /** A batch's reply is read, and counted, again by the next run. */
   saveAbort(): void {
+    this.wasAborted = true;
     if (this.saved?.round === this.round && this.paid.inputTokens + this.paid.outputTokens > 0) this.saveStep();
   }
 
@@ -86,6 +92,7 @@ export class CallRecord {
   }
 
   private fields(): Pick<CallEntry, "id" | "key" | "round" | "usage"> {
-    return { id: this.id, key: this.key, round: this.round, usage: this.usage };
+    const usage = this.earlier ? addUsage({ ...this.paid }, this.earlier.usage) : this.paid;
+    return { id: this.id, key: this.key, round: this.round, usage };
   }
 }

@@ -1,11 +1,13 @@
 // What a stored result is good for. Journals hold these keys, so the same call must give the same key in every release.
 import { hash } from "node:crypto";
 import { withFallbacks } from "../call/choose-model.js";
+import { describeContext } from "../call/context-key.js";
 import type { Job } from "../call/job.js";
 import { writeExamples } from "../call/request.js";
 import { fingerprint, isPlain } from "../codec/decode/equality.js";
 import { NEUTRAL } from "../codec/encode/encode.js";
 import { isBuiltIn } from "../core/built-ins.js";
+import { SetupError } from "../core/errors.js";
 import type { JsonSchema } from "../core/json.js";
 import type { Model } from "../core/model.js";
 import { serializeReply } from "../function-schema/function-schema.js";
@@ -45,10 +47,32 @@ export function digestCall(id: string, args: readonly unknown[], job: Job, model
   );
 }
 
-/** The second half: the call's context, and the models' own settings. */
-export function digestSetup(model: Model, context: string | undefined): string {
-  const models = withFallbacks(model).map(({ mode, providerOptions = {} }) => [mode, fingerprint(providerOptions)]);
-  return digest(JSON.stringify([models, context]));
+/** Gives keys their second half, which stands for the call's context and the models' own settings. */
+export class Setups {
+  /** Kept while the context is the same object, so that what tools write in it changes no key. */
+  private readonly known = new WeakMap<Model, { context: unknown; half: string; hasContext: boolean }>();
+
+  constructor(private readonly contextKey: string | undefined) {}
+
+  fullKey(
+    shortKey: string,
+    { settings: { context } }: Job,
+    model: Model,
+    journal: { path: string; hasShortKey(key: string): boolean },
+  ): string {
+    let setup = this.known.get(model);
+    if (!setup || setup.context !== context) {
+      const described = describeContext(context, this.contextKey);
+      const models = withFallbacks(model).map(({ mode, providerOptions = {} }) => [mode, fingerprint(providerOptions)]);
+      setup = { context, half: digest(JSON.stringify([models, described])), hasContext: described !== undefined };
+      this.known.set(model, setup);
+    }
+    if (!setup.hasContext || !journal.hasShortKey(shortKey)) return shortKey + setup.half;
+    throw new SetupError(
+      `The journal ${journal.path} was written by an earlier release, which did not record a call's context. ` +
+        "This call has one, and could be given another context's results. Use a new file.",
+    );
+  }
 }
 
 /** The first release wrote only the first half of each key. */
@@ -82,10 +106,7 @@ export function mayHideState(value: unknown, seen = new Set<unknown>()): boolean
   return (isCollection ? [...value] : Object.values(value)).some((inner) => mayHideState(inner, seen));
 }
 
-export const ignoresProse = ({ settings }: Job): boolean => "prose" in settings && settings.prose === "ignore";
-
 /** A failure is final only under the same limits, and the same rule for prose. */
-export function limitsOf(job: Job): string {
-  const { maxTokens, maxSteps, limits } = job.settings;
-  return [maxTokens, maxSteps, limits?.maxLength, limits?.maxDepth].join() + (ignoresProse(job) ? ",ignore" : "");
+export function limitsOf({ settings: { maxTokens, maxSteps, limits, prose } }: Job): string {
+  return [maxTokens, maxSteps, limits?.maxLength, limits?.maxDepth].join() + (prose === "ignore" ? ",ignore" : "");
 }

@@ -1,23 +1,19 @@
-// One input's call: from the journal if that has it, and otherwise from the model, directly or in a batch.
-import { chooseModel, describeModel } from "../call/choose-model.js";
-import { describeContext } from "../call/context-key.js";
+// Runs one input. Each call that its stub makes comes from the journal if that has it, and otherwise from the model.
+import { chooseModel } from "../call/choose-model.js";
 import { converse } from "../call/converse.js";
 import { withPendingTurns } from "../call/examples.js";
-import { guardReply } from "../call/guard-text.js";
-import type { Job } from "../call/job.js";
-import { jobFor } from "../call/job-for.js";
-import { type Middleware, merge, type Settings } from "../call/options.js";
+import type { Job, RunResult } from "../call/job.js";
+import { merge, type Settings } from "../call/options.js";
 import type { Pool } from "../call/pool.js";
 import type { Stub } from "../call/stub.js";
-import type { WrittenAnswer } from "../call/written-answer.js";
-import { AbortError, ProviderError, SetupError } from "../core/errors.js";
-import type { Model, ModelReply, ModelRequest, Usage } from "../core/model.js";
-import { noUsage } from "../core/usage.js";
+import { AbortError } from "../core/errors.js";
+import type { Model, Usage } from "../core/model.js";
+import { addUsage, noUsage } from "../core/usage.js";
 import { Batches, MAX_OPEN_CALLS } from "./batch/batches.js";
+import { throughBatches } from "./batch/route.js";
 import { CallRecord } from "./call-record.js";
-import { isOwnFailure, storeError } from "./failures.js";
 import type { Journal } from "./journal.js";
-import { digestCall, digestSetup } from "./key.js";
+import { digest, digestCall, Setups } from "./key.js";
 import { Pacer } from "./pacer.js";
 import { reuse } from "./reuse.js";
 import { StopRule } from "./stop-rule.js";
@@ -29,15 +25,26 @@ export interface Finished {
   paid: Usage;
 }
 
+/** An input that is being run. Only a composed stub makes more than one call for it. */
+interface OpenInput {
+  id: string;
+  records: CallRecord[];
+  /** How often each call has been made. Equal calls, such as samples, each need an answer of their own. */
+  counts?: Map<string, number>;
+  hasAsked: boolean;
+  /** The job's end cut a call short, so what a composed stub makes of the others is no result. */
+  isCutShort: boolean;
+}
+
 export class Runner {
   /** Aborts the calls in flight. */
   readonly controller = new AbortController();
+  readonly batches: Batches | undefined;
   private readonly pacer: Pacer;
   private readonly pacing: Settings;
-  readonly batches: Batches | undefined;
+  private readonly settings: Settings;
   private readonly stopRule: StopRule;
-  /** Kept while the model and the context are the same objects, so that what tools write in a context changes no key. */
-  private setup: { model: Model; context: unknown; digest: string; hasContext: boolean } | undefined;
+  private readonly setups: Setups;
 
   constructor(
     private readonly stub: Stub,
@@ -47,122 +54,120 @@ export class Runner {
   ) {
     this.pacer = new Pacer(pool, options);
     this.pacing = { middleware: [this.pacer.middleware] };
+    // A composed stub's own code may call stubs too.
+    this.settings = { signals: [this.controller.signal], ...(stub.parts && this.pacing) };
     const { concurrency } = this.pacer;
     this.batches = options.via || journal?.submitted.size ? new Batches(concurrency, journal, pool) : undefined;
     this.stopRule = new StopRule(concurrency, Boolean(journal?.hasResults));
+    this.setups = new Setups(options.contextKey);
   }
 
-  /** The most calls that may be open now. */
+  /** The most inputs that may be open now. */
   get capacity(): number {
     if (this.options.via) return MAX_OPEN_CALLS;
     return Math.min(this.pacer.capacity + (this.batches?.waiting ?? 0), MAX_OPEN_CALLS);
   }
 
-  /** Throws what must end the job. */
-  async run({ id, args }: BulkInput<readonly unknown[]>): Promise<Finished> {
-    const invalidInput = (error: unknown): Finished => ({
-      result: { id, ok: false, error, usage: noUsage(), isReused: false },
-      paid: noUsage(),
-    });
-    let job: Job;
-    let key = "";
+  /** Gives nothing for an input that the job's end cut short, and throws what must end the job. */
+  async run({ id, args }: BulkInput<readonly unknown[]>): Promise<Finished | undefined> {
+    const input: OpenInput = { id, records: [], hasAsked: false, isCutShort: false };
+    const caller = { settings: this.settings, converse: (job: Job, given: unknown[]) => this.call(input, job, given) };
+    let [result, paid]: [BulkResult<unknown> | undefined, Usage] = [undefined, noUsage()];
     this.batches?.enter();
     try {
-      try {
-        job = jobFor(this.stub, [...args], { signals: [this.controller.signal] });
-        if (job.pendingTurns) job = await withPendingTurns(job);
-      } catch (error) {
-        return invalidInput(error);
-      }
-      const model = await chooseModel(job);
-      try {
-        if (this.journal || this.batches) key = digestCall(id, args, job, model);
-      } catch (error) {
-        return invalidInput(error);
-      }
-      const record = new CallRecord(this.journal, id, this.withSetup(key, job, model));
-      const result = record.earlier && (await reuse(id, record.earlier, job, model, args));
-      if (!result) return await this.ask(record, job, model);
-      record.saveReuse();
-      return { result, paid: noUsage() };
+      const { value, usage } = await this.stub.execute([...args], caller);
+      paid = usage;
+      if (input.hasAsked) this.stopRule.addSuccess();
+      result = { id, ok: true, value, usage: totalOf(input, paid), isReused: isReused(input) };
+    } catch (error) {
+      for (const record of input.records) addUsage(paid, record.paid);
+      // The job's signal or the stub's own has aborted, and would end every other input's call too.
+      if (error instanceof AbortError && (this.stub.parts || input.records[0]?.wasAborted)) throw error;
+      if (!input.isCutShort && input.hasAsked) this.countFailure(input, error);
+      result = { id, ok: false, error, usage: totalOf(input, paid), isReused: isReused(input) };
     } finally {
       this.batches?.leave();
     }
+    return input.isCutShort ? undefined : { result, paid };
   }
 
-  private withSetup(shortKey: string, { settings: { context } }: Job, model: Model): string {
-    const { journal } = this;
-    if (!journal) return shortKey;
-    if (this.setup?.model !== model || this.setup.context !== context) {
-      const described = describeContext(context, this.options.contextKey);
-      this.setup = { model, context, digest: digestSetup(model, described), hasContext: described !== undefined };
-    }
-    if (this.setup.hasContext && journal.hasShortKey(shortKey)) {
-      throw new SetupError(
-        `The journal ${journal.path} was written by an earlier release, which did not record a call's context. ` +
-          "This call has one, and could be given another context's results. Use a new file.",
-      );
-    }
-    return shortKey + this.setup.digest;
+  private countFailure({ records }: OpenInput, error: unknown): void {
+    const failedBefore = records.some(({ earlier }) => earlier?.type === "failure");
+    const verdict = this.stopRule.addFailure(error, failedBefore);
+    if (verdict === "fatal") throw error;
+    // A batch's failures have all happened by now, so stopping would spare nothing.
+    if (verdict && !this.options.via) this.pool.stop(error);
   }
 
-  private async ask(record: CallRecord, job: Job, model: Model): Promise<Finished> {
-    const { id, onStep } = record;
-    const onAnswer: Job["onAnswer"] = (text, dialect) => {
-      answer = { text, dialect };
-    };
-    let answer: WrittenAnswer | undefined;
+  private async call(input: OpenInput, given: Job, args: unknown[]): Promise<RunResult<unknown>> {
+    const job = given.pendingTurns ? await withPendingTurns(given) : given;
+    let model: Model;
     try {
-      const settings = merge(job.settings, this.routeFor(record, job, model));
-      const { value } = await converse({
-        ...job,
-        settings,
-        inherited: merge(job.inherited, this.pacing),
-        onStep,
-        onAnswer,
-      });
-      this.stopRule.addSuccess();
-      record.saveResult(answer as WrittenAnswer, job);
-      return { result: { id, ok: true, value, usage: record.usage, isReused: false }, paid: record.paid };
+      model = await chooseModel(job);
     } catch (error) {
-      const signals = [this.pool.stopped, ...(job.settings.signals ?? [])];
-      if (error instanceof AbortError && signals.some(({ aborted }) => aborted)) {
-        record.saveAbort();
-        // This changes nothing if the job has stopped already.
-        throw error;
-      }
-      record.saveFailure(error, job, isOwnFailure(storeError(error), Boolean(model.wire)));
-      const verdict = this.stopRule.addFailure(error, record.earlier?.type === "failure");
-      if (verdict === "fatal") throw error;
-      // A batch's failures have all happened by now, so stopping would spare nothing.
-      if (verdict && !this.options.via) this.pool.stop(error);
-      return { result: { id, ok: false, error, usage: record.usage, isReused: false }, paid: record.paid };
+      this.stopJob(input, error);
+    }
+    const record = new CallRecord(this.journal, input.id, this.keyOf(input, args, job, model), job, model);
+    input.records.push(record);
+    const reused = record.earlier && (await reuse(record.earlier, job, model, args));
+    if (reused) {
+      record.saveReuse();
+      if ("error" in reused) throw reused.error;
+      return { value: reused.value, usage: noUsage(), messages: [], provider: model.provider, model: model.name };
+    }
+    input.hasAsked = true;
+    try {
+      const { onStep, onAnswer } = record;
+      const [settings, inherited] = [
+        merge(job.settings, this.route(record, job, model)),
+        merge(job.inherited, this.pacing),
+      ];
+      const result = await converse({ onStep, onAnswer, ...job, settings, inherited });
+      record.saveResult();
+      return result;
+    } catch (error) {
+      const isAborted = error instanceof AbortError && job.settings.signals?.some(({ aborted }) => aborted);
+      const isStopped = error instanceof AbortError && this.pool.stopped.aborted;
+      if (isAborted || isStopped) record.saveAbort();
+      else record.saveFailure(error);
+      input.isCutShort ||= isStopped;
+      throw error;
     }
   }
 
-  /** The settings that send a call's requests through a batch, or directly at the job's pace. */
-  private routeFor(record: CallRecord, job: Job, model: Model): Settings {
-    const { batches, pacer } = this;
-    // A test's model or recording has no batch API.
-    if (!batches || job.settings.harness) return this.pacing;
-    // What an earlier run submitted is paid for. If it failed there, it is asked again like any earlier failure.
-    const collect = async (request: ModelRequest): Promise<ModelReply | undefined> => {
-      while (record.submittedId) {
-        try {
-          return await batches.ask(model, request, record.takeRequestId());
-        } catch (error) {
-          if (!(error instanceof ProviderError)) throw error;
-        }
-      }
-      return undefined;
-    };
-    const generate: Model["generate"] = async (request) =>
-      (await collect(request)) ?? batches.ask(model, request, record.takeRequestId());
-    if (this.options.via) return { model: { ...describeModel(model), generate } };
-    const collectFirst: Middleware = async (request, next) => {
-      const reply = await collect(request);
-      return reply ? guardReply(model, request, reply) : next();
-    };
-    return { middleware: [collectFirst, pacer.middleware] };
+  private keyOf(input: OpenInput, args: unknown[], job: Job, model: Model): string {
+    if (!this.journal && !this.batches) return "";
+    let key = digestCall(input.id, args, job, model);
+    if (this.stub.parts) {
+      input.counts ??= new Map();
+      const before = input.counts.get(key) ?? 0;
+      input.counts.set(key, before + 1);
+      if (before > 0) key = digest(`${key} ${before}`);
+    }
+    try {
+      return this.journal ? this.setups.fullKey(key, job, model, this.journal) : key;
+    } catch (error) {
+      this.stopJob(input, error);
+    }
   }
+
+  private route(record: CallRecord, job: Job, model: Model): Settings {
+    // A test's model or recording has no batch API.
+    if (!this.batches || job.settings.harness) return this.pacing;
+    return throughBatches(this.batches, record, model, this.options.via ? undefined : this.pacing);
+  }
+
+  private stopJob(input: OpenInput, error: unknown): never {
+    input.isCutShort = true;
+    this.pool.stop(error);
+    throw error;
+  }
+}
+
+const isReused = ({ records, hasAsked }: OpenInput): boolean => records.length > 0 && !hasAsked;
+
+function totalOf({ records }: OpenInput, paid: Usage): Usage {
+  const total = addUsage(noUsage(), paid);
+  for (const { earlier } of records) if (earlier) addUsage(total, earlier.usage);
+  return total;
 }

@@ -3,8 +3,6 @@ import { checkPace, type Pace, Pacer } from "../bulk/pacer.js";
 import { Progress } from "../bulk/progress.js";
 import type { BulkProgress } from "../bulk/types.js";
 import type { OutputOf } from "../call/case.js";
-import { converse } from "../call/converse.js";
-import { jobFor } from "../call/job-for.js";
 import { checkWholeNumber, type Harness, toSettings } from "../call/options.js";
 import { Pool } from "../call/pool.js";
 import { withSettings } from "../call/scope.js";
@@ -128,10 +126,9 @@ export class Evaluation {
   }
 
   private async runOnce(one: CheckedCase, usage: Usage): Promise<Attempt> {
-    const job = jobFor(this.holdOut.stubFor(one), [...one.args]);
     let value: unknown;
     try {
-      const result = await converse(job);
+      const result = await this.holdOut.stubFor(one).execute([...one.args]);
       addUsage(usage, result.usage);
       value = result.value;
     } catch (error) {

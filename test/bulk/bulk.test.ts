@@ -159,6 +159,11 @@ describe("a job", () => {
     expect([error.name, (await job(numbered(3))).asked]).toEqual(["AbortError", ["n2"]]);
   });
 
+  test("so does an abort of the stub's own signal", async () => {
+    const { error, results } = await job(numbered(30), {}, { signal: AbortSignal.abort() });
+    expect([error.name, results]).toEqual(["AbortError", {}]);
+  });
+
   test("perMinute spaces its requests, and a 429 holds all of them back", async () => {
     const times = [];
     const handler = (response, body) => {
@@ -185,6 +190,43 @@ describe("a job", () => {
     expect(describeProgress({ done: 2500, failed: 3, reused: 0, total: 10_000, usage, secondsLeft: 720 })).toBe(
       "█████░░░░░░░░░░░░░░░ 2,500/10,000, 3 failed, 1.2M tokens, 12 min left",
     );
+  });
+});
+
+describe("a composed stub", () => {
+  const run = (model, inputs, more = {}) =>
+    outcomeOf(bulk(configure(app.majority(app.echo), { model }), inputs, { journal, ...more }));
+  const says = (text) => reply({ text, usage: USAGE });
+
+  test("has each call journaled by itself, so a rerun pays only for those that had not ended", async () => {
+    const late = setImmediate().then(() => refusal(503));
+    const steps = [says("tea"), says("jam"), late];
+    const first = await run(
+      responder(() => steps.shift()),
+      inputsOf("a"),
+    );
+    expect(first.results.a).toMatchObject({ error: { status: 503 }, usage: { inputTokens: 6 } });
+    const paid = [];
+    const second = await run(testing.scripted(says("jam")), inputsOf("a"), {
+      onProgress: ({ usage }) => paid.push(usage),
+    });
+    expect([second.results.a, paid]).toMatchObject([
+      { value: "jam", usage: { inputTokens: 9 }, isReused: false },
+      [USAGE],
+    ]);
+    const third = await run(testing.scripted(), inputsOf("a"));
+    expect(third.results.a).toMatchObject({ value: "jam", usage: { inputTokens: 9 }, isReused: true });
+  });
+
+  test("counts one failure for an input, and stops at a wrong key", async () => {
+    const failing = (status) => responder(() => refusal(status));
+    const { results, error } = await run(failing(503), numbered(7));
+    expect([Object.keys(results).length, error]).toEqual([7, undefined]);
+    expect(await run(failing(401), numbered(7))).toMatchObject({ results: {}, error: { status: 401 } });
+  });
+
+  test("can't be sent in a batch", () => {
+    expect(() => bulk(app.majority(app.echo), [], { via: "batch" })).toThrow("echo is composed of other stubs");
   });
 });
 

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { MONEY } from "../calls/support.js";
 import { compile, ROOT } from "../support/compile.js";
+import { MAJORITY } from "../support/majority.js";
 
 const require = createRequire(import.meta.url);
 export const { bulk }: typeof import("../../src/entries/bulk.js") = require(join(ROOT, "dist/src/entries/bulk.js"));
@@ -10,7 +11,9 @@ export const { anthropic } = require(join(ROOT, "dist/src/entries/anthropic.js")
 export async function loadStubs() {
   const { folder, errors, load } = compile({
     "money.ts": MONEY,
+    "majority.ts": MAJORITY,
     "main.ts": `
+      export { majority } from "./majority.js";
       import { Money } from "./money.js";
       export { Money };
       export const paid: string[] = [];

@@ -2,12 +2,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { compile, declaim } from "../support/compile.js";
+import { MAJORITY } from "../support/majority.js";
 import { evals, lastText, STUBS, testing, topicCases } from "./support.js";
 
 const { configure, inspect } = declaim;
 const { compare, evaluate, tune, tuned } = evals;
 const { responder, scripted } = testing;
-const built = compile(STUBS);
+const built = compile({ "main.ts": STUBS, "majority.ts": MAJORITY });
 const stubs = await built.load();
 const onPlan = () => {};
 
@@ -35,6 +36,19 @@ test("finds the examples that help, tests them on unseen cases, and writes a fil
   expect(searched.filter((text) => tested.includes(text))).toEqual([]);
   const render = (stub) => inspect(stub).render("about1 new", new Date(1));
   expect(render(tuned(stubs.dated, out))).toEqual(render(configure(stubs.dated, result.options)));
+});
+
+test("a composed stub is evaluated, cached and tuned like any other", async () => {
+  const { majority } = await built.load("majority.js");
+  const [cache, out] = [join(built.folder, "majority.replies.json"), join(built.folder, "majority.tuned.json")];
+  const voting = configure(majority(stubs.topic), { model: scripted("bus", "tea", "tea") });
+  expect((await evaluate(voting, topicCases(1), { cache })).score).toBe(1);
+  expect((await evaluate(voting, topicCases(1), { cache, replay: true })).score).toBe(1);
+
+  const stub = configure(majority(stubs.topic), { model: copier() });
+  const { comparison, report } = await tune(stub, topicCases(60), { budget: 200, out, onPlan });
+  expect([comparison.verdict, report.score]).toEqual(["better", 1]);
+  expect([await stub("about1 new"), await tuned(stub, out)("about1 new")]).toEqual(["tea", "bus"]);
 });
 
 test("an example's quote is a passage of its own text, and not of the call's", async () => {

@@ -5,6 +5,7 @@ import { ApplicationFailure, asyncLocalStorage, CancelledFailure } from "@tempor
 import { beforeAll, expect, test, vi } from "vitest";
 import { MONEY } from "../calls/support.js";
 import { compile, declaim, load, ROOT } from "../support/compile.js";
+import { MAJORITY } from "../support/majority.js";
 
 const require = createRequire(import.meta.url);
 const { responder, reply, toolCall, withModel } = require(join(ROOT, "dist/src/entries/testing.js"));
@@ -13,6 +14,7 @@ let main: Awaited<ReturnType<typeof load>>;
 beforeAll(async () => {
   main = await load({
     "money.ts": MONEY,
+    "majority.ts": MAJORITY,
     "stubs.ts": `
       import type { Attachment } from "declaim";
       import type { Money } from "./money.js";
@@ -23,12 +25,14 @@ beforeAll(async () => {
     "main.ts": `
       import { configure, tool } from "declaim";
       import { activities } from "declaim/temporal";
+      import { majority } from "./majority.js";
       import * as stubs from "./stubs.js";
       export const seen: unknown[][] = [];
       function pay(): void { seen.push(["paid"]); }
       export const all = activities({
         ...stubs,
         buy: configure(stubs.read, { tools: [tool(pay, { needsApproval: true })] }),
+        surely: majority(stubs.read),
         wrapped: async () => (await stubs.read(new Date(0))).at,
         optional(first: Date | null = null, second?: bigint, ...rest: Set<Date>[]) { seen.push([first, second, ...rest]); },
         spread: (first: URL, ...others: Parameters<typeof stubs.read>) => void seen.push([first, ...others]),
@@ -60,6 +64,15 @@ test("a stub gets real arguments, and its result leaves as JSON", async () => {
     at: EPOCH,
   });
   expect(model.requests[0].messages.at(-1).content).toContain(EPOCH);
+});
+
+test("a composed stub is an activity too", async () => {
+  const prices = ["0.05", "0.05", "0.05"];
+  const model = responder(() => reply(`{"price":{"usd":"${prices.pop()}"},"at":"${EPOCH}"}`));
+  const result = await withModel(model, () => inActivity(() => main.all.surely(EPOCH)));
+  expect([result, prices]).toEqual([{ price: { usd: "0.05" }, at: EPOCH }, []]);
+  const failure = await failureOf(refusing(401), {}, () => main.all.surely(EPOCH));
+  expect(failure).toMatchObject({ type: "ProviderError", details: [{ affectsAllInputs: true }] });
 });
 
 test("an attachment is one after JSON", async () => {
