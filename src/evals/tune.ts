@@ -1,7 +1,8 @@
 // Searches for examples and instructions on some cases, and tests the winner once on the others.
 import { Progress } from "../bulk/progress.js";
 import type { OutputOf } from "../call/case.js";
-import { checkWholeNumber, merge, type Options, toSettings } from "../call/options.js";
+import { withConfigured } from "../call/configure.js";
+import { checkWholeNumber, type Options, toSettings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import { type Stub, stubOf } from "../call/stub.js";
 import { SetupError } from "../core/errors.js";
@@ -223,7 +224,7 @@ class Search {
   }
 
   private stubWith(options: Options): Stub {
-    return { ...this.stub, configured: merge(this.stub.configured, toSettings(options)) };
+    return withConfigured(this.stub, toSettings(options));
   }
 
   private async score({ options, results }: Candidate, sample: CheckedCase[]): Promise<void> {
