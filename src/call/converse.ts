@@ -1,6 +1,6 @@
 // The driver: it runs a call's steps, and does what they cannot, which is to send requests and run the user's code.
 import { throwIfAborted, withSignal } from "../core/abort.js";
-import { ApprovalError, endsCall, messageOf, ParseError, ProviderError, withTranscript } from "../core/errors.js";
+import { endsCall, messageOf, ParseError, ProviderError, withTranscript } from "../core/errors.js";
 import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
 import type { Model, ModelRequest, Usage } from "../core/model.js";
 import { addUsage, noUsage } from "../core/usage.js";
@@ -8,13 +8,23 @@ import { parseReply } from "../reply/parse.js";
 import { chooseModel, withFallbacks } from "./choose-model.js";
 import { withPendingTurns } from "./examples.js";
 import type { CallState, Job, Observer, OpenCall, Reply, RunResult } from "./job.js";
-import { pauses, unanswered, waitingCalls, withCalls } from "./pause.js";
+import { unanswered } from "./pause.js";
 import { type Prepared, prepare } from "./request.js";
 import { inheritedFrom } from "./resolve-options.js";
 import { workFor } from "./scope.js";
 import { send } from "./send.js";
-import { accept, append, describeFaults, FIRST_STATE, nextStep, reject, rootParseError, type Step } from "./steps.js";
-import { answerCalls, bindCheckedCall, type CallScope } from "./tool-calls.js";
+import {
+  accept,
+  append,
+  describeFaults,
+  FIRST_STATE,
+  nextStep,
+  reject,
+  rootParseError,
+  type Step,
+  toolMessage,
+} from "./steps.js";
+import { type CallScope, refusalOf, runnerOf, unknownTool } from "./tool-use.js";
 import { traceCall } from "./tracing.js";
 
 /** Asks, runs tools and feeds issues back, until there is a valid answer. */
@@ -140,22 +150,22 @@ class Call implements OpenCall, CallScope {
 
   private async runTools(calls: RequestedCall[]): Promise<void> {
     const { results, signal, prepared, observer } = this;
+    const { returnTool } = prepared;
     observer?.onCalls?.(calls);
-    const waiting = await answerCalls(calls, this, { results, signal, returnTool: prepared.returnTool, observer });
-    this.state = append(this.state, results.splice(0).filter(Boolean));
-    if (waiting.length === 0) return;
-    const messages = withCalls(this.state.added, waiting);
-    this.state = { ...this.state, added: messages };
-    const error = new ApprovalError(waitingCalls(waiting));
-    pauses.set(error, { depth: this.job.settings.callerUsages?.length ?? 0, messages });
-    throw error;
+    const runner = runnerOf(this.job.tools);
+    if (runner) return runner.run(calls, this, { results, signal, returnTool, observer });
+    const refusals = calls.map((call) => toolMessage(call, refusalOf(call, unknownTool(call, []), returnTool), true));
+    for (const refusal of refusals) observer?.onResult?.(refusal);
+    this.state = append(this.state, refusals);
   }
 
   private async handOver({ calls, text }: Step & { type: "answer" }): Promise<unknown> {
     if (calls.length > 1 && (this.job.calls === "one" || calls.some(({ name }) => name === this.prepared.returnTool))) {
       throw rootParseError(text, "one tool call", `${calls.length} calls`);
     }
-    const bound = await Promise.all(calls.map((call) => bindCheckedCall(call, this)));
+    const runner = runnerOf(this.job.tools);
+    if (!runner) throw unknownTool(calls[0] as RequestedCall, []);
+    const bound = await Promise.all(calls.map((call) => runner.bind(call, this)));
     return this.job.calls === "many" || bound.length > 1 ? bound : bound[0];
   }
 

@@ -4,8 +4,7 @@ import { SetupError } from "../core/errors.js";
 import { resolveLimits } from "../core/limits.js";
 import { noUsage } from "../core/usage.js";
 import { Prompt } from "../prompt/prompt.js";
-import { guardsOf, withApproval } from "../tools/guards.js";
-import { combineTools, type Tool } from "../tools/tool.js";
+import type { Tool } from "../tools/tool.js";
 import type { StubDefinition } from "./definition.js";
 import { renderTurns } from "./examples.js";
 import type { Job } from "./job.js";
@@ -14,6 +13,7 @@ import { outputFor } from "./output.js";
 import { inheritedFrom, resolveOptions } from "./resolve-options.js";
 import { currentDefaults, workFor } from "./scope.js";
 import { hasNoRequest, isStub, runNested, type Stub } from "./stub.js";
+import { runnerOf } from "./tool-use.js";
 
 /** Captures the arguments and the options as they are now. */
 export function jobFor(stub: Stub, args: unknown[], fromCaller?: Settings): Job {
@@ -57,23 +57,10 @@ function checkFor({ check, checkStub }: StubDefinition, args: unknown[]): Job["c
   };
 }
 
-function toolsFor({ name, answer, tools, hasTypedCalls }: StubDefinition, settings: Settings): readonly Tool[] {
-  const own = tools?.() ?? [];
-  let { tools: added, guards = [] } = settings;
-  if (added && added === currentDefaults()?.tools) {
-    // Tags win over defaults, so a default that replaces a guarded tool can add to its guard, and never loosen it.
-    const guarded = new Set(guardsOf(own).map(({ name }) => name));
-    guards = [...guards, ...guardsOf(added)];
-    added = added.map((tool) =>
-      guarded.has(tool?.name) && tool["declaim.tool"] ? withApproval(tool, undefined) : tool,
-    );
-  }
-  const all = combineTools(own, added, guards);
-  if (answer === "none" && all.length === 0)
-    throw new SetupError(`${name} returns tool calls, but has no tools. Give it @tools, or the option tools.`);
-  const extra = hasTypedCalls && all.find((tool) => !own.some(({ name }) => name === tool.name));
-  if (!extra) return all;
-  throw new SetupError(
-    `The option tools adds ${extra.name}, which the ToolCall type of ${name} lacks. Name it there and in @tools.`,
-  );
+function toolsFor(definition: StubDefinition, settings: Settings): readonly Tool[] {
+  const own = definition.tools?.() ?? [];
+  const runner = runnerOf(own) ?? runnerOf(settings.tools);
+  if (runner) return runner.offer(definition, own, settings, settings.tools === currentDefaults()?.tools);
+  if (definition.answer !== "none") return own;
+  throw new SetupError(`${definition.name} returns tool calls, but has no tools. Give it @tools, or the option tools.`);
 }

@@ -1,40 +1,29 @@
 import { encodeValue, NEUTRAL } from "../codec/encode/encode.js";
 import { throwIfAborted } from "../core/abort.js";
 import { type DialectName, WIRE_FORMS } from "../core/dialect.js";
-import { describeIssues, endsCall, messageOf, ParseError, SetupError } from "../core/errors.js";
+import { endsCall, messageOf, ParseError, SetupError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import { resolveLimits } from "../core/limits.js";
 import type { RequestedCall, ToolMessage } from "../core/messages.js";
-import type { Usage } from "../core/model.js";
 import type { ToolCall, ToolContext } from "../core/types.js";
 import { parseSettings } from "../function-schema/function-schema.js";
-import { type Prose, parseReply } from "../reply/parse.js";
+import { parseReply } from "../reply/parse.js";
 import { mustWait } from "../tools/guards.js";
 import { writeResult } from "../tools/result.js";
 import type { Tool } from "../tools/tool.js";
-import type { Job, Observer } from "./job.js";
 import { pauses } from "./pause.js";
 import { inheritedFrom } from "./resolve-options.js";
 import { workFor } from "./scope.js";
-import { rootParseError, toolMessage } from "./steps.js";
+import { toolMessage } from "./steps.js";
 import { isStub, runNested } from "./stub.js";
 import { runOnce } from "./tool-runs.js";
+import { type Answering, type CallScope, refusalOf, unknownTool } from "./tool-use.js";
 import { traceTool } from "./tracing.js";
-
-/** What the tools of one call share. */
-export interface CallScope {
-  job: Pick<Job, "tools" | "settings" | "inherited">;
-  /** Stubs that work for the call add theirs to it. */
-  usage: Usage;
-  /** For the calls of a new reply. Any others have been accepted, so words in their arguments are ignored. */
-  prose?: Prose;
-}
 
 function toolFor(call: RequestedCall, { job: { tools } }: Pick<CallScope, "job">): Tool["declaim.tool"] {
   const tool = tools.find(({ name }) => name === call.name);
   if (tool) return tool["declaim.tool"];
-  const expected = tools.length > 0 ? `one of the tools ${tools.map(({ name }) => name).join(", ")}` : "no tool call";
-  throw rootParseError(call.arguments, expected, `the unknown tool "${call.name}"`);
+  throw unknownTool(call, tools);
 }
 
 /** A call's arguments by name, validated and decoded; throws `ParseError`. */
@@ -91,16 +80,6 @@ function resultMessage(call: RequestedCall, result: unknown, scope: CallScope): 
   return { ...toolMessage(call, ""), ...(toMessage?.(result, settings) ?? writeResult(json, hasAttachments)) };
 }
 
-export interface Answering {
-  /** Gets each result at its call's index as it comes, so that a failure loses none. */
-  results: ToolMessage[];
-  signal: AbortSignal | undefined;
-  returnTool?: string;
-  /** The program itself asked for these calls to run. */
-  isApproved?: boolean;
-  observer?: Observer;
-}
-
 /** Runs calls at once, and gives those that wait for approval. If one ends the call, the others are aborted. */
 export async function answerCalls(
   calls: readonly RequestedCall[],
@@ -116,14 +95,12 @@ export async function answerCalls(
     const tell = (problem: string): void => {
       results[index] = toolMessage(call, problem, true);
     };
-    if (call.name === returnTool)
-      return tell("Not accepted: read the other tools' results, then give the answer alone.");
     let ready: ToolCall;
     try {
       ready = await bindCheckedCall(call, scope, signal);
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
-      return tell(`The call was not run, as it is not valid:\n${describeIssues(error.issues)}`);
+      return tell(refusalOf(call, error, returnTool));
     }
     const { fn, needsApproval } = toolFor(call, scope);
     const isGuarded = needsApproval && !isApproved && !call.paused;

@@ -4,8 +4,9 @@ import { merge, type Options, type Settings, toSettings } from "../call/options.
 import { resolveOptions } from "../call/resolve-options.js";
 import { toolMessage } from "../call/steps.js";
 import { isStub } from "../call/stub.js";
-import { bindCall, type CallScope } from "../call/tool-calls.js";
+import { bindCall } from "../call/tool-calls.js";
 import { hasRun } from "../call/tool-runs.js";
+import type { CallScope } from "../call/tool-use.js";
 import { readAnswer, type WrittenAnswer, writeAnswer } from "../call/written-answer.js";
 import { SetupError, withTranscript } from "../core/errors.js";
 import type { Attachment, Message, ToolMessage } from "../core/messages.js";

@@ -1,4 +1,5 @@
-import { answerCalls, type CallScope } from "../call/tool-calls.js";
+import { answerCalls } from "../call/tool-calls.js";
+import type { CallScope } from "../call/tool-use.js";
 import { withSignal } from "../core/abort.js";
 import type { Message, ToolMessage } from "../core/messages.js";
 import type { PendingCall } from "../stream/pending-calls.js";

@@ -2,6 +2,7 @@
 import { SetupError } from "../core/errors.js";
 
 export { attach, call } from "../call/generated-stub.js";
+export { tool } from "../call/make-tool.js";
 export { parseDay, serializeDay } from "../codec/day.js";
 export { bindQuotes, parseQuote } from "../function-schema/quotes.js";
 export {
@@ -14,7 +15,6 @@ export { compose, each, isTrue } from "../prompt/logic.js";
 export { itemStream } from "../stream/items.js";
 export { partStream } from "../stream/parts.js";
 export { textStream } from "../stream/text.js";
-export { tool } from "../tools/tool.js";
 
 /** Makes a value at its first use, and keeps it. */
 export function once<T>(make: () => T): () => T {

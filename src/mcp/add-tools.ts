@@ -1,4 +1,6 @@
 // Tools on the user's own server. The SDK is never imported, so any copy of it will do.
+
+import { toTool } from "../call/make-tool.js";
 import { merge, type Options, toSettings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import { currentScope, withSettings } from "../call/scope.js";
@@ -11,7 +13,7 @@ import type { ToolCall } from "../core/types.js";
 import { noUsage } from "../core/usage.js";
 import type { BoundContract } from "../function-schema/function-schema.js";
 import { guardsOf } from "../tools/guards.js";
-import { combineTools, type Tool, toTool } from "../tools/tool.js";
+import { combineTools, type Tool } from "../tools/tool.js";
 import { servedOutput } from "./output-schema.js";
 
 /** An `McpServer` of `@modelcontextprotocol/server`. */

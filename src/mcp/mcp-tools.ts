@@ -1,11 +1,13 @@
 // A server's tools, for a model.
+
+import { toTool } from "../call/make-tool.js";
 import { safeName } from "../codec/contract.js";
 import { messageOf, SetupError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
 import { contractOf } from "../function-schema/function-schema.js";
 import { serverSchema } from "../function-schema/schema-from.js";
 import { hash } from "../providers/shared/hash.js";
-import { type Tool, toTool } from "../tools/tool.js";
+import type { Tool } from "../tools/tool.js";
 import { callTool, listTools, type McpClient, type McpToolInfo } from "./client.js";
 import { readResult } from "./read-result.js";
 

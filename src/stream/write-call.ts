@@ -1,4 +1,5 @@
-import { type CallScope, readArguments } from "../call/tool-calls.js";
+import { readArguments } from "../call/tool-calls.js";
+import type { CallScope } from "../call/tool-use.js";
 import { encodeValue, NEUTRAL } from "../codec/encode/encode.js";
 import { resolveLimits } from "../core/limits.js";
 import type { Message, RequestedCall } from "../core/messages.js";

@@ -24,10 +24,10 @@ export class RawReply {
   constructor(readonly parts: ReplyParts) {}
 }
 
-type Outcome<T> = T | RawReply | Error;
+type Reaction<T> = T | RawReply | Error;
 
 /** A value of the stub's type, a raw reply, an error to throw, or a function that gives one of these. */
-export type Step<T = unknown> = Outcome<T> | ((request: ModelRequest) => Outcome<T> | Promise<Outcome<T>>);
+export type Step<T = unknown> = Reaction<T> | ((request: ModelRequest) => Reaction<T> | Promise<Reaction<T>>);
 
 export interface ScriptedModel extends Model {
   /** Every request so far. */
@@ -55,7 +55,7 @@ export function scripted<T = unknown>(...steps: Step<NoInfer<T>>[]): ScriptedMod
 
 /** A model that answers every request with one function, for calls whose order is not fixed. */
 export function responder<T = unknown>(
-  respond: (request: ModelRequest) => Outcome<NoInfer<T>> | Promise<Outcome<NoInfer<T>>>,
+  respond: (request: ModelRequest) => Reaction<NoInfer<T>> | Promise<Reaction<NoInfer<T>>>,
 ): ScriptedModel {
   return scriptedBy(() => respond);
 }

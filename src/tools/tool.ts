@@ -1,11 +1,10 @@
-import { checkCodeFormat } from "../codec/code-format.js";
 import type { Contract } from "../codec/contract.js";
 import type { WriteSettings } from "../codec/encode/encode.js";
 import type { Encoder } from "../codec/encode/writer.js";
 import { SetupError } from "../core/errors.js";
 import type { JsonObject, JsonSchema } from "../core/json.js";
 import type { AnyFunction, ToolContext } from "../core/types.js";
-import { type BoundContract, notCompiled } from "../function-schema/function-schema.js";
+import type { BoundContract } from "../function-schema/function-schema.js";
 import { applyGuards, type Guard, guardsOf } from "./guards.js";
 import type { WrittenResult } from "./result.js";
 
@@ -32,7 +31,7 @@ export interface ToolOptions<Args extends unknown[] = never[]> {
   needsApproval?: boolean | ((...args: Args) => boolean | Promise<boolean>);
 }
 
-interface Implementation extends ToolDefinition, ToolOptions {
+export interface Implementation extends ToolDefinition, ToolOptions {
   fn: AnyFunction;
   /** The `this` of a method. */
   owner?: unknown;
@@ -46,35 +45,13 @@ export interface Tool {
   readonly parameters: JsonSchema;
   /** Not public: how declaim calls the function. */
   readonly "declaim.tool": Implementation;
+  /** Not public: the `ToolRunner`. It comes with the tool, so that a program with no tools bundles none. */
+  readonly "declaim.runner": object;
 }
 
-type Generate = () => ToolDefinition;
-
-const generatedOnce = new WeakMap<Generate, ToolDefinition>();
-
-/**
- * A function as a tool, for `Chat` and `configure`. Compiled in place.
- * @declaim tool
- */
-export function tool<F extends AnyFunction>(fn: F, options?: ToolOptions<Parameters<F>>): Tool;
-export function tool(
-  fn: AnyFunction,
-  generated?: Generate | ToolOptions,
-  owner?: unknown,
-  options?: ToolOptions,
-): Tool {
-  if (typeof generated === "number")
-    throw new SetupError("tool is compiled in place, so it cannot be a callback. Write [tool(a), tool(b)].");
-  if (typeof generated !== "function") throw notCompiled("tool(fn)");
-  const definition = generatedOnce.get(generated) ?? generated();
-  checkCodeFormat(definition.input);
-  generatedOnce.set(generated, definition);
-  return toTool({ ...definition, fn, owner, needsApproval: options?.needsApproval });
-}
-
-export function toTool(implementation: Implementation): Tool {
-  const { name, description, parameters } = implementation.input;
-  return { name, ...(description !== undefined && { description }), parameters, "declaim.tool": implementation };
+export function checkTool(given: Tool): Tool {
+  if (given?.["declaim.tool"]) return given;
+  throw new SetupError("The option tools takes tools: wrap each function in tool(fn).");
 }
 
 /** A stub's tools and the `tools` option. An option replaces a tool of the same name, but not its guard. */
@@ -86,8 +63,7 @@ export function combineTools(
   if (own.length + added.length === 0) return own;
   const names = new Set<string>();
   for (const given of added) {
-    if (!given?.["declaim.tool"]) throw new SetupError("The option tools takes tools: wrap each function in tool(fn).");
-    if (names.has(given.name)) throw new SetupError(`Two tools are named "${given.name}".`);
+    if (names.has(checkTool(given).name)) throw new SetupError(`Two tools are named "${given.name}".`);
     names.add(given.name);
   }
   const guards = [...others, ...guardsOf(own), ...guardsOf(added)];

@@ -24,7 +24,7 @@ interface Fault {
 }
 
 /** What one member of a union made of a value. */
-interface Outcome {
+interface Trial {
   value: unknown;
   failures: number;
   faults: Fault[];
@@ -60,7 +60,7 @@ export abstract class Walker {
   private wrongTag: Tag | undefined;
   /** The tag of each member of a union that has been tried on another's value. */
   private tags: Map<unknown, Tag> | undefined;
-  private outcomes: Map<unknown, Map<unknown, Outcome>> | undefined;
+  private chosen: Map<unknown, Map<unknown, Trial>> | undefined;
 
   constructor(
     readonly form: WireForm,
@@ -119,23 +119,23 @@ export abstract class Walker {
 
   /** Takes the member that loses no data, whatever their order. `union` is the generated function that calls this. */
   union(input: unknown, at: At, union: Step<this>, expected: Expected, members: Step<this>[]): unknown {
-    const choose = (): Outcome =>
+    const choose = (): Trial =>
       this.chooseByTag(input, at, members) ?? this.chooseAmongAll(input, at, expected, members);
-    const outcome = this.trials > 0 && typeof input === "object" ? this.remembered(input, union, choose) : choose();
-    this.failures += outcome.failures;
-    if (outcome.failures > 0) this.faults.push(...outcome.faults.slice(0, MOST_ISSUES - this.faults.length));
-    this.kept += outcome.kept;
-    this.coerced += outcome.coerced;
-    this.converted += outcome.converted;
-    if (outcome.ruledOut && this.isMemberOnTrial) {
+    const trial = this.trials > 0 && typeof input === "object" ? this.remembered(input, union, choose) : choose();
+    this.failures += trial.failures;
+    if (trial.failures > 0) this.faults.push(...trial.faults.slice(0, MOST_ISSUES - this.faults.length));
+    this.kept += trial.kept;
+    this.coerced += trial.coerced;
+    this.converted += trial.converted;
+    if (trial.ruledOut && this.isMemberOnTrial) {
       this.ruledOut = true;
-      this.wrongTag = outcome.wrongTag && { ...outcome.wrongTag, value: undefined };
+      this.wrongTag = trial.wrongTag && { ...trial.wrongTag, value: undefined };
     }
-    return outcome.value;
+    return trial.value;
   }
 
   /** The shortcut for a wide union: members that are known to have another tag are not tried, if the rest give a value. */
-  private chooseByTag(input: unknown, at: At, members: Step<this>[]): Outcome | undefined {
+  private chooseByTag(input: unknown, at: At, members: Step<this>[]): Trial | undefined {
     const { tags } = this;
     if (!tags || !isObject(input)) return undefined;
     let given: Tag | undefined;
@@ -144,33 +144,33 @@ export abstract class Walker {
       if (tag && input[tag.key as string] === tag.value) given = tag;
     }
     if (!given) return undefined;
-    const tried: Outcome[] = [];
+    const tried: Trial[] = [];
     for (const member of members) {
       const tag = tags.get(member);
       if (!tag || tag.key !== given.key || tag.value === given.value) tried.push(this.tryMember(member, input, at));
     }
-    const [outcome, isTie] = this.best(tried);
-    return outcome?.failures === 0 && !isTie && !this.losesTag(given, outcome.value) ? outcome : undefined;
+    const [trial, isTie] = this.best(tried);
+    return trial?.failures === 0 && !isTie && !this.losesTag(given, trial.value) ? trial : undefined;
   }
 
-  private chooseAmongAll(input: unknown, at: At, expected: Expected, members: Step<this>[]): Outcome {
+  private chooseAmongAll(input: unknown, at: At, expected: Expected, members: Step<this>[]): Trial {
     const tried = members.map((member) => this.tryMember(member, input, at));
-    const [outcome, isTie] = this.best(tried);
-    if (outcome && !(isTie && this.tieIsError(outcome.converted))) return outcome;
+    const [trial, isTie] = this.best(tried);
+    if (trial && !(isTie && this.tieIsError(trial.converted))) return trial;
     const words = typeof expected === "string" ? expected : expected();
     return this.attempt(() => this.mismatchOrTie(input, at, words, tried, isTie));
   }
 
-  private tryMember(member: Step<this>, input: unknown, at: At): Outcome {
-    const outcome = this.attempt(() => member(input, this, at));
-    if (outcome.wrongTag?.value !== undefined) {
+  private tryMember(member: Step<this>, input: unknown, at: At): Trial {
+    const trial = this.attempt(() => member(input, this, at));
+    if (trial.wrongTag?.value !== undefined) {
       this.tags ??= new Map();
-      this.tags.set(member, outcome.wrongTag);
+      this.tags.set(member, trial.wrongTag);
     }
-    return outcome;
+    return trial;
   }
 
-  private best(tried: Outcome[]): [best: Outcome | undefined, isTie: boolean] {
+  private best(tried: Trial[]): [best: Trial | undefined, isTie: boolean] {
     if (tried.length === 1 && tried[0]?.failures === 0) return [tried[0], false];
     return best(tried, (tag, value) => this.losesTag(tag, value));
   }
@@ -190,7 +190,7 @@ export abstract class Walker {
     return this.depth === this.trialDepth;
   }
 
-  private mismatchOrTie(input: unknown, at: At, expected: string, tried: Outcome[], isTie: boolean): undefined {
+  private mismatchOrTie(input: unknown, at: At, expected: string, tried: Trial[], isTie: boolean): undefined {
     if (isTie)
       return this.fail(input, at, `exactly one of ${expected}`, "a value that fits several of them equally well");
     const tag = tried.find(({ wrongTag }) => wrongTag)?.wrongTag;
@@ -201,24 +201,24 @@ export abstract class Walker {
   }
 
   /** Each member of an outer union may reach the same inner one: without this, nesting takes exponential time. */
-  private remembered(input: unknown, union: unknown, choose: () => Outcome): Outcome {
-    this.outcomes ??= new Map();
-    const known = this.outcomes.get(union) ?? new Map<unknown, Outcome>();
-    this.outcomes.set(union, known);
-    const outcome = known.get(input) ?? choose();
-    known.set(input, outcome);
-    return outcome;
+  private remembered(input: unknown, union: unknown, choose: () => Trial): Trial {
+    this.chosen ??= new Map();
+    const known = this.chosen.get(union) ?? new Map<unknown, Trial>();
+    this.chosen.set(union, known);
+    const trial = known.get(input) ?? choose();
+    known.set(input, trial);
+    return trial;
   }
 
   /** Runs a step, and takes back all that it recorded. */
-  protected attempt(step: () => unknown): Outcome {
+  protected attempt(step: () => unknown): Trial {
     const { faults, failures, kept, coerced, converted, trialDepth, ruledOut, wrongTag } = this;
     this.faults = [];
     this.trialDepth = this.depth;
     this.ruledOut = false;
     this.wrongTag = undefined;
     this.trials++;
-    const outcome: Outcome = {
+    const trial: Trial = {
       value: step(),
       faults: this.faults,
       failures: this.failures - failures,
@@ -237,24 +237,23 @@ export abstract class Walker {
     this.trialDepth = trialDepth;
     this.ruledOut = ruledOut;
     this.wrongTag = wrongTag;
-    return outcome;
+    return trial;
   }
 }
 
 function best(
-  outcomes: Outcome[],
+  tried: Trial[],
   losesTag: (tag: Tag, value: unknown) => boolean,
-): [best: Outcome | undefined, isTie: boolean] {
-  const rank = (a: Outcome, b: Outcome): number =>
-    b.kept - a.kept || a.coerced - b.coerced || b.converted - a.converted;
-  const [winner, ...others] = outcomes.filter(({ failures }) => failures === 0).sort(rank);
-  const mayBeMeant = ({ ruledOut, wrongTag }: Outcome): boolean =>
+): [best: Trial | undefined, isTie: boolean] {
+  const rank = (a: Trial, b: Trial): number => b.kept - a.kept || a.coerced - b.coerced || b.converted - a.converted;
+  const [winner, ...others] = tried.filter(({ failures }) => failures === 0).sort(rank);
+  const mayBeMeant = ({ ruledOut, wrongTag }: Trial): boolean =>
     !ruledOut || (winner !== undefined && wrongTag !== undefined && losesTag(wrongTag, winner.value));
-  const [nearest] = outcomes
-    .filter((outcome) => outcome.failures > 0 && mayBeMeant(outcome))
+  const [nearest] = tried
+    .filter((trial) => trial.failures > 0 && mayBeMeant(trial))
     .sort((a, b) => b.kept - a.kept || a.failures - b.failures);
   // Beside a member that knows none of the keys, a wrong tag is the cause to name.
-  if (!winner && nearest?.kept === 0 && outcomes.some(({ wrongTag }) => wrongTag)) return [undefined, false];
+  if (!winner && nearest?.kept === 0 && tried.some(({ wrongTag }) => wrongTag)) return [undefined, false];
   // A member that knows more of the keys was meant, and another must not succeed by dropping them.
   if (nearest && (!winner || nearest.kept > winner.kept)) return [nearest, false];
   if (!winner) return [undefined, false];

@@ -4,8 +4,9 @@ import type { ToolContext } from "../core/types.js";
 import { contractOf, type FunctionSchema } from "../function-schema/function-schema.js";
 import { standaloneContract } from "../function-schema/standalone.js";
 import { isAttachment } from "../prompt/attachments.js";
-import { liftAttachments, type WrittenResult, writeResult } from "./result.js";
-import { type Tool, type ToolOptions, toTool } from "./tool.js";
+import { liftAttachments, type WrittenResult, writeResult } from "../tools/result.js";
+import type { Tool, ToolOptions } from "../tools/tool.js";
+import { toTool } from "./make-tool.js";
 
 export interface ToolSpecification<Input, Result, Context> extends ToolOptions<[Input, ToolContext<Context>]> {
   /** Up to 64 letters, digits, `_` and `-`, which is what providers take. */
