@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CLI, project, ROOT, write } from "../support/compile.js";
+import { MAJORITY } from "../support/majority.js";
 
 const example = (path) => readFileSync(join(ROOT, "examples/accuracy", path), "utf8");
 
@@ -22,6 +23,10 @@ setDefaults({ retries: 0, model: responder(({ messages }) => {
 const folder = project({
   "triage.ts": `${example("src/triage.ts")}\nif (process.env.SKILL === "perfect") void triage("A script's own call.");`,
   "setup.ts": SETUP,
+  "majority.ts": MAJORITY,
+  "surely.ts": `import { majority } from "./majority.js";
+    import * as stubs from "./triage.js";
+    export const surely = majority(stubs.triage);`,
   "score.ts": "export const sameTrade = (a: { trade: string }, b: { trade: string }) => a.trade === b.trade;",
   "index.ts": 'export { sameTrade } from "./score.js";',
   "evals/triage.csv": example("evals/triage.csv"),
@@ -68,6 +73,14 @@ test("tune shows its plan, and writes a file that eval can use", { timeout: 180_
   expect(output).toMatch(/Tuning with up to \d+ calls/);
   expect(output).toMatch(/Better: \+1\.00[\s\S]*tuned\(triage, "evals\/triage\.tuned\.json"\)/);
   expect((await declaim("eval --tuned --setup setup.ts", { SKILL: "none" })).output).toContain("triage: 1.00");
+});
+
+test("tune and eval find a stub that wraps another, and report under its name", { timeout: 180_000 }, async () => {
+  const flags = "surely --cases evals/triage.csv --setup setup.ts";
+  expect((await declaim(`tune ${flags} --budget 300`, { SKILL: "none" })).output).toMatch(/Better: .*tuned\(surely, /s);
+  const { code, output } = await declaim(`eval ${flags} --tuned --out surely.json`, { SKILL: "none" });
+  expect([code, output]).toEqual([0, expect.stringMatching(/^surely: 1\.00/m)]);
+  expect(JSON.parse(readFileSync(join(folder, "surely.json"), "utf8")).stub).toBe("surely");
 });
 
 test("a bad case ends the command, with its file and line", { timeout: 180_000 }, async () => {

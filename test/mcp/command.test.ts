@@ -7,6 +7,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { STDIO_DEFAULT_MAX_BUFFER_SIZE } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test } from "vitest";
 import { CLI, node, project, ROOT } from "../support/compile.js";
+import { MAJORITY } from "../support/majority.js";
 import { expectServed, MODULE } from "./served-module.js";
 import { connected, mcp, modelCalls, newClient } from "./support.js";
 
@@ -64,6 +65,25 @@ test("serves a CommonJS project over HTTP, to both protocols, and only under a l
   child.kill();
   expect(await ended).toEqual([0, null]);
   await expect(fetch(url)).rejects.toThrow("fetch failed");
+});
+
+test("serves a stub that wraps another", async () => {
+  const cwd = project({
+    "majority.ts": MAJORITY,
+    "setup.ts": `import { setDefaults } from "declaim";
+      import { scripted } from "declaim/testing";
+      setDefaults({ model: scripted({ legs: 6 }, { legs: 8 }, { legs: 8 }) });`,
+    "tools.ts": `import { majority } from "./majority.js";
+      /** @prompt Count the legs of {animal}. */
+      declare function count(animal: string): Promise<{ legs: number }>;
+      /** Counts with care. */
+      export const surely = majority(count);`,
+  });
+  const transport = new StdioClientTransport({ command: process.execPath, args: ARGS, cwd, stderr: "ignore" });
+  const client = await connected(newClient(), transport);
+  expect((await client.listTools()).tools).toMatchObject([{ name: "surely", description: "Counts with care." }]);
+  const { structuredContent } = await client.callTool({ name: "surely", arguments: { animal: "a spider" } });
+  expect(structuredContent).toEqual({ legs: 8 });
 });
 
 test("ends with its input, from any folder, for a file that tsconfig.json leaves out", async () => {

@@ -5,10 +5,25 @@ import { piecesOf } from "../../transformer/studio/page/quote-pieces.js";
 import { writablePath } from "../../transformer/studio/project-files.js";
 import { chatServer } from "../support/chat-server.js";
 import { CLI, node, project, write } from "../support/compile.js";
+import { MAJORITY } from "../support/majority.js";
 import { call, startStudio } from "./client.js";
 import { DESK_FILES, SHOP_KEY, variablesFor } from "./fixture.js";
 
-const folder = project({ ...DESK_FILES, "elsewhere/kept.txt": "kept" });
+const WRAPPERS = {
+  "src/majority.ts": MAJORITY,
+  "src/wrappers.ts": `import { configure } from "declaim";
+    import { compatible } from "declaim/openai";
+    import { settle, sheet } from "./desk.js";
+    import { majority } from "./majority.js";
+    export const surely = majority(sheet);
+    export const jointly = majority(settle);
+    const spread = <Args extends unknown[], T>(stub: (...args: Args) => T) => stub as (...args: Args) => T;
+    export const quick = spread(configure(sheet, { model: compatible("quick") }));`,
+  "src/outer.ts": `import { surely } from "./wrappers.js";
+    export const cached = ((fn: typeof surely) => (message: string) => fn(message))(surely);`,
+};
+
+const folder = project({ ...DESK_FILES, ...WRAPPERS, "elsewhere/kept.txt": "kept" });
 const model = await chatServer();
 const studio = await startStudio(folder, variablesFor(model.url), "src/desk.ts");
 const { trial, post, evals, runInTurns } = studio;
@@ -265,5 +280,52 @@ describe("runs that wait", () => {
       await post("/stop", { id: what });
       expect((await studio.open("POST", "/more", studio.own, JSON.stringify({ id: what }))).statusCode).toBe(404);
     }
+  });
+});
+
+describe("stubs that wrap others", () => {
+  const idOf = (name) => `src/wrappers.ts:${name}`;
+  const repair = (euros) => JSON.stringify({ trade: "plumbing", euros });
+  const INPUT = { message: "Drips" };
+
+  test("they are listed, and a plain function says that it is no stub", async () => {
+    const { stubs } = await studio.catalog();
+    const wrappers = stubs.filter(({ description }) => description?.startsWith("It wraps"));
+    expect(wrappers.map(({ name }) => name).sort()).toEqual(["cached", "jointly", "quick", "surely"]);
+    expect((await trial("run", "src/outer.ts:cached", INPUT)).failure.message).toContain("not a stub");
+  });
+
+  test("a composed one runs whole, and has messages but no one request", async () => {
+    model.reply(repair(1), repair(2), repair(2));
+    const { result, note, events } = await trial("run", idOf("surely"), INPUT);
+    expect(result.value).toEqual({ trade: "plumbing", euros: 2 });
+    expect(note.text).toContain("composed");
+    expect(events.filter(({ type }) => type === "reply")).toHaveLength(3);
+    const { messages, failure } = await trial("preview", idOf("surely"), INPUT);
+    expect([messages.messages[0].content, failure.message]).toEqual(["Drips", expect.stringContaining("composed")]);
+  });
+
+  test("a configured one has its own model, unless the box names another", async () => {
+    expect((await trial("preview", idOf("quick"), INPUT)).preview.model).toBe("compatible:quick");
+    model.reply(repair(1));
+    const { request } = await trial("run", idOf("quick"), INPUT, { model: "compatible:box" });
+    expect(request.model).toBe("compatible:box");
+  });
+
+  test("it has cases and reports under its own name", async () => {
+    expect((await save(idOf("surely"), INPUT, JSON.parse(repair(2)))).saved.file).toBe("evals/surely.jsonl");
+    model.reply(repair(1), repair(2), repair(2));
+    const { report } = await trial("eval", idOf("surely"));
+    expect(report).toMatchObject({ model: "compatible:stand-in", report: { stub: "surely", score: 1 } });
+  });
+
+  test("its parts ask for approval one at a time", async () => {
+    model.reply(...[200, 300, 400].map((euros) => call("refund", { euros })), ...Array(3).fill('{"done":true}'));
+    const until = await runInTurns("w", idOf("jointly"));
+    for (const _ of [1, 2, 3]) {
+      const [asked] = (await until(({ type }) => type === "approval")).approval.calls;
+      await post("/decide", { id: "w", call: asked.id, isApproved: asked.arguments.includes("300") });
+    }
+    expect([(await until()).result.value, read("refunds.log")]).toEqual([{ done: true }, "300\n"]);
   });
 });

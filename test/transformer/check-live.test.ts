@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { buildProject, CLI, project } from "../support/compile.js";
+import { MAJORITY } from "../support/majority.js";
 
 const KEY = "dummy-key-0123456789";
 const LIGHT = { compilerOptions: { types: [] } };
@@ -172,6 +173,31 @@ test("a generic stub's model is tried with no schema, and a note says so", async
   const { code, output } = await checkLive(project(source, LIGHT), { ...env, DECLAIM_MODEL: "openai:current" });
   expect(output).toMatch(/^note +extract .* is generic, so the schema of its answer is left out.\nok +extract/m);
   expect([code, requests.map(({ text }) => text?.format)]).toEqual([0, [undefined]]);
+});
+
+test("an exported wrapper is tried with its own model, and a plain function is left out", async () => {
+  const { requests, env } = await provider();
+  const files = {
+    "majority.ts": MAJORITY,
+    "say.ts": "/** @prompt Say {word}. */ export declare function say(word: string): Promise<string>;",
+    "wrappers.ts": `import { configure } from "declaim";
+      import { compatible } from "declaim/openai";
+      import { majority } from "./majority.js";
+      import { say } from "./say.js";
+      const examples = [{ args: ["a secret"] as [string], expected: "hush" }];
+      export const surely = majority(configure(say, { model: compatible("other"), examples }));
+      export const logged = ((fn: typeof say) => (word: string) => fn(word))(say);`,
+    "route.ts": `import { say } from "./say.js";
+      export const POST = ((fn: typeof say) => (request: { body: string }) => fn(request.body))(say);
+      throw new Error("Only a server can load this.");`,
+  };
+  const { code, output } = await checkLive(project(files), { ...env, DECLAIM_MODEL: "openai:current" });
+  expect(output.match(/^ok.*/gm)).toEqual([
+    "ok      say (say.ts:1) on openai:current",
+    "ok      surely (wrappers.ts:6) on compatible:other",
+  ]);
+  expect([code, requests.length]).toEqual([0, 2]);
+  expect(JSON.stringify(requests)).not.toContain("a secret");
 });
 
 test.each([

@@ -4,6 +4,7 @@ import type { OpenProject } from "../project/open-project.js";
 import { count, printable } from "../project/print.js";
 import { buildWithStubs } from "../runner/build.js";
 import { checkSameDeclaim, Runner } from "../runner/runner.js";
+import { type FoundStub, stubsOf } from "../runner/stubs.js";
 import type { RunFlags } from "./flags.js";
 import type { Finding } from "./live/probe.js";
 import type { LiveCheck, LiveStub, LiveWorker } from "./live/worker.js";
@@ -27,7 +28,9 @@ export async function checkLive(projects: readonly OpenProject[], { env, setup }
   try {
     for (const project of projects) {
       // Two projects can share a file.
-      const own = stubsOf(project).filter(({ label }) => !stubs.some((seen) => seen.label === label));
+      const own = stubsOf(project)
+        .map(liveStub)
+        .filter(({ label }) => !stubs.some((seen) => seen.label === label));
       if (own.length === 0) continue;
       checkSameDeclaim(project);
       const build = buildWithStubs(project);
@@ -43,19 +46,14 @@ export async function checkLive(projects: readonly OpenProject[], { env, setup }
   }
 }
 
-function stubsOf({ reader }: OpenProject): LiveStub[] {
-  return reader.allPlans().flatMap(({ fileName, stubs }) =>
-    stubs.map(({ name, span, choices, typeParameters }) => {
-      const { file, line } = placeOf(reader, fileName, span.start);
-      return {
-        file: fileName,
-        name,
-        label: `${name} (${file}:${line})`,
-        choices: choices.map(({ written }) => written),
-        isGeneric: typeParameters.length > 0,
-      };
-    }),
-  );
+function liveStub({ project, place, site, plan }: FoundStub): LiveStub {
+  const { file, line } = placeOf(project.reader, place.file, site.span.start);
+  return {
+    ...place,
+    label: `${place.name} (${file}:${line})`,
+    choices: plan.choices.map(({ written }) => written),
+    isGeneric: plan.typeParameters.length > 0,
+  };
 }
 
 /** Says what it is about to send, and gives each check its failure. */

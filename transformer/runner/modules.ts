@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { type Harness, type Options, SetupError, scripted, setDefaults } from "../../src/entries/internal.js";
+import { type Harness, isStub, type Options, SetupError, scripted, setDefaults } from "../../src/entries/internal.js";
 import type { LoadedStub } from "../cases/read.js";
 import { loadModule } from "../hosts/node/install.js";
 import { shownPath } from "../project/describe.js";
@@ -8,7 +8,12 @@ import { REGISTER_STUBS } from "./build.js";
 export interface StubPlace {
   file: string;
   name: string;
+  /** If it is an export that wraps a stub: the declared one at the bottom. */
+  wraps?: StubPlace;
 }
+
+/** An export takes a stub and gives a function, as a cache might, but that function is no stub. */
+export class NotAStubError extends SetupError {}
 
 type ModuleStubs = Record<string, [fn: LoadedStub["fn"], form: () => LoadedStub["form"]]>;
 
@@ -37,7 +42,13 @@ export class Modules {
     setDefaults({ harness } as Options);
   }
 
-  async load({ file, name }: StubPlace, note?: (text: string) => void): Promise<LoadedStub> {
+  async load({ file, name, wraps }: StubPlace, note?: (text: string) => void): Promise<LoadedStub> {
+    if (wraps) {
+      const { form } = await this.load(wraps, note);
+      const fn = Reflect.get(await this.exportsOf(file), name);
+      if (isStub(fn)) return { fn, form };
+      throw new NotAStubError(`${name} is made from ${wraps.name}, but it is a plain function and not a stub.`);
+    }
     const inSetup = this.setup ? await this.once(this.setup, () => true) : [];
     const held = [...inSetup, ...(await this.once(file, () => this.stubs.has(file)))];
     const [fn, form] = this.stubs.get(file)?.[name] ?? [];

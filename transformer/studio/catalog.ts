@@ -2,13 +2,15 @@
 import { basename, dirname } from "node:path";
 import { rootSchema } from "../emit/schema.js";
 import type { Diagnostic } from "../plan/diagnostics.js";
-import type { FilePlan, StubPlan, StubSite } from "../plan/plan.js";
-import { describeDiagnostic, describeStub, placeOf, type StubReport } from "../project/describe.js";
+import type { FilePlan, StubPlan } from "../plan/plan.js";
+import { describeDiagnostic, describeStub, placeOf, type StubReport, shownPath } from "../project/describe.js";
 import { asSent, DIALECTS } from "../project/dialects.js";
 import type { OpenProject } from "../project/open-project.js";
 import { generatedCode } from "../project/print-code.js";
 import type { ProjectReader } from "../read/project.js";
 import { diagnosticsOf, type Registration } from "../read/registrations/find.js";
+import type { StubPlace } from "../runner/modules.js";
+import { type FoundStub, stubsOf } from "../runner/stubs.js";
 import { formsOf } from "./form.js";
 import type {
   Catalog,
@@ -21,8 +23,8 @@ import type {
   TypeEntry,
 } from "./protocol.js";
 
-export function stubId(reader: ProjectReader, { fileName }: FilePlan, { name }: StubSite): string {
-  return `${placeOf(reader, fileName, 0).file}:${name}`;
+export function stubId({ file, name }: StubPlace): string {
+  return `${shownPath(file)}:${name}`;
 }
 
 function typeId(file: string, name: string, type: string): string {
@@ -35,7 +37,8 @@ export function readCatalog(projects: readonly OpenProject[], names: readonly st
   const claimed = new Set<Diagnostic>();
   const plans = projects.flatMap(({ reader }) => reader.allPlans().map((plan) => ({ reader, plan })));
   const all = plans.flatMap(({ reader, plan }) => stubEntries(reader, plan, claimed));
-  const stubs = distinct(all).filter(({ name }) => isWhole || names.includes(name));
+  const wrappers = projects.flatMap(stubsOf).flatMap((found) => wrapperEntry(found, all) ?? []);
+  const stubs = distinct([...all, ...wrappers]).filter(({ name }) => isWhole || names.includes(name));
   const registered = projects.flatMap(({ reader }) => reader.registrations.map((one) => typeEntry(reader, one)));
   const sources = sourcesOfDeclared(registered);
   const types = registered.filter(({ id }) => !sources.has(id));
@@ -78,7 +81,7 @@ function stubEntries(reader: ProjectReader, plan: FilePlan, claimed: Set<Diagnos
     const own = plan.diagnostics.filter(({ span }) => span.start >= start && span.start < site.span.end);
     for (const diagnostic of own) claimed.add(diagnostic);
     const problems: Problem[] = own.map((one) => describeDiagnostic(reader, one));
-    const id = stubId(reader, plan, site);
+    const id = stubId({ file: plan.fileName, name: site.name });
     const overloaded = entries.get(id);
     if (overloaded) {
       overloaded.problems.push(...problems);
@@ -93,6 +96,26 @@ function stubEntries(reader: ProjectReader, plan: FilePlan, claimed: Set<Diagnos
     entries.set(id, entry);
   }
   return [...entries.values()];
+}
+
+/** What a wrapper changes shows only when it runs, so its views are those of the declared stub. */
+function wrapperEntry({ project, place, site }: FoundStub, declared: StubEntry[]): StubEntry | undefined {
+  const { name, wraps } = place;
+  const details = wraps && declared.find(({ id }) => id === stubId(wraps))?.details;
+  if (!wraps || !details) return undefined;
+  const { file, line } = placeOf(project.reader, place.file, site.span.start);
+  const description = `It wraps ${wraps.name}. Prompt, Schema and Code show that stub's own.`;
+  const { signature } = site;
+  return {
+    id: stubId(place),
+    name,
+    file,
+    line,
+    signature,
+    description,
+    problems: [],
+    details: { ...details, settings: {} },
+  };
 }
 
 /** Where the doc comment before a declaration opens. A prompt may itself hold an opening mark. */

@@ -4,9 +4,10 @@ import { shownPath } from "../project/describe.js";
 import type { OpenProject } from "../project/open-project.js";
 import { watch } from "../project/watch.js";
 import { checkSameDeclaim, variablesWith } from "../runner/runner.js";
+import { casesFileOf, type FoundStub, findStub, nameClash, stubsOf } from "../runner/stubs.js";
 import { stampOf } from "../support/stamp.js";
 import { readCatalog, stubId } from "./catalog.js";
-import { casesFileOf, EvalRuns, type FoundStub } from "./evals.js";
+import { EvalRuns } from "./eval-runs.js";
 import { saveRecording } from "./project-files.js";
 import type { Catalog, Decision, Evals, Trial, TrialEvent } from "./protocol.js";
 import type { Backend } from "./server.js";
@@ -58,7 +59,7 @@ export class Session implements Backend {
       const found = this.find(trial.stub);
       if (trial.action !== "saveRecording")
         return await this.runnerFor(found.project).attempt(this.resolve(trial, found), keep, signal);
-      send({ type: "saved", file: shownPath(saveRecording(this.paths.root, found.plan.name, trial.recording)) });
+      send({ type: "saved", file: shownPath(saveRecording(this.paths.root, found.place.name, trial.recording)) });
     } catch (error) {
       send({ type: "failure", name: "SetupError", message: messageOf(error) });
     }
@@ -71,7 +72,7 @@ export class Session implements Backend {
   evalsOf(stub: string): Evals {
     const runs = this.evalRuns.of(stub);
     try {
-      return { ...casesFileOf(this.find(stub), this.catalog, this.paths.root), runs };
+      return { ...this.casesOf(this.find(stub)), runs };
     } catch (error) {
       return { hasCases: false, problem: messageOf(error), runs };
     }
@@ -84,22 +85,26 @@ export class Session implements Backend {
 
   private find(id: string): FoundStub {
     if (this.catalog.failure) throw new SetupError(this.catalog.failure);
-    for (const project of this.projects) {
-      const { reader } = project;
-      for (const file of reader.allPlans()) {
-        const plan = file.stubs.find((one) => stubId(reader, file, one) === id);
-        if (plan) return { project, file: file.fileName, plan };
-      }
-    }
+    const found = this.projects.flatMap(stubsOf).find(({ place }) => stubId(place) === id);
+    if (found) return found;
     throw new SetupError(`${id} is not in the project, or has build errors.`);
   }
 
+  /** The file that `declaim eval` reads for a stub, or would. Throws where that command would refuse. */
+  private casesOf(found: FoundStub): { file: string; hasCases: boolean } {
+    const { name, file } = found.place;
+    if (found.plan.calls) throw new SetupError(`${name} returns tool calls, and only a value or text can be scored.`);
+    const owner = findStub(this.projects, name);
+    if (owner.place.file !== file) throw nameClash(owner, found);
+    return casesFileOf(this.paths.root, name);
+  }
+
   private resolve(trial: Trial, found: FoundStub): ResolvedTrial {
-    const { name } = found.plan;
-    const resolved = { trial, file: found.file, name };
+    const { name } = found.place;
+    const resolved = { trial, ...found.place };
     if (trial.action !== "eval" && trial.action !== "saveCase") return resolved;
     const { root } = this.paths;
-    const { file, hasCases } = casesFileOf(found, this.catalog, root);
+    const { file, hasCases } = this.casesOf(found);
     if (trial.action === "eval" && !hasCases) throw new SetupError(`${name} has no cases. Put them in ${file}.`);
     return { ...resolved, source: { root, cases: file, slots: found.plan.input().slots } };
   }

@@ -5,9 +5,10 @@ import { shownPath } from "../../project/describe.js";
 import { configPathOf, type OpenProject, openProjects } from "../../project/open-project.js";
 import { buildWithStubs } from "../../runner/build.js";
 import { checkSameDeclaim, Runner } from "../../runner/runner.js";
+import { casesFileOf, findStub } from "../../runner/stubs.js";
 import { UsageError } from "../../support/usage-error.js";
 import type { SharedFlags } from "./commands.js";
-import { findScorer, findStub } from "./find.js";
+import { findScorer } from "./scorer.js";
 import type { EvalWorker, StubResult, Target, Task } from "./worker.js";
 
 export interface Selected extends Target {
@@ -18,23 +19,20 @@ export interface Selected extends Target {
 export function selectStubs(names: string[], flags: SharedFlags): Selected[] {
   const configPath = configPathOf(flags.project);
   const folder = join(dirname(configPath), EVALS_FOLDER);
-  const files = casesFilesIn(folder);
-  const wanted = [...new Set(names.length > 0 ? names : files.keys())];
+  const wanted = [...new Set(names.length > 0 ? names : casesFilesIn(folder).keys())];
   if (flags.cases !== undefined && names.length !== 1) throw new UsageError("--cases needs the name of one stub.");
   if (wanted.length === 0)
     throw new UsageError(`There are no cases. Put a stub's in ${shownPath(join(folder, "<stub>.jsonl"))} or .csv.`);
 
   const projects = openProjects(configPath);
   return wanted.map((name) => {
-    const { project, file, plan } = findStub(projects, name);
-    const [only, other] = (files.get(name) ?? []).map(shownPath);
-    const cases = flags.cases ?? only;
+    const { project, place, plan } = findStub(projects, name);
     const base = shownPath(join(folder, name));
-    if (cases === undefined) throw new UsageError(`${name} has no cases. Put them in ${base}.jsonl or .csv.`);
-    if (other && flags.cases === undefined)
-      throw new UsageError(`${name} has both ${only} and ${other}. Keep one, or name it with --cases.`);
+    const { file: cases, hasCases } =
+      flags.cases === undefined ? casesFileOf(dirname(configPath), name) : { file: flags.cases, hasCases: true };
+    if (!hasCases) throw new UsageError(`${name} has no cases. Put them in ${base}.jsonl or .csv.`);
     const { slots } = plan.input();
-    return { project, file, name, slots, cases, replies: `${base}.replies.json`, tuning: `${base}.tuned.json` };
+    return { project, ...place, slots, cases, replies: `${base}.replies.json`, tuning: `${base}.tuned.json` };
   });
 }
 

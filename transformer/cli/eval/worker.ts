@@ -73,7 +73,9 @@ async function run(
     // Set-up is done, so allow model calls.
     await withSettings({ harness: {} }, async () => {
       if (task.type === "eval") {
-        results.push({ report: await evaluate(stub, cases, { ...options, repeats: task.repeats }) });
+        const report = await evaluate(stub, cases, { ...options, repeats: task.repeats });
+        // A wrapper's report would have the name of the stub inside it.
+        results.push({ report: { ...report, stub: target.name } });
         return;
       }
       const [{ budget }, teacher] = [task, modelNamed(task.teacher)];

@@ -2,7 +2,6 @@
 
 import { setTimeout } from "node:timers/promises";
 import {
-  type AnyFunction,
   chooseModel,
   isObject,
   type Job,
@@ -12,7 +11,7 @@ import {
   messageOf,
   ProviderError,
   prepare,
-  stubOf,
+  type Stub,
   withFallbacks,
 } from "../../../src/entries/internal.js";
 
@@ -36,8 +35,7 @@ export interface Finding {
 }
 
 /** One for the stub's model, and one for each fallback. With no arguments, the prompt and the choices are stand-ins. */
-export async function probesFor(fn: AnyFunction, choiceNames: readonly string[], isGeneric: boolean): Promise<Probe[]> {
-  const stub = stubOf(fn);
+export async function probesFor(stub: Stub, choiceNames: readonly string[], isGeneric: boolean): Promise<Probe[]> {
   const choices = Object.fromEntries(choiceNames.map((name) => [name, ["first", "second"]]));
   const definition: typeof stub.definition = {
     ...stub.definition,
@@ -47,7 +45,7 @@ export async function probesFor(fn: AnyFunction, choiceNames: readonly string[],
     // Only a call gives a generic stub its schema, but its model, tools and options can be tried without.
     ...(isGeneric && { bind: undefined, answer: stub.definition.answer === "none" ? "none" : "text" }),
   };
-  const job = jobFor({ ...stub, definition }, []);
+  const job = jobFor({ ...stub, definition, configured: { ...stub.configured, examples: undefined } }, []);
   // That hook holds back the calls which modules make as they load.
   const model = await chooseModel({ ...job, settings: { ...job.settings, harness: undefined } });
   return withFallbacks(model).map((one) => ({ model: one, job, isStreamed: definition.stream !== undefined }));

@@ -1,7 +1,7 @@
 // The worker of `check --live`, which loads one project's stubs and sends their requests.
-import { messageOf } from "../../../src/entries/internal.js";
+import { leavesOf, messageOf, stubOf } from "../../../src/entries/internal.js";
 import { nameOf } from "../../runner/models.js";
-import { Modules, type StubPlace } from "../../runner/modules.js";
+import { Modules, NotAStubError, type StubPlace } from "../../runner/modules.js";
 import { serve } from "../../runner/serve.js";
 import { type Finding, lookUpShutdown, type Probe, probesFor, send } from "./probe.js";
 
@@ -37,12 +37,13 @@ void serve(({ setup, secrets }): LiveWorker => {
       const checks: LiveCheck[] = [];
       for (const { label, choices, isGeneric, ...place } of stubs) {
         try {
-          for (const probe of await probesFor((await modules.load(place)).fn, choices, isGeneric)) {
+          const parts = leavesOf(stubOf((await modules.load(place)).fn));
+          for (const probe of (await Promise.all(parts.map((part) => probesFor(part, choices, isGeneric)))).flat()) {
             probes[checks.length] = probe;
             checks.push({ label, model: nameOf(probe.model), canLookUp: probe.model.lookUp !== undefined });
           }
         } catch (error) {
-          checks.push({ label, failure: secrets.redact(messageOf(error)) });
+          if (!(error instanceof NotAStubError)) checks.push({ label, failure: secrets.redact(messageOf(error)) });
         }
       }
       return checks;

@@ -4,11 +4,13 @@ import {
   dialectInEffect,
   encodeValue,
   type Json,
+  leavesOf,
   NEUTRAL,
   outputFor,
   parseReply,
   parseSettings,
   SetupError,
+  type Stub,
   stubOf,
 } from "../../../src/entries/internal.js";
 import { dialectNamed } from "../../project/dialects.js";
@@ -16,7 +18,7 @@ import { type Attempt, argumentsOf, printed } from "./attempt.js";
 
 /** Reads a pasted reply as a call would. */
 export function decode({ stub, trial, name, emit }: Attempt): void {
-  const { definition } = stubOf(stub.fn);
+  const [{ definition }] = leavesOf(stubOf(stub.fn)) as [Stub];
   if (definition.answer !== "value") throw new SetupError(`The answer of ${name} has no schema.`);
   const args = definition.choices || definition.bind ? argumentsOf(stub, trial.input) : [];
   const output = outputFor(boundTo(definition, args), args);

@@ -1,9 +1,17 @@
 import { evaluate } from "../../../src/entries/evals.js";
-import { type Case, type Middleware, messageOf, SetupError, withSettings } from "../../../src/entries/internal.js";
+import {
+  type Case,
+  leavesOf,
+  type Middleware,
+  messageOf,
+  SetupError,
+  stubOf,
+  withSettings,
+} from "../../../src/entries/internal.js";
 import { readCases } from "../../cases/read.js";
 import { nameOf } from "../../runner/models.js";
 import type { Attempt } from "./attempt.js";
-import { modelSettings } from "./models.js";
+import { modelSettings, withModel } from "./models.js";
 
 /** Scores the stub on its cases, as `declaim eval` does, with one model and then the other. */
 export async function evaluateStub({ stub, trial, name, source, emit, signal }: Required<Attempt>): Promise<void> {
@@ -16,11 +24,12 @@ export async function evaluateStub({ stub, trial, name, source, emit, signal }: 
   }
   if (limit > 0) cases = cases.slice(0, limit);
 
+  const parts = leavesOf(stubOf(stub.fn)).map(({ definition }) => definition.name);
   // A mistake in either name shows before a call is paid for.
   const rounds = (otherModel ? [model, otherModel] : [model]).map((text) => {
     const asked = new Set<string>();
     const noteModel: Middleware = (request, next, call) => {
-      if (call.stub === name) asked.add(nameOf(call.model));
+      if (parts.includes(call.stub)) asked.add(nameOf(call.model));
       return next(request);
     };
     return { asked, settings: modelSettings(text, noteModel) };
@@ -29,11 +38,11 @@ export async function evaluateStub({ stub, trial, name, source, emit, signal }: 
     const place = { type: "progress", round, rounds: rounds.length, total: cases.length } as const;
     emit({ ...place, done: 0, failed: 0 });
     const report = await withSettings(settings, () =>
-      evaluate(stub.fn, cases, {
+      evaluate(withModel(stub.fn, settings), cases, {
         signal,
         onProgress: ({ done, failed, secondsLeft }) => emit({ ...place, done, failed, secondsLeft }),
       }),
     );
-    emit({ type: "report", model: [...asked].join(", ") || "no model", report });
+    emit({ type: "report", model: [...asked].join(", ") || "no model", report: { ...report, stub: name } });
   }
 }

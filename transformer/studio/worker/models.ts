@@ -1,4 +1,6 @@
 import {
+  type AnyFunction,
+  configure,
   type Harness,
   type Middleware,
   type Settings,
@@ -18,4 +20,9 @@ export function modelSettings(text: string, middleware?: Middleware): Settings {
     );
   };
   return { model: modelNamed(text), harness: { model, middleware } };
+}
+
+/** The model from the box also wins over one that `configure` gave the stub. */
+export function withModel<F extends AnyFunction>(fn: F, { model }: Settings): F {
+  return model ? configure(fn, { model }) : fn;
 }

@@ -1,7 +1,6 @@
 import {
   type Delta,
   Exchanges,
-  type Message,
   type Middleware,
   type Model,
   type ModelReply,
@@ -36,11 +35,6 @@ export class Observer {
 
   get elapsed(): number {
     return performance.now() - this.startedAt;
-  }
-
-  /** The messages with which the run's own conversation starts. */
-  get opening(): readonly Message[] | undefined {
-    return this.own?.opening;
   }
 
   follow(call: OpenCall): void {

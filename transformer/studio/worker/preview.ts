@@ -11,14 +11,15 @@ import {
 import { nameOf } from "../../runner/models.js";
 import { type Attempt, argumentsOf } from "./attempt.js";
 import { shownBody } from "./http.js";
-import { modelSettings } from "./models.js";
+import { modelSettings, withModel } from "./models.js";
 
 export async function preview({ stub, trial, emit }: Attempt): Promise<void> {
   const args = argumentsOf(stub, trial.input);
   emit({ type: "messages", messages: inspect(stub.fn).render(...args) });
 
-  const found = stubOf(stub.fn);
-  const job = await withPendingTurns(withSettings(modelSettings(trial.model), () => jobFor(found, args)));
+  const settings = modelSettings(trial.model);
+  const found = stubOf(withModel(stub.fn, settings));
+  const job = await withPendingTurns(withSettings(settings, () => jobFor(found, args)));
   const model = await chooseModel(job);
   const request = prepare(job, model).request([], undefined);
   emit({ type: "messages", messages: [...request.messages] });

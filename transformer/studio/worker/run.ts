@@ -1,19 +1,25 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import {
+  boundTo,
+  converse,
+  encodeValue,
   type ItemStream,
   type Job,
   type Json,
   jobFor,
+  NEUTRAL,
+  outputFor,
   type PartialStream,
   partialStream,
   printRecording,
+  type Stub,
   stubOf,
   type TextStream,
   withSettings,
 } from "../../../src/entries/internal.js";
 import { type Attempt, argumentsOf, printed } from "./attempt.js";
-import { modelSettings } from "./models.js";
+import { modelSettings, withModel } from "./models.js";
 import { Observer } from "./observe.js";
 import { quotedTexts } from "./quotes.js";
 import { throttled } from "./throttle.js";
@@ -24,30 +30,38 @@ type AnyStream = ItemStream<unknown> | PartialStream<unknown> | TextStream;
 export async function run(attempt: Attempt): Promise<void> {
   const { stub, trial, emit, signal, approvals } = attempt;
   const args = argumentsOf(stub, trial.input);
-  const found = stubOf(stub.fn);
-  const observer = new Observer(emit, trial.streams || found.definition.stream !== undefined);
+  const observer = new Observer(emit, trial.streams || stubOf(stub.fn).definition.stream !== undefined);
   const models = modelSettings(trial.model, observer.middleware);
+  const found = stubOf(withModel(stub.fn, models));
   // The module has loaded.
   emit({ type: "working", on: [] });
   try {
-    await withSettings({ ...models, signals: [signal] }, async () => {
-      let job: Job = { ...withWorkShown(jobFor(found, args), emit), onStep: (call) => observer.follow(call) };
-      for (;;) {
-        try {
-          return await showCall(job, attempt, observer);
-        } catch (error) {
-          job = { ...job, resumes: await approvals.resolve(error, job, observer.opening) };
-        }
-      }
+    const value = await withSettings({ ...models, signals: [signal] }, () => {
+      if (found.parts) return showComposed(found, args, attempt, observer);
+      const job: Job = { ...withWorkShown(jobFor(found, args), emit), onStep: (call) => observer.follow(call) };
+      return approvals.finish(job, (next) => showCall(next, attempt, observer));
     });
+    const texts = quotedTexts(stub, JSON.parse(trial.input), value);
+    if (texts.length > 0) emit({ type: "quotes", texts });
   } finally {
     const { all } = observer.exchanges;
     if (all.length > 0) emit({ type: "recording", text: printRecording(all) });
   }
 }
 
-/** Makes the call, and sends its value as it grows. */
-async function showCall(job: Job, { stub, trial, emit }: Attempt, observer: Observer): Promise<void> {
+/** Each part's requests show as steps, and the value comes whole. Gives it as JSON. */
+async function showComposed(stub: Stub, args: unknown[], attempt: Attempt, observer: Observer): Promise<Json> {
+  const { name, trial, emit, approvals } = attempt;
+  if (trial.streams) emit({ type: "note", text: `${name} is composed of other stubs, so its value is not streamed.` });
+  const result = await stub.execute(args, { converse: (job) => approvals.finish(withWorkShown(job, emit), converse) });
+  const { encode } = outputFor(boundTo(stub.definition, args), args);
+  const value = encodeValue(encode, result.value, NEUTRAL) as Json;
+  emit({ type: "result", value, printed: printed(result.value), at: observer.elapsed });
+  return value;
+}
+
+/** Makes the call, and sends its value as it grows. Gives it as JSON. */
+async function showCall(job: Job, { stub, emit }: Attempt, observer: Observer): Promise<Json> {
   const { answer, stream = partialStream } = stubOf(stub.fn).definition;
   let value: Json = null;
   const showPartial = throttled(() => emit({ type: "partial", value }));
@@ -58,11 +72,10 @@ async function showCall(job: Job, { stub, trial, emit }: Attempt, observer: Obse
     await call.done;
     const shown = "result" in call ? printed(await call.result) : undefined;
     emit({ type: "result", value, printed: shown, at: observer.elapsed });
+    return value;
   } finally {
     showPartial.cancel();
   }
-  const texts = quotedTexts(stub, JSON.parse(trial.input), value);
-  if (texts.length > 0) emit({ type: "quotes", texts });
 }
 
 /** The result so far, as JSON: a stream's response is where its values meet their generated serializers. */

@@ -1,38 +1,13 @@
-// Finds the stub or the function that a name on the command line stands for.
+// Finds the stub or the function that `--score` names.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { isError } from "../../plan/diagnostics.js";
-import type { StubPlan } from "../../plan/plan.js";
-import { describeDiagnostic, shownPath } from "../../project/describe.js";
+import { shownPath } from "../../project/describe.js";
 import type { OpenProject } from "../../project/open-project.js";
-import { formatDiagnostic } from "../../project/print.js";
 import { followAlias } from "../../read/queries.js";
 import { didYouMean } from "../../read/spelling.js";
+import { findStub } from "../../runner/stubs.js";
 import { UsageError } from "../../support/usage-error.js";
 import type { Scorer } from "./worker.js";
-
-interface FoundStub {
-  project: OpenProject;
-  file: string;
-  plan: StubPlan;
-}
-
-export function findStub(projects: readonly OpenProject[], name: string): FoundStub {
-  const plans = projects.flatMap((project) => project.reader.allPlans().map((plan) => ({ project, ...plan })));
-  const broken = plans.find(({ brokenStubs }) => brokenStubs.some((stub) => stub.name === name));
-  if (broken) {
-    const errors = broken.diagnostics.filter(isError).map((one) => describeDiagnostic(broken.project.reader, one));
-    throw new UsageError([`${name} has build errors.`, ...errors.map(formatDiagnostic)].join("\n"));
-  }
-  const all = plans.flatMap(({ project, fileName, stubs }) => stubs.map((plan) => ({ project, file: fileName, plan })));
-  const [found, ...others] = all.filter(({ plan }) => plan.name === name);
-  const names = all.map(({ plan }) => plan.name);
-  if (!found) throw new UsageError(`There is no stub named "${name}".${didYouMean(name, names)}`);
-  const other = others.find(({ file }) => file !== found.file);
-  if (other)
-    throw new UsageError(`${shownPath(found.file)} and ${shownPath(other.file)} both have a stub ${name}. Rename one.`);
-  return found;
-}
 
 /** `--score` names a stub, a function that the project exports, a module's default export, or `FILE#EXPORT`. */
 export function findScorer(project: OpenProject, written: string): Scorer {
@@ -45,7 +20,7 @@ export function findScorer(project: OpenProject, written: string): Scorer {
   const stubs = project.reader
     .allPlans()
     .flatMap((plan) => [...plan.stubs, ...plan.brokenStubs].map(({ name }) => name));
-  if (stubs.includes(written)) return { file: findStub([project], written).file, name: written, isStub: true };
+  if (stubs.includes(written)) return { ...findStub([project], written).place, isStub: true };
 
   // Not a file that only passes the export on.
   const declaresIt = (file: string): boolean => {
