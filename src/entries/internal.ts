@@ -13,6 +13,7 @@ export type { Harness, Middleware, Options, Settings } from "../call/options.js"
 export { outputFor } from "../call/output.js";
 export { pauses } from "../call/pause.js";
 export { lowerInTurn, prepare } from "../call/request.js";
+export { resolveOptions } from "../call/resolve-options.js";
 export { currentDefaults, setDefaults, withSettings } from "../call/scope.js";
 export { isStub, type Stub, stubOf } from "../call/stub.js";
 export { Chat } from "../chat/chat.js";

@@ -156,7 +156,8 @@ describe("trials", () => {
     const decode = (reply, dialect = "neutral") => trial("decode", "recipe", {}, { reply, dialect });
     const whole = { title: "Pie", serves: 2, steps: [] };
     const lowered = JSON.stringify({ ...whole, tip: null, variants: null, heat: { value: null } });
-    expect((await decode(`Here:\n\`\`\`json\n${JSON.stringify(whole)}\n\`\`\``)).result.value).toEqual(whole);
+    expect((await decode(`\`\`\`json\n${JSON.stringify(whole)}\n\`\`\``)).result.value).toEqual(whole);
+    expect((await decode(`Some mock data: ${JSON.stringify(whole)}`)).failure.name).toBe("ParseError");
     expect((await decode(lowered, "openai")).result.value).toEqual({ ...whole, heat: null });
     const { failure } = await decode(JSON.stringify({ ...whole, serves: 0, steps: [{}] }));
     expect(failure.issues.map(({ path }) => path)).toEqual(["$.serves", "$.steps[0].text"]);
