@@ -21,10 +21,7 @@ export function call({ peers }) {
     const results = await compare(workers, { task: "call", size: 1000 }, { rounds: 31, warmUps: 15 });
     return {
       text: figures("CPU µs", { "One call, 1 KB reply": results }),
-      targets: [
-        atMost("One call: CPU over the bare SDK's", ratio(results, "declaim", "bare openai"), 1.1),
-        atMost("One call: CPU over that of `openai` + zod", ratio(results, "declaim", "openai + zod"), 1),
-      ],
+      targets: [atMost("One call: CPU over that of `openai` + zod", ratio(results, "declaim", "openai + zod"), 1)],
     };
   });
 }

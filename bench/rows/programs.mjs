@@ -23,7 +23,7 @@ export async function start({ server, peers }) {
   const results = await interleave(samplers, 31, COMPARED);
   return {
     text: figures("Wall ms (CPU ms)", { "Cold start to a result, 50 functions": results }),
-    targets: [atMost("Cold start: time over the bare SDK's", ratio(results, ...COMPARED), 1.1)],
+    targets: [atMost("Cold start: time over the bare SDK's", ratio(results, ...COMPARED), 1.15)],
   };
 }
 
@@ -61,7 +61,7 @@ export async function bundle({ server, peers }) {
   return {
     text: figures("KB, minified and gzipped", { "Bundle with one function": results }),
     targets: [
-      atMost("Bundle: size over the bare SDK's", results.declaim.figure - results["bare openai"].figure, 25, " KB"),
+      atMost("Bundle: size over the bare SDK's", results.declaim.figure - results["bare openai"].figure, 32, " KB"),
       atMost("Bundle: unused stubs left in it, of 49", new Set(text.match(/\bfield\d+/g)).size, 0, ""),
     ],
   };

@@ -50,7 +50,6 @@ export function withFallbacks(model: Model): Model[] {
 export function fallback(first: Model, ...others: Model[]): Model {
   return {
     ...describeModel(first),
-    providerOptions: first.providerOptions,
     generate: first.generate.bind(first),
     wire: first.wire,
     lookUp: first.lookUp?.bind(first),

@@ -20,5 +20,6 @@ export function withConfigured(stub: Stub, settings: Settings): Stub {
 /** A copy of a stub with these options, which win over all others. */
 export function configure<F extends AnyFunction>(stub: F, options: Options<Parameters<F>, OutputOf<ReturnType<F>>>): F {
   const settings = toSettings(options);
-  return stubFunction(stub?.name, () => withConfigured(stubOf(stub), settings));
+  let made: Stub | undefined;
+  return stubFunction(stub?.name, () => (made ??= withConfigured(stubOf(stub), settings)));
 }

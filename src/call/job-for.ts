@@ -21,7 +21,7 @@ export function jobFor(stub: Stub, args: unknown[], fromCaller?: Settings): Job 
   const definition = boundTo(stub.definition, args);
   const { name, answer, calls } = definition;
   const { settings, inherited } = resolveOptions(stub.configured, definition, fromCaller);
-  const prompt = new Prompt({ ...NEUTRAL, maxDepth: resolveLimits(settings.limits).maxDepth });
+  const prompt = new Prompt({ form: NEUTRAL.form, maxDepth: resolveLimits(settings.limits).maxDepth });
   const tools = toolsFor(definition, settings);
   let { examples } = settings;
   let pickerUsage: Job["pickerUsage"];

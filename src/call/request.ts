@@ -118,6 +118,8 @@ export function writeExamples(
   serialize: ((value: unknown) => string) | undefined,
   returnTool?: string,
 ): Message[] {
+  // `flatMap` is slow, and most calls have no example.
+  if (turns.every((turn) => turn.role !== "example")) return [...turns] as Message[];
   return turns.flatMap((turn, index): Message | Message[] => {
     if (turn.role !== "example") return turn;
     const text = serialize ? serialize(turn.value) : String(turn.value);

@@ -1,13 +1,16 @@
-import { distance } from "fastest-levenshtein";
-
-/** Edits between two words. A swap of neighbours, which is two to the library, counts as one: it is the commonest typo. */
+/** An edit adds, drops or changes a letter, or swaps two neighbours, which is the commonest typo. */
 export function editsBetween(word: string, other: string): number {
-  let [current, edits, swaps] = [word, distance(word, other), 0];
-  for (let at = 1; at < word.length && edits > 1; at++) {
-    const pair = current.charAt(at) + current.charAt(at - 1);
-    if (!other.includes(pair)) continue;
-    const swapped = current.slice(0, at - 1) + pair + current.slice(at + 1);
-    if (distance(swapped, other) === edits - 2) [current, edits, swaps] = [swapped, edits - 2, swaps + 1];
+  // For each start of `word`, the edits to each start of `other`.
+  const rows = [Array.from({ length: other.length + 1 }, (_, length) => length)];
+  const edits = (i: number, j: number): number => rows[i]?.[j] ?? Infinity;
+  for (let i = 1; i <= word.length; i++) {
+    const row = [i];
+    rows.push(row);
+    for (let j = 1; j <= other.length; j++) {
+      const changed = edits(i - 1, j - 1) + Number(word[i - 1] !== other[j - 1]);
+      const swapped = word[i - 1] === other[j - 2] && word[i - 2] === other[j - 1] ? edits(i - 2, j - 2) : Infinity;
+      row.push(Math.min(changed, swapped + 1, edits(i - 1, j) + 1, edits(i, j - 1) + 1));
+    }
   }
-  return edits + swaps;
+  return edits(word.length, other.length);
 }

@@ -1,5 +1,5 @@
 // The part of `internal.ts` that needs nothing of Node, for the studio's page.
-export { asUnicodeEscape, isRounded, readJson } from "../codec/decode/json-text.js";
+export { asUnicodeEscape, findInJson, isRounded, readJson } from "../codec/decode/json-text.js";
 export { Passages } from "../codec/quoted-text.js";
 export { fromBase64, toBase64 } from "../core/base64.js";
 export { isObject, type Json, type JsonObject, type JsonSchema, setOwn } from "../core/json.js";

@@ -9,7 +9,7 @@ import { SetupError } from "../core/errors.js";
 import type { JsonSchema } from "../core/json.js";
 import { type Limits, resolveLimits } from "../core/limits.js";
 import { checkProse, type ParseSettings, type Prose, parseReply } from "../reply/parse.js";
-import { DIALECTS, dialectInEffect } from "../schema/dialects.js";
+import { dialectInEffect, dialectNamed } from "../schema/dialects.js";
 import { allSchemas } from "../schema/keywords.js";
 import { keepQuoted } from "../schema/quoted.js";
 import { type Source, type StandardProps, standardProps } from "./standard-schema.js";
@@ -70,10 +70,7 @@ export function toFunctionSchema<T>(contract: BoundContract): FunctionSchema<T> 
     if (!options) return usual;
     const { dialect = "neutral", limits, prose } = options;
     checkProse(prose);
-    if (!Object.hasOwn(DIALECTS, dialect)) {
-      throw new SetupError(`There is no dialect "${dialect}". Use one of: ${Object.keys(DIALECTS).join(", ")}.`);
-    }
-    return parseSettings(contract, { dialect: dialectInEffect(DIALECTS[dialect], parameters), limits, prose });
+    return parseSettings(contract, { dialect: dialectInEffect(dialectNamed(dialect), parameters), limits, prose });
   };
   const schema: FunctionSchema<T> = {
     name,

@@ -1,5 +1,6 @@
 // Writes examples with their quotes in the order of the text. A model can then go through a text from its start, and
 // need not guess a first key before it has found a value.
+import { parsed } from "../codec/decode/json-text.js";
 import { isObject, type JsonSchema } from "../core/json.js";
 import type { Message } from "../core/messages.js";
 import { MemberRules } from "../schema/grammar-members.js";
@@ -19,12 +20,8 @@ export function inTextOrder(messages: readonly Message[], root: JsonSchema): Mes
 
 /** The value, if writing it again gives this very text. A long number would lose digits. */
 function exactJson(text: string): unknown {
-  try {
-    const json: unknown = JSON.parse(text);
-    return JSON.stringify(json) === text ? json : undefined;
-  } catch {
-    return undefined;
-  }
+  const json = parsed(text)?.json;
+  return JSON.stringify(json) === text ? json : undefined;
 }
 
 function reorder(json: unknown, given: unknown, root: JsonSchema, text: string): unknown {

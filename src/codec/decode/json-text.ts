@@ -114,6 +114,22 @@ function countKeysIn(json: JsonObject | null, depth: number): number {
   return count;
 }
 
+/** Calls `visit` with each string, number, bracket, comma and colon of valid JSON, until it returns something. */
+export function findInJson<T>(text: string, visit: (token: string, index: number) => T | undefined): T | undefined {
+  const marks = /["{}[\],:]|-?\d[\d.e+-]*/gi;
+  for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
+    let end = marks.lastIndex;
+    if (mark[0] === '"') {
+      // A pattern for the whole string would run out of stack on a long one.
+      while (end < text.length && text[end] !== '"') end += text[end] === "\\" ? 2 : 1;
+      marks.lastIndex = ++end;
+    }
+    const found = visit(text.slice(mark.index, end), mark.index);
+    if (found) return found;
+  }
+  return undefined;
+}
+
 /** An open container: the key or index at hand, where its value starts, and the text of an object's earlier values. */
 interface Level {
   at: At;
@@ -130,15 +146,11 @@ function findLoss(text: string): Issue | undefined {
     received,
   });
   const unclear = findUnclearEscape(text);
-  const marks = /["{}[\],:]|-?\d[\d.e+-]*/gi;
   let string = "";
-  for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
-    const { 0: token, index } = mark;
+  return findInJson(text, (token, index) => {
     const level = levels.at(-1) as Level;
-    if (token === '"') {
-      let end = index + 1;
-      while (text[end] !== '"') end += text[end] === "\\" ? 2 : 1;
-      if (unclear > index && unclear < end) {
+    if (token[0] === '"') {
+      if (unclear > index && unclear < index + token.length) {
         const written = text.slice(unclear, unclear + 2);
         const control = asUnicodeEscape(JSON.parse(`"${written}"`));
         return issue(
@@ -146,8 +158,7 @@ function findLoss(text: string): Issue | undefined {
           `${/^..[a-z]{0,20}/i.exec(text.slice(unclear))}${DOUBTED_ESCAPE}`,
         );
       }
-      marks.lastIndex = end + 1;
-      string = text.slice(index, end + 1);
+      string = token;
     } else if (token === "{" || token === "[") {
       levels.push(token === "{" ? { at: undefined, start: 0, values: new Map() } : { at: 0, start: 0 });
     } else if (token === ":") {
@@ -167,6 +178,6 @@ function findLoss(text: string): Issue | undefined {
         `${token.slice(0, 80)}, which would be rounded`,
       );
     }
-  }
-  return undefined;
+    return undefined;
+  });
 }

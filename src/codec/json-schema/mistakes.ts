@@ -1,6 +1,7 @@
 // JSON Schema ignores the keys that it doesn't know, so a wrapper or a typo would be a schema that allows too much.
-import { distance } from "fastest-levenshtein";
+
 import { isObject, type JsonObject } from "../../core/json.js";
+import { editsBetween } from "../../core/spelling.js";
 import { ANNOTATIONS } from "./annotations.js";
 import { isTypes, REFERENCES, RULES, UNSUPPORTED } from "./keywords.js";
 import { unusable } from "./limits.js";
@@ -73,7 +74,7 @@ function keywordNear(key: string): string | undefined {
   if (nearest) return nearest;
   for (const [spelling, keyword] of SPELLINGS) {
     if (spelling.length < 4 || spelling[0] !== given[0] || Math.abs(spelling.length - given.length) > 2) continue;
-    const edits = distance(given, spelling);
+    const edits = editsBetween(given, spelling);
     const isNear = edits === 1 || spelling.length > 8 || sorted(given) === sorted(spelling);
     if (isNear && edits < fewest) [nearest, fewest] = [keyword, edits];
   }

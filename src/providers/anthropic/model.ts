@@ -18,6 +18,7 @@ export function anthropic(name: string, options: AnthropicOptions = {}): Model {
     connect: () => connectAnthropic(clientOptions),
     resource: (client) => client.messages,
     body: (request, isStreamed) => messagesRequest(owner, traits, request, isStreamed),
+    needsTimeout: true,
     needsStream: (body) => Number(body.max_tokens) > traits.maxUnstreamedTokens,
     reader: (reply, request) => new MessagesReader(reply, owner, request),
   });

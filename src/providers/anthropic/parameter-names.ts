@@ -1,4 +1,5 @@
 // Claude refuses a tool with a parameter such as `país`, so that travels under another name.
+import { parsed } from "../../codec/decode/json-text.js";
 import type { JsonSchema } from "../../core/json.js";
 
 const ACCEPTED = /^[\w.-]{1,64}$/;
@@ -74,10 +75,6 @@ export function keyRenamer(names: Map<string, string>): (text: string) => string
 }
 
 function renameKey(json: string, names: Map<string, string>): string {
-  try {
-    const name = names.get(JSON.parse(json));
-    return name === undefined ? json : JSON.stringify(name);
-  } catch {
-    return json;
-  }
+  const name = names.get(parsed(json)?.json as string);
+  return name === undefined ? json : JSON.stringify(name);
 }

@@ -21,6 +21,8 @@ export interface Api<Client extends SdkClient> {
   body: Wire["body"];
   /** Whether this request must be streamed, though the caller wants the reply whole. */
   needsStream?(body: JsonObject): boolean;
+  /** Its SDK refuses a long request that names no timeout of its own. */
+  needsTimeout?: boolean;
   reader(reply: ReplyBuilder, request: ModelRequest): ReplyReader;
   /** What to add to the error, if the server refuses this request. */
   advice?(body: JsonObject): string | undefined;
@@ -81,7 +83,7 @@ export function httpModel<Client extends SdkClient>(
           renewsToken: Boolean(client.credentials),
           async send(reply) {
             response = undefined;
-            response = await sendRequest(client, api.resource(client), body, signal);
+            response = await sendRequest(client, api.resource(client), body, signal, api.needsTimeout);
             return await readResponse(client, response, api.reader(reply, request), signal);
           },
           explain: (error) => providerError(error, { ...connection, advice: api.advice?.(body) }, response?.status),

@@ -1,8 +1,8 @@
 import { createParser } from "eventsource-parser";
+import { parsed } from "../../codec/decode/json-text.js";
 import { LimitError } from "../../core/errors.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 import type { ModelReply } from "../../core/model.js";
-import { isJson } from "../shared/body.js";
 import { cutOff, describeErrorBody } from "../shared/failure.js";
 import type { ReplyBuilder } from "../shared/reply-builder.js";
 import { timerDelay } from "../shared/retry.js";
@@ -32,13 +32,17 @@ export function sendRequest(
   resource: SdkResource,
   body: JsonObject,
   signal: AbortSignal | undefined,
+  needsTimeout = false,
 ): Promise<Response> {
   const { fetch, fetchOptions: given, workloadIdentity, credential } = optionsOf(client);
   // A user's own client has no `guardFetch` to add the dispatcher. One that signs in by certificate refuses any.
   const hasTransport = fetch || given?.dispatcher || workloadIdentity || credential;
   const fetchOptions = hasTransport ? undefined : { dispatcher: untimedDispatcher(), timeout: false };
   const timeout = timerDelay(client.timeout);
-  return resource.create(body as never, { signal, timeout, maxRetries: 0, fetchOptions }).asResponse();
+  // The SDK makes a header of a request's own timeout, so the client's stands if it is valid.
+  const isValid = timeout > 0 && timeout === client.timeout;
+  const options = { signal, maxRetries: 0, fetchOptions };
+  return resource.create(body as never, isValid && !needsTimeout ? options : { timeout, ...options }).asResponse();
 }
 
 /** Reads a response without the SDK, for speed and within limits. */
@@ -144,7 +148,7 @@ function eventSink(reader: ReplyReader, signal: AbortSignal | undefined): Sink {
     onEvent({ event: name, data }) {
       if (sink.finished || !data || signal?.aborted || KEEP_ALIVE.test(name ?? data)) return;
       // An event that the end of the body cut short leaves the reply truncated.
-      if (closed && !isJson(data)) return;
+      if (closed && !parsed(data)) return;
       sink.finished = data.startsWith("[DONE]");
       if (sink.finished) return;
       const event: { type?: string } = parseObject(data);
@@ -168,12 +172,8 @@ function eventSink(reader: ReplyReader, signal: AbortSignal | undefined): Sink {
 }
 
 export function parseObject(text: string): object {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    // The parser's message quotes a fragment, which could be part of a key.
-  }
+  // The parser's own message quotes a fragment, which could be part of a key.
+  const value = parsed(text)?.json;
   if (isObject(value)) return value;
   throw new Error(`expected a JSON object, received ${describeErrorBody(text).message}`);
 }

@@ -1,7 +1,6 @@
 import { sameValue } from "../../codec/decode/equality.js";
 import { parsed } from "../../codec/decode/json-text.js";
 import { isObject } from "../../core/json.js";
-import { isJson } from "../shared/body.js";
 import { type Call, type ReplyBuilder, toolName } from "../shared/reply-builder.js";
 import type { ChatState } from "./preset.js";
 
@@ -100,7 +99,11 @@ function startsAnother({ call, tail, isEmpty }: OpenCall, id: string, name: stri
   if (id && call.id && id !== call.id) return true;
   if (!call.name) return false;
   if (name !== call.name) return true;
-  return text.trimStart().startsWith("{") && tail.trimEnd().endsWith("}") && (isEmpty || isJson(call.arguments));
+  return (
+    text.trimStart().startsWith("{") &&
+    tail.trimEnd().endsWith("}") &&
+    (isEmpty || parsed(call.arguments) !== undefined)
+  );
 }
 
 /** Whether the later arguments have every value of the earlier ones, in any order. */

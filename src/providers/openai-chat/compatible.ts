@@ -20,10 +20,7 @@ export function compatible(name: string, options: OpenAIOptions = {}): Model {
     replays: ["reasoning_content", "reasoning_details"],
     hasStrictTemplate: traits.hasStrictTemplate,
     cacheMark: traits.takesCacheBreakpoints ? CACHE_BREAKPOINT : undefined,
-    extraFields: (request) => ({
-      ...reasoningFields(traits, request),
-      prompt_cache_options: cacheOptions(traits, request),
-    }),
+    extraFields: (request) => extraFields(traits, request),
     advice: ({ tools, reasoning_effort }) =>
       tools && traits.chatToolsExcludeReasoning && reasoning_effort !== "none"
         ? `Through Chat Completions, ${name} takes no tools while it reasons. Use openai(), which calls the Responses API.`
@@ -31,14 +28,15 @@ export function compatible(name: string, options: OpenAIOptions = {}): Model {
   });
 }
 
-function reasoningFields(traits: ModelTraits, request: ModelRequest): JsonObject {
+function extraFields(traits: ModelTraits, request: ModelRequest): JsonObject {
   const { tools, temperature, maxTokens, providerOptions } = request;
   const mustNotReason = traits.chatToolsExcludeReasoning && tools.length > 0 && effortOf(traits, "none") === "none";
   const effort =
     providerOptions?.reasoning_effort ?? effortOf(traits, request.reasoning ?? (mustNotReason ? "none" : undefined));
-  if (!traits.isOpenAIReasoner) return { reasoning_effort: effort };
+  const fields = { reasoning_effort: effort, prompt_cache_options: cacheOptions(traits, request) };
+  if (!traits.isOpenAIReasoner) return fields;
   return {
-    reasoning_effort: effort,
+    ...fields,
     temperature: effort === "none" ? temperature : undefined,
     max_tokens: undefined,
     max_completion_tokens: maxTokens,

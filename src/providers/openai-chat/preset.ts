@@ -2,6 +2,7 @@ import type { JsonObject, JsonSchema } from "../../core/json.js";
 import type { Attachment } from "../../core/messages.js";
 import type { Capabilities, ModelRequest, SentSchema } from "../../core/model.js";
 import type { Service } from "../http/endpoint.js";
+import type { CallIds } from "../shared/call-ids.js";
 import type { ReplyBuilder } from "../shared/reply-builder.js";
 
 /** Fields of an assistant message that hold reasoning. */
@@ -46,8 +47,8 @@ export interface Preset extends Service, Capabilities {
   replays?: readonly ReasoningField[];
   /** Its word for `tool_choice: "required"`. */
   requiredChoice?: string;
-  /** The ids of tool calls that it takes, where it is particular. */
-  callIds?: RegExp;
+  /** Rewrites the ids of tool calls in one request, where it is particular about them. */
+  callIds?(): CallIds;
   /** Whether its chat templates may want one system message at most, and no two user messages in a row. */
   hasStrictTemplate?: boolean;
   /** The fields that mark a part of a message as the end of what is to be cached. */

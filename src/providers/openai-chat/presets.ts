@@ -5,6 +5,7 @@ import { llamacppDialect } from "../../schema/llamacpp.js";
 import { openaiDialect } from "../../schema/openai.js";
 import type { OpenAIOptions } from "../http/openai-client.js";
 import { urlOf } from "../shared/body.js";
+import { CallIds } from "../shared/call-ids.js";
 import { fitMistralOrder, MISTRAL_CALL_IDS } from "../shared/mistral.js";
 import { effortOf, modelTraits } from "../shared/model-traits.js";
 import { adaptToXai } from "../shared/xai-schema.js";
@@ -79,7 +80,7 @@ export function mistral(name: string, options: OpenAIOptions = {}): Model {
     omits: ["stream_options"],
     hasJsonMode: true,
     requiredChoice: "any",
-    callIds: MISTRAL_CALL_IDS,
+    callIds: () => new CallIds(MISTRAL_CALL_IDS),
     pdfPart: (pdf) => ({ type: "document_url", document_url: urlOf(pdf) }),
     adjustMessages: fitMistralOrder,
     extraFields: effortField(name),

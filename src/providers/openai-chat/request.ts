@@ -1,8 +1,9 @@
+import { parsed } from "../../codec/decode/json-text.js";
 import type { JsonObject } from "../../core/json.js";
 import type { AssistantMessage, Part } from "../../core/messages.js";
 import type { ModelRequest, SentSchema } from "../../core/model.js";
-import { argumentsObject, isJson, urlOf, withProviderOptions } from "../shared/body.js";
-import { CallIds } from "../shared/call-ids.js";
+import { argumentsObject, urlOf, withProviderOptions } from "../shared/body.js";
+import type { CallIds } from "../shared/call-ids.js";
 import { partsOf, type SentMessage, tidyHistory, withCachePoints } from "../shared/history.js";
 import { stateOf } from "../shared/provider-data.js";
 import { wellFormedJson } from "../shared/well-formed.js";
@@ -11,7 +12,7 @@ import type { ChatCall, ChatMessage, ChatState, Preset } from "./preset.js";
 export function chatRequest(name: string, preset: Preset, request: ModelRequest, stream: boolean): JsonObject {
   const { format, tools, providerOptions } = request;
   const { omits = [], hasStrictTemplate } = preset;
-  const ids = preset.callIds && new CallIds(preset.callIds);
+  const ids = preset.callIds?.();
   const marked = preset.cacheMark ? withCachePoints(request) : request.messages;
   const history = tidyHistory(marked, { systemOnlyFirst: hasStrictTemplate, alternates: hasStrictTemplate });
   const messages = history.map((message) => chatMessage(message, name, preset, ids));
@@ -79,7 +80,7 @@ function assistantMessage(
         id: ids?.ofCall(id) ?? id,
         type: "function",
         // Servers parse past arguments to fill their chat template, and fail the request if they can't.
-        function: { name, arguments: wellFormedJson(isJson(text) ? text : JSON.stringify(argumentsObject(text))) },
+        function: { name, arguments: wellFormedJson(parsed(text) ? text : JSON.stringify(argumentsObject(text))) },
         extra_content: state?.extras?.find((extra) => extra.id === id)?.content,
       }),
     );

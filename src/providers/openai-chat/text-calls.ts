@@ -1,6 +1,6 @@
+import { parsed } from "../../codec/decode/json-text.js";
 import { isObject } from "../../core/json.js";
 import type { SentSchema } from "../../core/model.js";
-import { isJson } from "../shared/body.js";
 import { parseExactly } from "../shared/exact-json.js";
 import type { ReplyBuilder } from "../shared/reply-builder.js";
 import type { TextFilter } from "./preset.js";
@@ -38,7 +38,7 @@ export class TextCallFilter implements TextFilter {
   }
 
   finish(isComplete: boolean): void {
-    if (this.state === "call" && isComplete && this.reply.calls.length === 0 && isJson(this.held)) {
+    if (this.state === "call" && isComplete && this.reply.calls.length === 0 && parsed(this.held)) {
       const [{ name, ...rest }, stringify] = parseExactly(this.held, JSON.parse(this.held));
       const given = rest.arguments ?? rest.parameters;
       if (this.tools.some((tool) => tool.name === name) && isObject(given) && Object.keys(rest).length === 1) {

@@ -1,3 +1,4 @@
+import { parsed } from "../../codec/decode/json-text.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 import type { Attachment } from "../../core/messages.js";
 import type { ModelRequest, SentSchema } from "../../core/model.js";
@@ -32,13 +33,8 @@ export function inlined(attachment: Attachment): Attachment {
 
 /** For APIs that take a past call's arguments as an object, though a model may have written anything. */
 export function argumentsObject(text: string): JsonObject {
-  try {
-    const value: unknown = JSON.parse(text || "{}");
-    if (isObject(value)) return value;
-  } catch {
-    // Shown as text below.
-  }
-  return { invalid_json: text };
+  const json = parsed(text || "{}")?.json;
+  return isObject(json) ? json : { invalid_json: text };
 }
 
 /** For APIs that take a schema for the reply only if they can enforce it. */
@@ -49,13 +45,4 @@ export function schemaInWords({ description, parameters }: SentSchema): string {
 
 export function wantsText({ serialize, format, expectsJson }: ModelRequest): boolean {
   return !serialize && !format && !expectsJson;
-}
-
-export function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,4 +1,5 @@
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+import { findInJson } from "../../codec/decode/json-text.js";
+
 const MAY_BE_ROUNDED = /\d{16}|\d[eE]\+?\d{3}/;
 
 /**
@@ -8,8 +9,12 @@ const MAY_BE_ROUNDED = /\d{16}|\d[eE]\+?\d{3}/;
 export function parseExactly<Body>(source: string, parsed: Body): [Body, (part: unknown) => string] {
   if (!MAY_BE_ROUNDED.test(source)) return [parsed, JSON.stringify];
   const mark = `number${Math.random().toString(36).slice(2)}:`;
-  const marked = source.replace(STRING_OR_NUMBER, (token) =>
-    token[0] !== '"' && MAY_BE_ROUNDED.test(token) ? `"${mark}${token}"` : token,
-  );
+  let [marked, end] = ["", 0];
+  findInJson(source, (token, index) => {
+    if (token[0] === '"' || !MAY_BE_ROUNDED.test(token)) return;
+    marked += `${source.slice(end, index)}"${mark}${token}"`;
+    end = index + token.length;
+  });
+  marked += source.slice(end);
   return [JSON.parse(marked), (part) => JSON.stringify(part).replace(new RegExp(`"${mark}([^"]*)"`, "g"), "$1")];
 }

@@ -1,3 +1,4 @@
+import { parsed } from "../../codec/decode/json-text.js";
 import { ContextLengthError, messageOf, ProviderError } from "../../core/errors.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 
@@ -56,12 +57,10 @@ function listSecrets({ holders, sentHeaders }: Secrets): string[] {
 
 /** The error in a response's body, in whichever of the usual shapes. */
 export function describeErrorBody(text: string): JsonObject {
-  try {
-    return describeError(JSON.parse(text));
-  } catch {
-    const title = /<title>([^<]*)</i.exec(text)?.[1];
-    return { message: (title ? `an HTML page titled "${title.trim()}"` : text.trim()) || "(no body)" };
-  }
+  const body = parsed(text);
+  if (body) return describeError(body.json);
+  const title = /<title>([^<]*)</i.exec(text)?.[1];
+  return { message: (title ? `an HTML page titled "${title.trim()}"` : text.trim()) || "(no body)" };
 }
 
 function describeError(body: unknown): JsonObject {

@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import {
   decodeJson,
+  findInJson,
   isRounded,
   type JsonObject,
   ParseError,
@@ -36,8 +37,6 @@ export interface Attempt extends ResolvedTrial {
   secrets: Secrets;
 }
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
-
 /** JSON from the page, of which `what` is the plural name. */
 export function jsonOf(text: string, what: string): unknown {
   let json: unknown;
@@ -46,7 +45,7 @@ export function jsonOf(text: string, what: string): unknown {
   } catch (error) {
     throw new SetupError(`The ${what} are not JSON: ${(error as Error).message}`);
   }
-  const rounded = text.match(STRING_OR_NUMBER)?.find((token) => token[0] !== '"' && isRounded(token));
+  const rounded = findInJson(text, (token) => isRounded(token) && token);
   if (rounded) throw new SetupError(`The ${what} hold ${rounded}, which has more digits than a number can keep.`);
   return json;
 }
