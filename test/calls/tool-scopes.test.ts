@@ -174,11 +174,11 @@ describe("a stub that is called by", () => {
 test("with no AsyncLocalStorage, a tool's stub gets the call's context or an error, and never the default", async () => {
   vi.resetModules();
   const { resolveOptions } = await import("../../src/call/resolve-options.js");
-  const options = await import("../../src/call/options.js");
+  const scope = await import("../../src/call/scope.js");
   const missing = vi.spyOn(process, "getBuiltinModule").mockReturnValue(undefined);
   const contextNow = () => resolveOptions(undefined).settings.context;
-  options.setDefaults({ context: "bob" });
-  const finished = options.workFor({ context: "alice" }, async () => {
+  scope.setDefaults({ context: "bob" });
+  const finished = scope.workFor({ context: "alice" }, async () => {
     expect(contextNow()).toBe("alice");
     await null;
     expect(contextNow).toThrow("configure(stub, { context })");
