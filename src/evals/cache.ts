@@ -32,7 +32,8 @@ export function openCache({ cache, replay, contextKey }: CacheOptions): (onAsk?:
     return text && digest(text);
   };
   const recording = cache === undefined ? undefined : new Recording(pathOf(cache), hashContext);
-  const own = replay ? recording?.player(undefined) : recording?.recorder(undefined);
+  const advice = "To add it, run with --cache in place of --replay, or in code without the option replay.";
+  const own = replay ? recording?.player(undefined, advice) : recording?.recorder(undefined);
   return (onAsk) => ({
     model: (named, stub) => {
       const chosen = outer?.model?.(named, stub) ?? named;

@@ -47,10 +47,13 @@ function valuesIn(contract: Contract, text: string, settings: ParseSettings): un
 /** The rules that version 1 of a recording did not have: for a list's only item, a reported error and a quote's edges. */
 const isOfLaterRule = ({ expected }: Issue): boolean => /^array$|^an answer with no key|\bwhole words\b/.test(expected);
 
+/** Words with no JSON, fence, tag or label such as `Answer:`. Version 1 took no value out of those. */
+const ONLY_WORDS = /^(?!\s*```|.*\b(?:answer|verdict|result))[^[{<]*$/is;
+
 /** Reads a reply from version 1 of a recording. That doesn't show whether a call's last reply was accepted. */
 export function readRecorded(contract: Contract, text: string, settings: ParseSettings): unknown {
   try {
-    return parseReply(contract, text, { ...settings, prose: "ignore" });
+    return parseReply(contract, text, { ...settings, prose: ONLY_WORDS.test(text) ? "send-back" : "ignore" });
   } catch (error) {
     const isBareAnswer = !/[[{]/.test(text) && LAST_ANSWER.test(text.trim());
     if (!(error instanceof ParseError && (isBareAnswer || error.issues.every(isOfLaterRule)))) throw error;

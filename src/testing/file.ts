@@ -38,6 +38,12 @@ const LARGE_BYTES = 32_000;
 /** Shorter values are placeholders, such as "ollama", which a prompt may well hold. */
 const SHORTEST_KEY = 16;
 
+interface Addition {
+  exchange: Exchange;
+  repeat: number;
+  text: string;
+}
+
 const opened = new Map<string, RecordingFile>();
 
 export class RecordingFile {
@@ -47,6 +53,8 @@ export class RecordingFile {
   private end: number | undefined;
   /** Writers in this process queue, which is quicker than polling for the lock. */
   private lastWrite: Promise<unknown> = Promise.resolve();
+  /** The additions that wait for the next write, and the replies that the file then holds for them. */
+  private batch: { additions: Addition[]; replies: Promise<ModelReply[]> } | undefined;
   private cleaning: Promise<void> | undefined;
 
   private constructor(readonly path: string) {}
@@ -64,19 +72,44 @@ export class RecordingFile {
    * One that is there already is kept: other exchanges may follow from it.
    */
   async add(exchange: Exchange, repeat: number): Promise<ModelReply> {
-    const addition = printAddition(exchange);
-    refuseKeys(addition, this.path);
-    return this.whileLocked(() => {
+    const text = printAddition(exchange);
+    refuseKeys(text, this.path);
+    this.batch ??= this.startBatch();
+    const { additions, replies } = this.batch;
+    const index = additions.push({ exchange, repeat, text }) - 1;
+    return (await replies)[index] as ModelReply;
+  }
+
+  /** A lock and a flush cost more than all else in a call, so what comes while the lock is awaited shares them. */
+  private startBatch(): NonNullable<RecordingFile["batch"]> {
+    const additions: Addition[] = [];
+    const close = (): void => {
+      if (this.batch?.additions === additions) this.batch = undefined;
+    };
+    const replies = this.whileLocked(() => {
+      close();
+      return this.write(additions);
+    });
+    replies.catch(close);
+    return { additions, replies };
+  }
+
+  private write(additions: readonly Addition[]): ModelReply[] {
+    let added = "";
+    const replies = additions.map(({ exchange, repeat, text }) => {
       const kept = this.exchanges.find(exchange)?.replies[repeat];
       if (kept) return kept;
-      // If the write fails, what is in memory is not the file.
-      this.stamp = "";
       this.exchanges.add(exchange);
-      if (this.end === undefined || this.end < LARGE_BYTES) this.rewrite();
-      else this.append(addition, this.end);
-      this.stamp = this.currentStamp();
+      added += text;
       return exchange.replies[0] as ModelReply;
     });
+    if (added === "") return replies;
+    // If the write fails, what is in memory is not the file.
+    this.stamp = "";
+    if (this.end === undefined || this.end < LARGE_BYTES) this.rewrite();
+    else this.append(added, this.end);
+    this.stamp = this.currentStamp();
+    return replies;
   }
 
   /** Removes what a killed write left, and repairs the file's end. */
@@ -170,8 +203,9 @@ function endOf(text: string): number | undefined {
 
 /** A model's own key never reaches a request, but a prompt or a tool's result can quote one. */
 function refuseKeys(text: string, file: string): void {
-  for (const [name, value = ""] of Object.entries(process.env)) {
-    if (/_(API_KEY|TOKEN)$/.test(name) && value.length >= SHORTEST_KEY && text.includes(value.trim())) {
+  for (const name of Object.keys(process.env)) {
+    const value = (/_(API_KEY|TOKEN)$/.test(name) && process.env[name]) || "";
+    if (value.length >= SHORTEST_KEY && text.includes(value.trim())) {
       throw new SetupError(`An exchange holds the value of ${name}, so it was not written to ${file}.`);
     }
   }

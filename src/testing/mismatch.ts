@@ -13,8 +13,8 @@ export function mismatch(
   stub: string,
   exchanges: readonly Exchange[],
   misses: readonly Asked[],
+  advice: string,
 ): ReplayError {
-  const advice = "To record it, run with DECLAIM_RECORD=1.";
   const ofStub = exchanges.filter((exchange) => exchange.stub === stub);
   const recorded = (ofStub.length > 0 ? ofStub : exchanges).map(linesOf);
   const [closest] = misses

@@ -60,12 +60,12 @@ export class Recording {
     };
   }
 
-  /** Answers from the file, as the call's model or, with none, as each model that the file knows. */
-  player(model: Model | undefined): Harness {
+  /** Answers from the file, as the call's model or, with none, as each model that the file knows. `advice` follows a miss. */
+  player(model: Model | undefined, advice: string): Harness {
     /** By call: the forms of its request that the file lacks. */
     const misses = new Map<number, Asked[]>();
     return {
-      model: (named, stub) => model ?? named ?? this.standIn(stub),
+      model: (named, stub) => model ?? named ?? this.standIn(stub, advice),
       middleware: async (request, _, call) => {
         const { asked, repeat, replies, earlier } = this.lookUp(request, call);
         const reply = earlier[repeat] ?? replies()[repeat] ?? replies().at(-1);
@@ -73,7 +73,8 @@ export class Recording {
         misses.delete(call.id);
         if (reply) return play(copyOf(reply), request, call.onDelta);
         const missed = [...before, asked()];
-        if (call.fallbacks.length === 0) throw mismatch(this.file.path, call.stub, this.file.exchanges.all, missed);
+        if (call.fallbacks.length === 0)
+          throw mismatch(this.file.path, call.stub, this.file.exchanges.all, missed, advice);
         misses.set(call.id, missed);
         // The call moves to the next model, as it did when it was recorded.
         throw new ProviderError("Another model answered this request.", { provider: call.model.provider });
@@ -93,9 +94,9 @@ export class Recording {
     return { asked, repeat, earlier, replies: () => [...earlier, ...(exchanges.find(asked())?.replies ?? [])] };
   }
 
-  private standIn(stub: string): Model {
+  private standIn(stub: string, advice: string): Model {
     const [first, ...fallbacks] = this.file.exchanges.modelsFor(stub).flatMap(asModels);
-    if (!first) throw mismatch(this.file.path, stub, [], []);
+    if (!first) throw mismatch(this.file.path, stub, [], [], advice);
     return { ...first, fallbacks };
   }
 }

@@ -22,5 +22,6 @@ export function withRecording<T>(file: string | URL, callback: () => T, options:
   const { record = /^(1|true)$/i.test(process.env.DECLAIM_RECORD ?? "") } = options;
   const { model } = toSettings({ model: options.model });
   const recording = new Recording(typeof file === "string" ? resolve(file) : fileURLToPath(file));
-  return withSettings({ harness: record ? recording.recorder(model) : recording.player(model) }, callback);
+  const advice = "To record it, run with DECLAIM_RECORD=1.";
+  return withSettings({ harness: record ? recording.recorder(model) : recording.player(model, advice) }, callback);
 }

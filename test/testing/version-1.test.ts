@@ -1,8 +1,8 @@
 // test/data/recording-v1-prose.json was recorded by a release that read prose by other rules, from the replies below.
-import { copyFileSync, readFileSync } from "node:fs";
+import fs, { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { call, drain, speaking } from "../stream/support.js";
 import { declaim, load, ROOT } from "../support/compile.js";
 import { temporaryFolder } from "../support/dataframe-example.js";
@@ -51,6 +51,13 @@ test.each(CASES)("replays $text as it did", async ({ text, stub = "who", mode = 
   else expect(await replayed).toEqual(value);
 });
 
+test("a last attempt with a bare value among words stays an error", async () => {
+  const file = join(temporaryFolder(), "words.json");
+  writeFileSync(file, readFileSync(OLD, "utf8").replace("It is prime. So the answer is True.", "Not: true"));
+  const holds = declaim.configure(app.holds, { retries: 0 });
+  await expect(testing.withRecording(file, () => holds("a verdict"))).rejects.toThrow('the words "Not:"');
+});
+
 test("serves as an eval's cache, and what is added to it follows today's rules", async () => {
   const cache = join(temporaryFolder(), "cache.json");
   copyFileSync(OLD, cache);
@@ -84,4 +91,23 @@ test("a cache asks again for another context, mode or providerOptions of the mod
   }
   await expect(asks({ context: new Map() })).rejects.toThrow("contextKey");
   expect(readFileSync(cache, "utf8")).not.toMatch(/alice|carol/);
+});
+
+test("a miss in an eval's replay says how to fill the cache", async () => {
+  const cases = [{ args: ["new"], expected: { name: "Ada" } }];
+  await expect(evaluate(app.who, cases, { cache: OLD, replay: true })).rejects.toThrow("run with --cache");
+});
+
+test("replies that come together share a write, and each call gets its own", async () => {
+  const cache = join(temporaryFolder(), "cache.json");
+  const cases = Array.from({ length: 8 }, (_, index) => ({ args: [`n${index}`], expected: { name: `n${index}` } }));
+  const model = testing.responder(({ messages }) => ({ name: /n\d/.exec(String(messages.at(-1).content))?.[0] }));
+  const stub = declaim.configure(app.who, { model });
+  const writes = vi.spyOn(fs, "renameSync");
+  expect(await evaluate(stub, cases, { cache })).toMatchObject({ score: 1 });
+  expect(writes.mock.calls.length).toBeGreaterThan(0);
+  expect(writes.mock.calls.length).toBeLessThan(cases.length);
+  writes.mockRestore();
+  expect(JSON.parse(readFileSync(cache, "utf8")).exchanges).toHaveLength(cases.length);
+  expect(await evaluate(stub, cases, { cache, replay: true })).toMatchObject({ score: 1 });
 });
