@@ -1,5 +1,6 @@
 // A schema of zod, valibot or ArkType. The library validates, so its JSON Schema may leave out what it cannot say.
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
+import { numberFrom } from "../codec/decode/coerce.js";
 import type { Checker, Verdict } from "../codec/json-schema/codec.js";
 import { FORMATS } from "../codec/json-schema/formats.js";
 import { normalize } from "../codec/json-schema/normalize.js";
@@ -84,21 +85,25 @@ function refuseNonJson(parts: ZodPart[]): void {
   }
 }
 
-/** Where zod's coercion made a value up. It takes `null` for 0, for "null" or for 1970, and "May 1" for a day in 2001. */
+/** Where zod's coercion made a value up. It takes `null` for 0 or for 1970, "no" for true, and "May 1" for a day in 2001. */
 function guesses(input: unknown, output: unknown, path: Fault["path"], coerced: Set<string>): Fault[] {
   if (input === output) return [];
   if (output instanceof Date) {
     const isGuess = coerced.has("date") && !isExactTime(input) && +output === +new Date(input as string);
     return isGuess ? [{ path, input, expected: "a string in the format date-time" }] : [];
   }
-  if (input === null || input === "") {
-    const isGuess = coerced.has(typeof output) && [0, 0n, false, "null"].includes(output as never);
-    return isGuess ? [{ path, input, expected: typeof output }] : [];
-  }
-  if (typeof input !== "object") return [];
+  if (coerced.has(typeof output) && isGuessedScalar(input, output)) return [{ path, input, expected: typeof output }];
+  if (typeof input !== "object" || input === null) return [];
   return Object.entries(input).flatMap(([key, inner]) =>
     guesses(inner, Object(output)[key], [...path, Array.isArray(input) ? Number(key) : key], coerced),
   );
+}
+
+function isGuessedScalar(input: unknown, output: unknown): boolean {
+  if (typeof output === "string") return typeof input === "object" && output === String(input);
+  if (typeof output === "boolean") return output === Boolean(input) && ![0, 1, "1", "true"].includes(input as never);
+  if (typeof input === "number" || Number(output) !== Number(input)) return false;
+  return typeof input !== "string" || !(/^-?\d+$/.test(input) || numberFrom(input) !== undefined);
 }
 
 function isExactTime(json: unknown): boolean {

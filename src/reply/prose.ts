@@ -11,7 +11,7 @@ export function checkProse(prose: Prose | undefined): void {
 
 /** Fences, emphasis, headings, tags that only mark an answer, and a model's special tokens. */
 const MARKUP =
-  /(?:`{3,9}|~{3,9})(?:json[5cl]?|ndjson|js|javascript|ts|typescript|python|text|plaintext)?|[*`#\u200b]|<\/?(?:answer|result|output|response|json|value|list|tool_call|s)>|<\|\w{1,20}\|>/gi;
+  /(?:`{3,9}|~{3,9})(?:json[5cl]?|ndjson|js|javascript|ts|typescript|python|te?xt|plaintext)?|[*`#\u200b]|<\/?(?:answer|result|output|response|json|value|list|tool_call|s)>|<\|\w{1,20}\|>/gi;
 
 const LEAD_IN =
   /^(?:(?:sure|certainly|of course)[!,.] ?)?(?:(?:here (?:you are|you go|it is)|(?:here(?: is|['’]s) the )?(?:json|answer|result))[:.!]?)?$/i;

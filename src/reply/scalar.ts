@@ -6,6 +6,7 @@ import { sameValue } from "../codec/decode/equality.js";
 import { readJson } from "../codec/decode/json-text.js";
 import type { ReadSettings } from "../codec/decode/scalar-reader.js";
 import { isValid } from "./choose.js";
+import { wordsIn } from "./prose.js";
 import { readRoot, refuse, withLoss } from "./root.js";
 
 /** A value, and the text on each side of it. */
@@ -15,13 +16,16 @@ interface Scalar {
   after: string;
 }
 
-/** A line of its own, or the end of one after a colon. */
-const LINE_END = /(?<=^|:)[^\n:]{1,200}$/gm;
+/** A line of its own, or the end of one after a colon. That of `1:30` is part of the value. */
+const LINE_END = /(?<=^|:)(?!(?<=\d:)\d)[^\n:]{1,200}$/gm;
+
+/** Emphasis around a value. Inside it, as in `2*3`, the same marks mean something. */
+const EMPHASIS = /^(?:[\s*`]|__)+|(?:[*`]|__)+(?=\.?\s*$)/g;
 
 export function unfenced(text: string): string {
   return text
     .trim()
-    .replace(/^```\w*\r?\n([\s\S]*)```$/, "$1")
+    .replace(/^(```\w*)\r?\n([\s\S]*)```$/, (all, fence, inner) => (wordsIn(fence, "between") ? all : inner))
     .trim();
 }
 
@@ -32,7 +36,7 @@ export function findScalar(contract: Contract, text: string, settings: ReadSetti
   const lines = !contract.wrapped || (whole && isValid(whole)) ? [] : [...text.matchAll(LINE_END)];
   const values = lines.flatMap(({ 0: line, index }) => {
     const word = line
-      .replace(/[*`]|__/g, "")
+      .replace(EMPHASIS, "")
       .trim()
       .replace(/(?<=\d)\.$/, "");
     const decoded = line === bare ? undefined : readWord(contract, word, settings, true);

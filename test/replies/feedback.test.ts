@@ -129,12 +129,34 @@ test("a run-time schema keeps an answer that only looks like an echo of it", () 
     { type: "object", properties: { name: "x" } },
   ])
     expect(parse(JSON.stringify(json))).toEqual(json);
+
+  const open = declaim.schemaFrom({ type: "object", properties: { name: properties.name } });
+  const [echo, data] = [{}, { id: 7 }].map((more) => ({ type: "object", ...more, properties: { name: "x" } }));
+  expect([echo, data].map((json) => open.parse(JSON.stringify(json)))).toEqual([{ name: "x" }, data]);
+});
+
+test("a bare value loses only the markup around it", () => {
+  const [number, string] = ["number", "string"].map((type) => declaim.schemaFrom({ type }));
+  for (const text of ["Answer: 2*3", "Answer: 2**3", "Answer: 1__0", "1:30", "Time 1:30"])
+    for (const prose of ["send-back", "ignore"] as const) expect(() => number.parse(text, { prose })).toThrow();
+  for (const text of ["Answer: **6**.", "**Answer:** `6`", "**Answer: 6.**", "```txt\n6\n```"])
+    expect(number.parse(text)).toBe(6);
+  expect(string.parse('Answer: "a*b __init__"')).toBe("a*b __init__");
+  expect(() => number.parse("```mock\n6\n```")).toThrow("mock");
+  expect(number.parse("```mock\n6\n```", { prose: "ignore" })).toBe(6);
+});
+
+test.each(["a•b", "a،b", "a＆b", "a／b"])("%s is not a list's only item", (tags) => {
+  const schema = declaim.schemaFrom({ type: "object", properties: { tags: { type: "array" } } });
+  expect(() => schema.parse(JSON.stringify({ tags }))).toThrow("expected array");
 });
 
 test("a zod schema sends back an error that it would drop", async () => {
   const { z } = await import("zod");
   const { parse } = declaim.schemaFrom(z.object({ total: z.number() }));
-  for (const member of ['"error":{"message":"unreadable"}', '"error":true', '"Error":"unreadable"'])
+  const others = ['"errMsg":"x"', '"errormessage":"x"', '"success":false', '"status":"error"'];
+  expect(parse('{"total":0,"success":true,"status":"paid","errand":"x"}')).toEqual({ total: 0 });
+  for (const member of ['"error":{"message":"unreadable"}', '"error":true', '"Error":"unreadable"', ...others])
     expect(() => parse(`{"total":0,${member}}`)).toThrow("an answer with no key");
   expect(declaim.schemaFrom(z.object({ error: z.boolean() })).parse('{"error":true}')).toEqual({ error: true });
 });

@@ -84,6 +84,22 @@ test("no value is coerced out of nothing", () => {
   expect(schema.parse('{"a":"0","b":null}')).toEqual({ a: 0, b: null });
 });
 
+test("no value is coerced out of one that means something else", () => {
+  const { boolean, number, string, bigint } = z.coerce;
+  const schema = schemaFrom(z.object({ b: boolean(), n: number(), s: string(), i: bigint() }));
+  const exact = { b: 1, n: "007", s: 5, i: "12345678901234567890" };
+  expect(schema.parse(JSON.stringify(exact))).toEqual({ b: true, n: 7, s: "5", i: 12345678901234567890n });
+  const wrong = {
+    b: ["no", "false", "0", 2, []],
+    n: [[], [5], true, " ", "1.500"],
+    s: [{}, ["a", "b"]],
+    i: [true, ""],
+  };
+  for (const [key, values] of Object.entries(wrong))
+    for (const value of values)
+      expect(issuesOf(schema, { ...exact, [key]: value })).toContainEqual(expect.stringContaining(`$.${key}`));
+});
+
 test("what the library makes from JSON, or checks itself, is accepted", () => {
   const schema = schemaFrom(
     z.object({

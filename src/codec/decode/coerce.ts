@@ -39,7 +39,8 @@ export function respeltNumbers(text: string): Set<number> {
 }
 
 /** One word, address or date. A script with no capitals may have no spaces either, so three of its letters may be a sentence. */
-const ONE_WORD = /^(?![[{])(?!(?:\P{Lo}*\p{Lo}){3})(?:[a-z]+:\/\/[^\s,;|]+|[^\s,;|&+/，、；・]+)(?<![.!?。！？])$/u;
+const ONE_WORD =
+  /^(?![[{])(?!(?:\P{Lo}*\p{Lo}){3})(?:[a-z]+:\/\/[^\s,;|]+|[^\s,;|&+/，、；・｜＆＋／،؛•·]+)(?<![.!?。！？])$/u;
 
 /** Words that stand for no item. */
 const NO_ITEM =

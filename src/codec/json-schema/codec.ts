@@ -1,6 +1,6 @@
 // Joins a simplified schema's decoder and encoder to the check that has the last word.
 import { WIRE_FORMS } from "../../core/dialect.js";
-import { isObject, type JsonSchema } from "../../core/json.js";
+import { isObject, type JsonObject, type JsonSchema } from "../../core/json.js";
 import { resultOf } from "../async-checks.js";
 import type { Contract } from "../contract.js";
 import { countKnown, hasUnknownKey, holdsAnyOf, misspeltKeys } from "../decode/keys.js";
@@ -8,9 +8,11 @@ import type { Decoder, Fields, OtherKeys, Parser, Reader } from "../decode/reade
 import { ReplyReader } from "../decode/reply-reader.js";
 import type { At, Walker } from "../decode/walker.js";
 import type { Encoder } from "../encode/writer.js";
+import { ANNOTATIONS } from "./annotations.js";
 import { Decoders } from "./decoder.js";
 import type { Layout } from "./definitions.js";
 import { Encoders } from "./encoder.js";
+import { RULES } from "./keywords.js";
 import { type Rooted, transformedParts } from "./transforms.js";
 import type { Fault } from "./validator.js";
 
@@ -105,7 +107,7 @@ function isOutsideShape(json: unknown, decodeShape: Decoder, top: JsonSchema, is
     const keys = Object.keys(top.properties ?? {});
     if (!isObject(json)) return false;
     const isWrapper = countKnown(json, keys) === 0 && Object.values(json).some((inner) => holdsAnyOf(inner, keys));
-    if (isWrapper) return false;
+    if (isWrapper && !onlyLooksLikeSchema(json)) return false;
   }
   const pass = (isLenient: boolean): KeyWatcher => {
     const reader = new KeyWatcher({ form: WIRE_FORMS.neutral, maxDepth: Infinity }, isLenient);
@@ -120,6 +122,14 @@ function isOutsideShape(json: unknown, decodeShape: Decoder, top: JsonSchema, is
   // What is valid is not repaired, except for the spelling of a key.
   const { failures, sawMisspeltKey } = pass(false);
   return failures > 0 && (!sawMisspeltKey || pass(true).failures > 0);
+}
+
+/** Data such as `{ "type": "object", "id": 7, "properties": … }`. The schema sent back filled in has only keywords. */
+function onlyLooksLikeSchema(json: JsonObject): boolean {
+  return (
+    json.type === "object" &&
+    Object.keys(json).some((key) => !(RULES.has(key) || ANNOTATIONS.has(key) || key[0] === "$"))
+  );
 }
 
 /** Applies the reader's limits, and counts the keys that the schema names. */
