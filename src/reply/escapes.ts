@@ -7,27 +7,44 @@ import type { Message } from "../core/messages.js";
 const BEFORE = /(?<!\\)[^"'\\]{0,8}$/;
 const AFTER = /^[^"'\\]{0,12}/;
 
+const SPELLING = /\\[a-z]{1,29}/gi;
+
 /**
  * Rewrites the escapes in a reply's JSON that the prompt holds as control characters, and those that the model has repeated
- * after it was asked. One that the prompt holds with a backslash is never trusted. `later` is what followed the prompt.
+ * after it was asked. One that the prompt holds with a backslash is never trusted. `later` is what followed the prompt, and
+ * `shownJson` the arguments that the prompt shows as JSON.
  */
-export function trustEscapes(text: string, opening: readonly Message[], later: readonly Message[]): string {
+export function trustEscapes(
+  text: string,
+  opening: readonly Message[],
+  later: readonly Message[],
+  shownJson: readonly string[] = [],
+): string {
   if (!hasUnclearEscape(text)) return text;
-  const prompt = [...opening, ...later].filter(isInput).map(textOf).join("\0");
-  const doubted = later
-    .filter((_, index) => isDoubted(later, index))
-    .map(textOf)
-    .join("\0");
-  const known = new Map<string, boolean>();
-  const holds = (piece: string): boolean =>
-    known.get(piece) ?? (known.set(piece, prompt.includes(piece)).get(piece) as boolean);
+  let prompt = [...opening, ...later].filter(isInput).map(textOf).join("\0");
+  for (const json of shownJson) prompt = prompt.replaceAll(json, decodeEscapes);
+  const spelt = spellingsIn(prompt);
+  const repeated = spellingsIn(later.map((message, at) => (isDoubted(later, at) ? textOf(message) : "")).join("\0"));
+  // One escape that is doubted sends the reply back, so the prompt need not be searched for the rest.
+  let isSentBack = false;
   return rewriteUnclearEscapes(text, (index, character) => {
-    const [spelling] = /^\\[a-z]+/i.exec(text.slice(index, index + 30)) as RegExpExecArray;
-    if (holds(spelling)) return false;
+    const [spelling] = text.slice(index, index + 30).match(SPELLING) as RegExpMatchArray;
     const before = BEFORE.exec(text.slice(Math.max(0, index - 9), index))?.[0] ?? "";
-    return doubted.includes(spelling) || holds(before + character + AFTER.exec(text.slice(index + 2, index + 14)));
+    const decoded = before + character + AFTER.exec(text.slice(index + 2, index + 14));
+    isSentBack ||= spelt.has(spelling) || !(repeated.has(spelling) || prompt.includes(decoded));
+    return !isSentBack;
   });
 }
+
+/** Each backslash with the letters after it, and with each start of them. */
+function spellingsIn(text: string): Set<string> {
+  const spellings = new Set<string>();
+  for (const word of new Set(text.match(SPELLING)))
+    for (let end = 2; end <= word.length; end++) spellings.add(word.slice(0, end));
+  return spellings;
+}
+
+const decodeEscapes = (json: string): string => json.replace(/\\(?:u.{4}|.)/g, (written) => JSON.parse(`"${written}"`));
 
 const isDoubt = (message: Message): boolean =>
   message.role !== "assistant" && typeof message.content === "string" && message.content.includes(DOUBTED_ESCAPE);
@@ -48,5 +65,5 @@ function textOf(message: Message): string {
   if (message.role === "assistant") return content + (message.toolCalls ?? []).map((call) => call.arguments).join("\0");
   // A tool's result is written as JSON, where `\f` is a form feed.
   const isJson = message.role === "tool" && /^[[{]/.test(content) && parsed(content);
-  return isJson ? content.replace(/\\(?:u.{4}|.)/g, (written) => JSON.parse(`"${written}"`)) : content;
+  return isJson ? decodeEscapes(content) : content;
 }

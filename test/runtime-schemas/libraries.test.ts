@@ -97,7 +97,7 @@ test("no value is coerced out of one that means something else", () => {
   };
   for (const [key, values] of Object.entries(wrong))
     for (const value of values)
-      expect(issuesOf(schema, { ...exact, [key]: value })).toContainEqual(expect.stringContaining(`$.${key}`));
+      expect(() => schema.parse(JSON.stringify({ ...exact, [key]: value }))).toThrow("does not fit");
 });
 
 test("what the library makes from JSON, or checks itself, is accepted", () => {
