@@ -13,18 +13,8 @@ import { type Prepared, prepare } from "./request.js";
 import { inheritedFrom } from "./resolve-options.js";
 import { workFor } from "./scope.js";
 import { send } from "./send.js";
-import {
-  accept,
-  append,
-  describeFaults,
-  FIRST_STATE,
-  nextStep,
-  reject,
-  rootParseError,
-  type Step,
-  toolMessage,
-} from "./steps.js";
-import { type CallScope, refusalOf, runnerOf, unknownTool } from "./tool-use.js";
+import { accept, append, describeFaults, FIRST_STATE, nextStep, reject, rootParseError, type Step } from "./steps.js";
+import { type CallScope, runnerOf } from "./tool-use.js";
 import { traceCall } from "./tracing.js";
 
 /** Asks, runs tools and feeds issues back, until there is a valid answer. */
@@ -150,22 +140,15 @@ class Call implements OpenCall, CallScope {
 
   private async runTools(calls: RequestedCall[]): Promise<void> {
     const { results, signal, prepared, observer } = this;
-    const { returnTool } = prepared;
     observer?.onCalls?.(calls);
-    const runner = runnerOf(this.job.tools);
-    if (runner) return runner.run(calls, this, { results, signal, returnTool, observer });
-    const refusals = calls.map((call) => toolMessage(call, refusalOf(call, unknownTool(call, []), returnTool), true));
-    for (const refusal of refusals) observer?.onResult?.(refusal);
-    this.state = append(this.state, refusals);
+    await runnerOf(this.job.tools).run(calls, this, { results, signal, returnTool: prepared.returnTool, observer });
   }
 
   private async handOver({ calls, text }: Step & { type: "answer" }): Promise<unknown> {
     if (calls.length > 1 && (this.job.calls === "one" || calls.some(({ name }) => name === this.prepared.returnTool))) {
       throw rootParseError(text, "one tool call", `${calls.length} calls`);
     }
-    const runner = runnerOf(this.job.tools);
-    if (!runner) throw unknownTool(calls[0] as RequestedCall, []);
-    const bound = await Promise.all(calls.map((call) => runner.bind(call, this)));
+    const bound = await Promise.all(calls.map((call) => runnerOf(this.job.tools).bind(call, this)));
     return this.job.calls === "many" || bound.length > 1 ? bound : bound[0];
   }
 

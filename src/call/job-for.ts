@@ -1,10 +1,8 @@
 // From a stub and its arguments to a job.
-import { NEUTRAL } from "../codec/encode/encode.js";
-import { SetupError } from "../core/errors.js";
-import { resolveLimits } from "../core/limits.js";
+
 import { noUsage } from "../core/usage.js";
+import { parseSettings } from "../function-schema/function-schema.js";
 import { Prompt } from "../prompt/prompt.js";
-import type { Tool } from "../tools/tool.js";
 import type { StubDefinition } from "./definition.js";
 import { renderTurns } from "./examples.js";
 import type { Job } from "./job.js";
@@ -21,8 +19,10 @@ export function jobFor(stub: Stub, args: unknown[], fromCaller?: Settings): Job 
   const definition = boundTo(stub.definition, args);
   const { name, answer, calls } = definition;
   const { settings, inherited } = resolveOptions(stub.configured, definition, fromCaller);
-  const prompt = new Prompt({ form: NEUTRAL.form, maxDepth: resolveLimits(settings.limits).maxDepth });
-  const tools = toolsFor(definition, settings);
+  const prompt = new Prompt(parseSettings(undefined, { limits: settings.limits }));
+  const own = definition.tools?.() ?? [];
+  const runner = runnerOf(own.length > 0 ? own : settings.tools);
+  const tools = runner.offer(definition, own, settings, settings.tools === currentDefaults()?.tools);
   let { examples } = settings;
   let pickerUsage: Job["pickerUsage"];
   if (typeof examples === "function") {
@@ -55,12 +55,4 @@ function checkFor({ check, checkStub }: StubDefinition, args: unknown[]): Job["c
     const fn = checkStub?.();
     return fn && isStub(fn) ? runNested(fn, [value, ...args], inherited) : workFor(inherited, () => check(value, args));
   };
-}
-
-function toolsFor(definition: StubDefinition, settings: Settings): readonly Tool[] {
-  const own = definition.tools?.() ?? [];
-  const runner = runnerOf(own) ?? runnerOf(settings.tools);
-  if (runner) return runner.offer(definition, own, settings, settings.tools === currentDefaults()?.tools);
-  if (definition.answer !== "none") return own;
-  throw new SetupError(`${definition.name} returns tool calls, but has no tools. Give it @tools, or the option tools.`);
 }

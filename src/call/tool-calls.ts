@@ -1,9 +1,8 @@
-import { encodeValue, NEUTRAL } from "../codec/encode/encode.js";
+import { encodeValue } from "../codec/encode/encode.js";
 import { throwIfAborted } from "../core/abort.js";
 import { type DialectName, WIRE_FORMS } from "../core/dialect.js";
 import { endsCall, messageOf, ParseError, SetupError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
-import { resolveLimits } from "../core/limits.js";
 import type { RequestedCall, ToolMessage } from "../core/messages.js";
 import type { ToolCall, ToolContext } from "../core/types.js";
 import { parseSettings } from "../function-schema/function-schema.js";
@@ -75,7 +74,7 @@ export function bindCall(call: RequestedCall, scope: CallScope, given?: AbortSig
 
 function resultMessage(call: RequestedCall, result: unknown, scope: CallScope): ToolMessage {
   const { encodeResult, hasAttachments, toMessage } = toolFor(call, scope);
-  const settings = { ...NEUTRAL, maxDepth: resolveLimits(scope.job.settings.limits).maxDepth };
+  const settings = parseSettings(undefined, { limits: scope.job.settings.limits });
   const json = encodeResult && encodeValue(encodeResult, result, settings, call.name);
   return { ...toolMessage(call, ""), ...(toMessage?.(result, settings) ?? writeResult(json, hasAttachments)) };
 }

@@ -1,5 +1,5 @@
 // All that a call knows of tools. The code that runs them comes with each tool, as its runner.
-import { describeIssues, type ParseError } from "../core/errors.js";
+import { describeIssues, type ParseError, SetupError } from "../core/errors.js";
 import type { RequestedCall, ToolMessage } from "../core/messages.js";
 import type { Usage } from "../core/model.js";
 import type { ToolCall } from "../core/types.js";
@@ -8,7 +8,7 @@ import { checkTool, type Tool } from "../tools/tool.js";
 import type { StubDefinition } from "./definition.js";
 import type { Job, Observer, OpenCall } from "./job.js";
 import type { Settings } from "./options.js";
-import { rootParseError } from "./steps.js";
+import { append, rootParseError, toolMessage } from "./steps.js";
 
 /** What the tools of one call share. */
 export interface CallScope {
@@ -38,8 +38,22 @@ export interface ToolRunner {
   bind(call: RequestedCall, scope: CallScope): Promise<ToolCall>;
 }
 
-export function runnerOf(tools: readonly Tool[] = []): ToolRunner | undefined {
-  return tools.length === 0 ? undefined : (checkTool(tools[0] as Tool)["declaim.runner"] as ToolRunner);
+/** A model may call a tool though it was offered none. */
+const NO_TOOLS: ToolRunner = {
+  offer({ name, answer }, own) {
+    if (answer !== "none") return own;
+    throw new SetupError(`${name} returns tool calls, but has no tools. Give it @tools, or the option tools.`);
+  },
+  async run(calls, open, { returnTool, observer }) {
+    const results = calls.map((call) => toolMessage(call, refusalOf(call, unknownTool(call, []), returnTool), true));
+    for (const result of results) observer?.onResult?.(result);
+    open.state = append(open.state, results);
+  },
+  bind: (call) => Promise.reject(unknownTool(call, [])),
+};
+
+export function runnerOf(tools: readonly Tool[] = []): ToolRunner {
+  return tools.length === 0 ? NO_TOOLS : (checkTool(tools[0] as Tool)["declaim.runner"] as ToolRunner);
 }
 
 export function unknownTool(call: RequestedCall, tools: readonly Tool[]): ParseError {

@@ -1,14 +1,12 @@
-import { JSON_NUMBER } from "../codec/decode/coerce.js";
-import { type ParsedJson, readJson } from "../codec/decode/json-text.js";
+import { type ParsedJson, parsed, readJson } from "../codec/decode/json-text.js";
 import { describe } from "../codec/decode/walker.js";
 import type { Token } from "./tokens.js";
 
 export type Repaired = ParsedJson | { problem: string };
 
-const KEYWORD = /^(true|false|null)$/;
 const BARE_KEY = /^[\p{L}\p{N}_$][\p{L}\p{N}_$-]*$/u;
 
-/** Prints the tokens as JSON, with quotes around every key and a comma wherever one belongs. Nothing else is mended. */
+/** Prints the tokens as JSON, with quotes around every key and a comma wherever one belongs. Nothing else is fixed. */
 export function repair(tokens: Token[]): Repaired {
   let printed = "";
   let followsValue = false;
@@ -17,7 +15,7 @@ export function repair(tokens: Token[]): Repaired {
     const isKey = tokens[index + 1]?.kind === ":";
     const isText = kind === "string" || kind === "word";
     const closes = kind === "}" || kind === "]";
-    if (kind === "word" && !(isKey ? BARE_KEY.test(text) : JSON_NUMBER.test(text) || KEYWORD.test(text))) {
+    if (kind === "word" && !(isKey ? BARE_KEY.test(text) : parsed(text))) {
       return { problem: `${describe(text)} with no quotes, which is not a JSON value` };
     }
     if (kind === ",") {

@@ -1,4 +1,3 @@
-import { JSON_NUMBER } from "../codec/decode/coerce.js";
 import { isRounded, isUnclearEscape, parsed } from "../codec/decode/json-text.js";
 import { type JsonObject, setOwn } from "../core/json.js";
 
@@ -9,12 +8,6 @@ export type Container = JsonObject | unknown[];
 
 /** What the next character may be. `next` is a comma or a closing bracket, and `letters` follow an escape such as `\t`. */
 type Expecting = "value" | "key" | "colon" | "next" | "string" | "escape" | "letters" | "word";
-
-const KEYWORDS = new Map<string, unknown>([
-  ["true", true],
-  ["false", false],
-  ["null", null],
-]);
 
 const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 
@@ -209,7 +202,7 @@ export class JsonTree {
       this.token += character;
       return true;
     }
-    this.scalar = JSON_NUMBER.test(this.token) ? Number(this.token) : KEYWORDS.get(this.token);
+    this.scalar = parsed(this.token)?.json;
     this.expecting = "next";
     return this.scalar !== undefined && !isRounded(this.token) && this.read(character);
   }

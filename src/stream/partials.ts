@@ -1,5 +1,6 @@
 import type { Job, Observer, RunResult } from "../call/job.js";
 import { jobFor } from "../call/job-for.js";
+import { unanswered } from "../call/pause.js";
 import { stubOf } from "../call/stub.js";
 import { sameValue } from "../codec/decode/equality.js";
 import { encodeValue, NEUTRAL, type WriteSettings } from "../codec/encode/encode.js";
@@ -10,7 +11,7 @@ import { Feed, markHandled, NOTHING } from "./feed.js";
 import { PartialWriter, type Written } from "./partial-writer.js";
 import { partialsResponse } from "./partials-response.js";
 import { type Producer, start } from "./start.js";
-import { handedCalls, writeCall } from "./write-call.js";
+import { writeCall } from "./write-call.js";
 
 class PartialProducer extends Feed<unknown> implements Producer<unknown> {
   readonly drafts = new Drafts(() => this.wake());
@@ -48,7 +49,7 @@ class PartialProducer extends Feed<unknown> implements Producer<unknown> {
   writeResult({ value, messages }: RunResult<unknown>): unknown {
     const { output } = this.job;
     if (!this.isCalls(value)) return output ? encodeValue(output.encode, value, this.writing) : value;
-    const calls = handedCalls(messages).map((call) => ({ call: writeCall(call, this.job) }));
+    const calls = unanswered(messages).map((call) => ({ call: writeCall(call, this.job) }));
     return Array.isArray(value) ? calls : calls[0];
   }
 
@@ -76,7 +77,7 @@ class PartialProducer extends Feed<unknown> implements Producer<unknown> {
   }
 
   private isCalls(value: unknown): boolean {
-    return this.outcome !== undefined && value === this.outcome.value && handedCalls(this.outcome.messages).length > 0;
+    return this.outcome !== undefined && value === this.outcome.value && unanswered(this.outcome.messages).length > 0;
   }
 }
 

@@ -1,11 +1,12 @@
 import type { Job, Observer, RunResult } from "../call/job.js";
+import { unanswered } from "../call/pause.js";
 import type { Delta } from "../core/model.js";
 import type { ItemStream, TextStream, ToolCall, Transcript } from "../core/types.js";
 import { type Ending, Queue } from "./feed.js";
 import { itemsResponse, textResponse } from "./respond.js";
 import { type Producer, start } from "./start.js";
 import { TextQueue } from "./text.js";
-import { handedCalls, writeCall } from "./write-call.js";
+import { writeCall } from "./write-call.js";
 
 type Part = TextStream | ToolCall;
 
@@ -126,7 +127,7 @@ export function partStream(makeJob: () => Job): ItemStream<Part> {
   async function* toItems(parts: AsyncIterable<Part>): AsyncIterable<object> {
     for await (const part of parts) {
       if ("run" in part) {
-        const calls = handedCalls((await stream.done).messages).filter(({ id }) => id === part.id);
+        const calls = unanswered((await stream.done).messages).filter(({ id }) => id === part.id);
         for (const call of calls) yield { call: writeCall(call, producer.job) };
       } else {
         for await (const text of part) yield { text };

@@ -2,14 +2,8 @@ import { readArguments } from "../call/tool-calls.js";
 import type { CallScope } from "../call/tool-use.js";
 import { encodeValue, NEUTRAL } from "../codec/encode/encode.js";
 import { resolveLimits } from "../core/limits.js";
-import type { Message, RequestedCall } from "../core/messages.js";
+import type { RequestedCall } from "../core/messages.js";
 import type { Tool } from "../tools/tool.js";
-
-/** The calls that a conversation ended by handing over. */
-export function handedCalls(messages: readonly Message[]): RequestedCall[] {
-  const last = messages.at(-1);
-  return (last?.role === "assistant" && last.toolCalls) || [];
-}
 
 /** A valid call as JSON, with its arguments by name. A `ToolCall`'s own `args` may hold the server's context. */
 export function writeCall(

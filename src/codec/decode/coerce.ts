@@ -2,7 +2,7 @@
 import { isObject } from "../../core/json.js";
 import { readJson } from "./json-text.js";
 
-export const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
 /** `1.500` is fifteen hundred in much of the world. */
 const DOTTED_THOUSANDS = /^-?[1-9]\d{0,2}\.\d{3}$/;

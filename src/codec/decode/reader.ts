@@ -70,15 +70,6 @@ export class Reader extends ScalarReader {
 
   protected checkLeftOut(_input: JsonObject, _keys: readonly string[], _isValid: boolean): void {}
 
-  /** For keys such as `constructor`, which every object inherits. */
-  own(input: JsonObject, key: string): unknown {
-    return Object.hasOwn(input, key) ? input[key] : undefined;
-  }
-
-  set(value: JsonObject, key: string, item: unknown): void {
-    setOwn(value, key, item);
-  }
-
   /** Whether an optional property is present. */
   has(json: unknown): boolean {
     if (json !== null) return this.hasNullable(json);

@@ -1,6 +1,6 @@
 import type { WireForm } from "../../core/dialect.js";
 import { type Issue, LimitError } from "../../core/errors.js";
-import { isObject } from "../../core/json.js";
+import { isObject, type JsonObject, setOwn } from "../../core/json.js";
 import { sameValue } from "./equality.js";
 
 /** Where a value stands in its parent; `undefined` for the root. */
@@ -73,6 +73,15 @@ export abstract class Walker {
       expected,
       received: received ?? describe(input),
     }));
+  }
+
+  /** For keys such as `constructor`, which every object inherits. */
+  own(input: JsonObject, key: string): unknown {
+    return Object.hasOwn(input, key) ? input[key] : undefined;
+  }
+
+  set(value: JsonObject, key: string, item: unknown): void {
+    setOwn(value, key, item);
   }
 
   /** Records that a value of the right kind is invalid. */

@@ -99,14 +99,6 @@ export class Writer extends Walker {
     return this.leave(mark, fields(value, this));
   }
 
-  own(value: JsonObject, key: string): unknown {
-    return Object.hasOwn(value, key) ? value[key] : undefined;
-  }
-
-  set(json: JsonObject, key: string, item: unknown): void {
-    setOwn(json, key, item);
-  }
-
   optional(json: JsonObject, key: string, value: unknown, encode: Encoder, isNullable = false): void {
     if (value !== undefined) setOwn(json, key, this.present(encode(value, this, key), isNullable));
     else if (this.form.nullForAbsent) setOwn(json, key, null);
