@@ -25,7 +25,10 @@ export function renderTurns(
   };
   const write = (one: Case): Turn[] =>
     Array.isArray(one?.args) && (definition.answer === "value" || typeof one.expected === "string")
-      ? [definition.messages(one.args, prompt).at(-1) as Turn, { role: "example", value: one.expected, isPicked }]
+      ? [
+          definition.messages(one.args, prompt).at(-1) as Turn,
+          { role: "example", value: definition.exampleAnswer?.(one.args, one.expected) ?? one.expected, isPicked },
+        ]
       : refuse();
   const at =
     turns.findLastIndex(({ role }) => role === "example") + 1 || turns.findIndex(({ role }) => role !== "system");
