@@ -137,7 +137,7 @@ function checkByLibrary(library: Library, json: unknown, coerced: Set<string>): 
   const toVerdict = (result: StandardSchemaV1.Result<unknown>): Verdict => {
     if (!result.issues) {
       const faults = coerced.size > 0 ? guesses(json, result.value, [], coerced) : [];
-      return faults.length > 0 ? { faults } : { value: result.value };
+      return faults.length > 0 ? { faults, guess: result.value } : { value: result.value };
     }
     const issues = result.issues.length > 0 ? result.issues : [{ message: "it is not valid" }];
     return { faults: Array.from(issues, faultOf) };

@@ -39,13 +39,14 @@ function valuesIn(contract: Contract, text: string, settings: ParseSettings): un
   const candidates = joinLines(contract, found.candidates, settings).toSorted(
     (a, b) => Number(b.standsAlone) - Number(a.standsAlone),
   );
-  const [, last] = LAST_ANSWER.exec(found.rest.trim()) ?? [];
+  const last = LAST_ANSWER.exec(found.rest.trim())?.[1]?.replace(/[*`]|__/g, "");
   const values = candidates.flatMap((candidate) => ("json" in candidate ? [candidate.json] : []));
   return last === undefined ? values : [...values, parsed(last)?.json ?? last];
 }
 
-/** The rules that version 1 of a recording did not have: for a list's only item, a reported error and a quote's edges. */
-const isOfLaterRule = ({ expected }: Issue): boolean => /^array$|^an answer with no key|\bwhole words\b/.test(expected);
+/** The rules that version 1 of a recording did not have: for a list's only item, a coercion, a reported error and a quote's edges. */
+const isOfLaterRule = ({ expected }: Issue): boolean =>
+  /^(?:array|number|boolean|string)$|^an answer with no key|\bwhole words\b/.test(expected);
 
 /** Words with no JSON, fence, tag or label such as `Answer:`. Version 1 took no value out of those. */
 const ONLY_WORDS = /^(?!\s*```|.*\b(?:answer|verdict|result))[^[{<]*$/is;

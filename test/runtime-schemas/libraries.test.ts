@@ -100,6 +100,19 @@ test("no value is coerced out of one that means something else", () => {
       expect(() => schema.parse(JSON.stringify({ ...exact, [key]: value }))).toThrow("does not fit");
 });
 
+test("a saved chat keeps an answer that a coercion guessed at", () => {
+  const text = '{"n":null,"b":"yes"}';
+  const chat = declaim.Chat.fromJSON({
+    format: "declaim-chat",
+    version: 1,
+    messages: [{ role: "assistant", content: text }],
+    usage: { inputTokens: 0, outputTokens: 0 },
+    answer: { text, dialect: "neutral" },
+  });
+  const schema = schemaFrom(z.object({ n: z.coerce.number(), b: z.coerce.boolean() }));
+  expect(chat.valueAs(schema)).toEqual({ n: 0, b: true });
+});
+
 test("what the library makes from JSON, or checks itself, is accepted", () => {
   const schema = schemaFrom(
     z.object({

@@ -9,6 +9,8 @@ import type { At } from "./walker.js";
 
 export class StoredReader extends ReplyReader {
   override readonly allowsTimeInDay = true;
+  /** Of a library's coercion, such as 0 for `null`. */
+  readonly takesGuesses = true;
 
   /** A key may be in any case, even where that makes it another symbol. */
   override object(json: unknown, at: At, keys: readonly string[], fields: Fields, others?: OtherKeys): unknown {

@@ -16,7 +16,8 @@ import { RULES } from "./keywords.js";
 import { type Rooted, transformedParts } from "./transforms.js";
 import type { Fault } from "./validator.js";
 
-export type Verdict = { value: unknown; faults?: undefined } | { faults: Fault[] };
+/** `guess` is what a library made of the value by a coercion that is refused. */
+export type Verdict = { value: unknown; faults?: undefined } | { faults: Fault[]; guess?: unknown };
 
 /** What has the last word on a value. */
 export interface Checker {
@@ -44,6 +45,11 @@ export function codecOf(layout: Layout, { check, outputLayout }: Checker): Pick<
     return transformed.size > 0;
   };
 
+  const verdictOn = (json: unknown, reader: Reader): Verdict | undefined => {
+    const verdict = resultOf(check, json);
+    return verdict && "guess" in verdict && "takesGuesses" in reader ? { value: verdict.guess } : verdict;
+  };
+
   const decode: Decoder = (json, reader, at) => {
     decodeShape ??= new Decoders(root, isLibrary).of(top);
     if (!reader.isWhole(json, true)) {
@@ -58,14 +64,14 @@ export function codecOf(layout: Layout, { check, outputLayout }: Checker): Pick<
       json !== undefined &&
       isOutsideShape(json, decodeShape, top, isLibrary)
     ) {
-      const verdict = resultOf(check, json);
+      const verdict = verdictOn(json, reader);
       if (verdict && !verdict.faults) return takeAsIs(json, reader, at, top) ? verdict.value : undefined;
     }
     const { failures } = reader;
     // A stream's reader reads a custom type afresh once it is whole, so nothing stays left out.
     const value = decodeUntransformed ? reader.custom(json, at, decodeShape, UNCHANGED) : decodeShape(json, reader, at);
     if (reader.failures > failures || value === undefined) return undefined;
-    const verdict = resultOf(check, value);
+    const verdict = verdictOn(value, reader);
     if (!verdict) return reader.fail(json, at, "the result of an asynchronous check, which only a call waits for");
     if (!verdict.faults) return verdict.value;
     for (const fault of verdict.faults) failAt(reader, [at, ...fault.path], fault);
