@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { setImmediate } from "node:timers";
 import { Pool } from "../call/pool.js";
 import { currentScope, withSettings } from "../call/scope.js";
 import { hasNoRequest, type Stub, stubOf } from "../call/stub.js";
@@ -54,29 +54,36 @@ async function* results(
   const { signal } = options;
   throwIfAborted(signal);
   const ended: Finished[] = [];
-  let given = 0;
+  let [given, isTakingTurn, isOver] = [0, false, false];
   // Results that the loop has not taken hold back new calls.
-  const pool: Pool = new Pool(() => (ended.length - given < runner.capacity ? runner.capacity : 0));
+  const pool: Pool = new Pool(() => (isTakingTurn || ended.length - given >= runner.capacity ? 0 : runner.capacity));
   const journal = options.journal === undefined ? undefined : await Journal.open(options.journal, pool.stop);
   const runner = new Runner(stub, options, journal, pool);
   const progress = new Progress(inputs, options.onProgress);
   const abort = (): void => {
     pool.stop(new AbortError(signal?.reason));
-    runner.controller.abort();
+    runner.signals.abort();
   };
   signal?.addEventListener("abort", abort);
   if (signal?.aborted) abort();
 
-  const checked = checkInputs(inputs, (count) => {
-    progress.total = count;
-    runner.batches?.endOfInputs();
-  });
-  let isOver = false;
-  const work = async (input: BulkInput<readonly unknown[]>): Promise<void> => {
-    const finished = await runner.run(input);
-    if (finished) ended.push(finished);
+  const ids = new Set<string>();
+  const start = (input: BulkInput<readonly unknown[]>): Promise<void> => {
+    checkInput(input, ids);
+    if (ids.size % INPUTS_BETWEEN_TURNS === 0) {
+      isTakingTurn = true;
+      setImmediate(() => {
+        isTakingTurn = false;
+        pool.wake();
+      });
+    }
+    return runner.run(input).then((finished) => void (finished && ended.push(finished)));
   };
-  const running = inScope(() => pool.run(checked, work));
+  const onAllRead = (): void => {
+    progress.total = ids.size;
+    runner.batches?.endOfInputs();
+  };
+  const running = inScope(() => pool.run(inputs, start, onAllRead));
   const end = (): void => {
     isOver = true;
     pool.wake();
@@ -109,21 +116,12 @@ async function* results(
   }
 }
 
-async function* checkInputs<Args>(
-  inputs: Inputs<Args>,
-  onEnd: (count: number) => void,
-): AsyncIterable<BulkInput<Args>> {
-  const ids = new Set<string>();
+function checkInput(input: BulkInput<unknown>, ids: Set<string>): void {
   const faulty = (why: string): SetupError => new SetupError(`Input number ${ids.size + 1} ${why}.`);
-  for await (const input of inputs) {
-    if (typeof input?.id !== "string" || !Array.isArray(input.args))
-      throw faulty("must be { id, args }: a string, and the list of the stub's arguments");
-    // A copy, as an id that was sliced from a line of input would keep the whole line in memory.
-    const id = JSON.stringify(input.id);
-    if (ids.has(id)) throw faulty(`repeats the id ${id}. Each input needs an id of its own`);
-    ids.add(id);
-    yield input;
-    if (ids.size % INPUTS_BETWEEN_TURNS === 0) await setImmediate();
-  }
-  onEnd(ids.size);
+  if (typeof input?.id !== "string" || !Array.isArray(input.args))
+    throw faulty("must be { id, args }: a string, and the list of the stub's arguments");
+  // A copy, as an id that was sliced from a line of input would keep the whole line in memory.
+  const id = JSON.stringify(input.id);
+  if (ids.has(id)) throw faulty(`repeats the id ${id}. Each input needs an id of its own`);
+  ids.add(id);
 }

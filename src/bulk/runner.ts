@@ -16,6 +16,7 @@ import type { Journal } from "./journal.js";
 import { digest, digestCall, Setups } from "./key.js";
 import { Pacer } from "./pacer.js";
 import { reuse } from "./reuse.js";
+import { Signals } from "./signals.js";
 import { StopRule } from "./stop-rule.js";
 import type { BulkInput, BulkOptions, BulkResult } from "./types.js";
 
@@ -37,12 +38,10 @@ interface OpenInput {
 }
 
 export class Runner {
-  /** Aborts the calls in flight. */
-  readonly controller = new AbortController();
+  readonly signals = new Signals();
   readonly batches: Batches | undefined;
   private readonly pacer: Pacer;
   private readonly pacing: Settings;
-  private readonly settings: Settings;
   private readonly stopRule: StopRule;
   private readonly setups: Setups;
 
@@ -54,8 +53,6 @@ export class Runner {
   ) {
     this.pacer = new Pacer(pool, options);
     this.pacing = { middleware: [this.pacer.middleware] };
-    // A composed stub's own code may call stubs too.
-    this.settings = { signals: [this.controller.signal], ...(stub.parts && this.pacing) };
     const { concurrency } = this.pacer;
     this.batches = options.via || journal?.submitted.size ? new Batches(concurrency, journal, pool) : undefined;
     this.stopRule = new StopRule(concurrency, Boolean(journal?.hasResults));
@@ -71,7 +68,10 @@ export class Runner {
   /** Gives nothing for an input that the job's end cut short, and throws what must end the job. */
   async run({ id, args }: BulkInput<readonly unknown[]>): Promise<Finished | undefined> {
     const input: OpenInput = { id, records: [], hasAsked: false, isCutShort: false };
-    const caller = { settings: this.settings, converse: (job: Job, given: unknown[]) => this.call(input, job, given) };
+    const controller = this.signals.take();
+    // A composed stub's own code may call stubs too, and those are paced as well.
+    const settings = merge({ signals: [controller.signal] }, this.stub.parts && this.pacing);
+    const caller = { settings, converse: (job: Job, given: unknown[]) => this.call(input, job, given) };
     let [result, paid]: [BulkResult<unknown> | undefined, Usage] = [undefined, noUsage()];
     this.batches?.enter();
     try {
@@ -86,6 +86,7 @@ export class Runner {
       if (!input.isCutShort && input.hasAsked) this.countFailure(input, error);
       result = { id, ok: false, error, usage: totalOf(input, paid), isReused: isReused(input) };
     } finally {
+      this.signals.release(controller);
       this.batches?.leave();
     }
     return input.isCutShort ? undefined : { result, paid };

@@ -30,9 +30,14 @@ export class Pool {
   }
 
   /** Reads each input when there is room for it. An error stops the pool, and is thrown once running work has ended. */
-  async run<T>(inputs: Iterable<T> | AsyncIterable<T>, work: (input: T) => Promise<void>): Promise<void> {
+  async run<T>(
+    inputs: Iterable<T> | AsyncIterable<T>,
+    work: (input: T) => Promise<void>,
+    onAllRead?: () => void,
+  ): Promise<void> {
     let isReading = true;
     this.read(inputs, work)
+      .then(() => this.failure ?? onAllRead?.())
       .catch(this.stop)
       .finally(() => {
         isReading = false;
@@ -49,8 +54,8 @@ export class Pool {
       return !this.failure && this.running < this.capacity();
     };
     // A list's first calls start at once, with the options that are in effect now.
-    if (Symbol.iterator in inputs) {
-      for (const input of inputs) if (!startAndHasRoom(input) && !(await this.waitForRoom())) return;
+    if (!(Symbol.asyncIterator in Object(inputs))) {
+      for (const input of inputs as Iterable<T>) if (!startAndHasRoom(input) && !(await this.waitForRoom())) return;
     } else {
       for await (const input of inputs) if (!startAndHasRoom(input) && !(await this.waitForRoom())) return;
     }

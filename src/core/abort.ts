@@ -11,32 +11,31 @@ function abortFollowers(this: AbortSignal): void {
   for (const abort of followers.get(this) ?? []) abort(this.reason);
 }
 
-/** Marks a signal that `withSignal` made, until it is lent to a request. */
-const UNUSED = Symbol();
-type OwnSignal = AbortSignal & { [UNUSED]?: boolean };
+/** Signals that are dropped after a few calls, so that listeners may be left on them. */
+export const shortLived = new WeakSet<AbortSignal>();
 
-/** Runs `work` with one signal that follows all of these, and leaves nothing attached to them. */
+/** Runs `work` with one signal that follows all of these, and leaves nothing attached to any that lasts. */
 export async function withSignal<T>(
   signals: readonly AbortSignal[],
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   for (const signal of signals) throwIfAborted(signal);
-  const controller = new AbortController();
+  const [first] = signals as [AbortSignal];
+  const controller = signals.length === 1 && shortLived.has(first) ? undefined : new AbortController();
   let abort!: (reason: unknown) => void;
   try {
     return await new Promise<T>((resolve, reject) => {
       abort = (reason) => {
         // An abort ends the call even if a tool or a model ignores it.
         reject(new AbortError(reason));
-        controller.abort(reason);
+        controller?.abort(reason);
       };
       for (const signal of signals) {
         const others = followers.get(signal) ?? new Set();
         if (others.size === 0) signal.addEventListener("abort", abortFollowers);
         followers.set(signal, others.add(abort));
       }
-      (controller.signal as OwnSignal)[UNUSED] = true;
-      work(controller.signal).then(resolve, reject);
+      work(controller?.signal ?? first).then(resolve, reject);
     });
   } finally {
     for (const signal of signals) {
@@ -47,15 +46,10 @@ export async function withSignal<T>(
   }
 }
 
-/**
- * Gives `work` a signal to pass to an SDK, which never removes its listeners. A signal is slow to make, so a call's first
- * request gets the call's own, which lives no longer than the call.
- */
+/** Like `withSignal`, at no cost where there is no signal. The SDKs never remove their listeners from the one they get. */
 export function withOptionalSignal<T>(
-  signal: OwnSignal | undefined,
+  signal: AbortSignal | undefined,
   work: (signal?: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  if (signal && (signal.aborted || !signal[UNUSED])) return withSignal([signal], work);
-  if (signal) signal[UNUSED] = false;
-  return work(signal);
+  return signal ? withSignal([signal], work) : work();
 }
