@@ -93,6 +93,15 @@ describe.runIf(baseURL)("Ollama", () => {
     await expect(ollama().generate(ask("", { messages, maxTokens: 5 }))).rejects.toThrow(declaim.ContextLengthError);
   });
 
+  test.each(["compatible", "openai"])(
+    "%s() at /v1 takes a short prompt, and refuses one that was cut",
+    async (name) => {
+      const model = providers[name]("live", { baseURL: `${baseURL}/v1` });
+      expect(await on(app.readInvoice, model)(TOTAL)).toEqual({ total: 4711 });
+      await expect(on(app.readInvoice, model)(LONG_INVOICE)).rejects.toThrow("Use ollama()");
+    },
+  );
+
   test("ends a reply at maxTokens", async () => {
     const reply = await ollama().generate(ask(COUNT, { temperature: 0, maxTokens: 4 }));
     expect(reply).toMatchObject({ stop: "truncated", stopDetail: "length", usage: { outputTokens: 4 } });

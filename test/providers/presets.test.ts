@@ -1,5 +1,7 @@
 // The habits of single Chat Completions servers, as a program meets them.
+
 import { beforeAll, describe, expect, test } from "vitest";
+import { fromAiSdk } from "../../src/providers/ai-sdk/model.js";
 import type { RequestBody } from "../support/chat-server.js";
 import { load } from "../support/compile.js";
 import { chatFaults } from "./support/refusals.js";
@@ -104,6 +106,16 @@ describe("compatible, with tools on a recent GPT", () => {
 
 describe("no server may drop part of a prompt", () => {
   const off = { id: "context-compression", enabled: false };
+
+  test("OpenRouter is known by its address, and as a provider of the AI SDK", async () => {
+    const pluginsAt = (baseURL) => app.compatible("m", { baseURL }).wire.body(ask(), false).plugins;
+    expect(["https://openrouter.ai/api/v1", "https://example.com/v1"].map(pluginsAt)).toEqual([[off], undefined]);
+    const doGenerate = ({ providerOptions }) => Promise.reject(new Error(JSON.stringify(providerOptions)));
+    const settings = { plugins: [{ id: "web" }] };
+    const model = fromAiSdk({ specificationVersion: "v3", provider: "openrouter", modelId: "m", settings, doGenerate });
+    const sent = { openrouter: { plugins: [{ id: "web" }, off] } };
+    await expect(model.generate(ask())).rejects.toThrow(JSON.stringify(sent));
+  });
 
   test.each([
     [undefined, [off]],

@@ -1,12 +1,14 @@
 import { withOptionalSignal } from "../../core/abort.js";
 import { messageOf, SetupError } from "../../core/errors.js";
 import { isObject, type JsonObject } from "../../core/json.js";
-import type { Capabilities, Model } from "../../core/model.js";
+import type { Capabilities, Model, ModelRequest } from "../../core/model.js";
 import { SUGGESTED_GEMINI_MODEL } from "../../core/model-names.js";
 import { openaiDialect } from "../../schema/openai.js";
 import { adaptToClaude, claudeCapabilities } from "../anthropic/claude.js";
+import { refuseCutPrompt } from "../ollama/cut-prompt.js";
 import { describeErrorBody, providerError } from "../shared/failure.js";
 import { claudeTraits } from "../shared/model-traits.js";
+import { compressionOff } from "../shared/openrouter.js";
 import { type ModelOptions, splitOptions, withDefaults } from "../shared/options.js";
 import { withPortablePatterns } from "../shared/patterns.js";
 import { type Sender, sendWithRetries } from "../shared/retry.js";
@@ -39,7 +41,7 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
     providerOptions: options.providerOptions,
     generate: (given, onDelta) =>
       withOptionalSignal(given.signal, async (signal) => {
-        const portable = withPortablePatterns(withDefaults(given, options));
+        const portable = withPortablePatterns(withoutCompression(model, withDefaults(given, options)));
         const request = owner.provider.startsWith("xai.") ? adaptToXai(portable) : portable;
         const call = wellFormed(
           callOptions(owner, model.specificationVersion, request, Boolean(capabilities.hidesSchema)),
@@ -49,7 +51,9 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
           async send(reply) {
             const reader = new AiSdkReader(reply, owner, request);
             await send(model, call, reader, { stream: onDelta !== undefined, timeout, signal });
-            return reader.finish();
+            const finished = reader.finish();
+            if (/ollama/i.test(owner.provider)) await refuseCutPrompt(reply);
+            return finished;
           },
           async explain(error) {
             if (/^AI_Load(APIKey|Setting)Error$/.test(Object(error).name)) throw new SetupError(messageOf(error));
@@ -61,6 +65,15 @@ export function fromAiSdk(model: AiSdkModel, options: AiSdkOptions = {}): Model 
       }),
   };
   return owner.name.includes("claude") ? adaptToClaude(adapted, options) : adapted;
+}
+
+/** The `plugins` of a call replace those in the settings of OpenRouter's provider, so they are read too. */
+function withoutCompression(model: AiSdkModel, request: ModelRequest): ModelRequest {
+  if (!/^openrouter\b/.test(model.provider)) return request;
+  const { config, settings } = Object(model);
+  const given = request.providerOptions?.openrouter as JsonObject | undefined;
+  const off = compressionOff({ ...settings, ...config?.extraBody, ...settings?.extraBody, ...given });
+  return { ...request, providerOptions: { ...request.providerOptions, openrouter: { ...given, ...off } } };
 }
 
 function guessCapabilities({ provider, modelId }: AiSdkModel): Capabilities {

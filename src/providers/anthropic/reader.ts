@@ -138,6 +138,8 @@ export class MessagesReader implements ReplyReader {
   private begin(message: MessageObject): void {
     this.reply.id = message.id;
     this.reply.model = message.model;
+    // Claude's ids are not hexadecimal, and its messages always have this field.
+    this.reply.isFromOllama = /^msg_[\da-f]{24}$/.test(`${message.id}`) && !("stop_sequence" in message);
     this.count(message.usage);
   }
 

@@ -3,6 +3,7 @@ import { parsed } from "../../codec/decode/json-text.js";
 import { LimitError } from "../../core/errors.js";
 import { isObject, type JsonObject } from "../../core/json.js";
 import type { ModelReply } from "../../core/model.js";
+import { refuseCutPrompt } from "../ollama/cut-prompt.js";
 import { cutOff, describeErrorBody } from "../shared/failure.js";
 import type { ReplyBuilder } from "../shared/reply-builder.js";
 import { timerDelay } from "../shared/retry.js";
@@ -59,6 +60,7 @@ export async function readResponse(
   const { streamIdleTimeout } = optionsOf(client);
   const patience = isStream && streamIdleTimeout ? Math.min(timeout, streamIdleTimeout) : timeout;
   await pump(response.body, sink, reader.reply, timerDelay(patience), signal);
+  if (reader.reply.isFromOllama) await refuseCutPrompt(reader.reply, client, signal);
   return reader.finish();
 }
 

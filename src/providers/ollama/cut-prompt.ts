@@ -1,15 +1,32 @@
-import type { Message } from "../../core/messages.js";
-import { partsOf } from "../shared/history.js";
+// Ollama's copies of OpenAI's and Anthropic's APIs cut a prompt that doesn't fit, and don't say so.
+import type { SdkClient } from "../http/connection.js";
+import type { ReplyBuilder } from "../shared/reply-builder.js";
+import { apiUrl } from "./transport.js";
+
+/** Assumed where the server doesn't give its context size. */
+const SMALL_CONTEXT = 512;
+
+interface GettingClient extends SdkClient {
+  get(url: string, options: object): Promise<{ models: { name: string; context_length: number }[] }>;
+}
 
 /**
- * Ollama's Chat Completions endpoint cuts a long prompt and doesn't say so. A word takes at least one token, so this
- * refuses its reply if it read fewer tokens than it was sent words. A smaller cut cannot be seen.
+ * Refuses a reply unless its prompt cannot have been cut. Ollama drops earlier messages, and then tokens. If it dropped
+ * tokens, those that it read fill half of the context or more. A message has no more tokens than bytes.
  */
-export function refuseCutPrompt(messages: readonly Message[], tokens: number | undefined): void {
-  // A chat template may leave out part of the model's own messages.
-  const parts = messages.flatMap(({ role, content }) => (role === "assistant" ? [] : partsOf(content)));
-  const words = parts.flatMap((part) => (part.type === "text" && part.text.match(/ [\p{L}\p{N}]/gu)) || []).length;
-  if (!tokens || tokens >= words) return;
-  const message = `Ollama read only ${tokens} tokens of a prompt of ${words} words or more. Use ollama(), and raise its contextSize.`;
+export async function refuseCutPrompt(reply: ReplyBuilder, client?: SdkClient, signal?: AbortSignal): Promise<void> {
+  const { request, usage, model } = reply;
+  const bytesOf = (value: unknown): number => new TextEncoder().encode(JSON.stringify(value)).length;
+  const read = usage.inputTokens || bytesOf([request.messages, request.tools]);
+  const droppable = request.messages.slice(0, -1).filter(({ role }, at) => role !== "system" || at > 0);
+  const needed = 2 * (read + usage.outputTokens) + bytesOf(droppable);
+  if (needed < SMALL_CONTEXT) return;
+  const size = await (client as GettingClient | undefined)
+    ?.get(apiUrl(`${client?.baseURL}`, "ps"), { signal, maxRetries: 0, timeout: 10_000 })
+    .then(({ models }) => models.find(({ name }) => name === model || name === `${model}:latest`)?.context_length)
+    .catch(() => undefined);
+  if (size && needed < size) return;
+  const context = size ? `its context of ${size} tokens` : "a context of unknown size";
+  const message = `Ollama may have cut the prompt to fit ${context}. Use ollama(), which forbids that and takes a contextSize.`;
   throw Object.assign(new Error(message), { code: "context_length_exceeded" });
 }

@@ -13,7 +13,7 @@ import { splitOptions } from "../shared/options.js";
 import { ollamaReader } from "./reader.js";
 import { toOllamaRequest } from "./request.js";
 import { ollamaToolSchema } from "./tool-schema.js";
-import { chatResource, chatUrl } from "./transport.js";
+import { apiUrl, chatResource } from "./transport.js";
 
 export interface OllamaOptions extends OpenAIOptions {
   /** Tokens of prompt and reply together. Default: the server's setting, which can be as low as 4096. */
@@ -48,7 +48,7 @@ export function ollama(name: string, { contextSize, ...options }: OllamaOptions 
       ...wire,
       url() {
         const baseURL = wire.url?.();
-        return baseURL && chatUrl(baseURL);
+        return baseURL && apiUrl(baseURL, "chat");
       },
     },
     // Ollama's models have no shutdown date.

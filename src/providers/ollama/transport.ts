@@ -5,13 +5,13 @@ interface PostingClient extends SdkClient {
   post(url: string, options: object): { asResponse(): Promise<Response> };
 }
 
-/** Where requests go. A base URL may be the server's own, or end in `/v1` or `/api`. */
-export function chatUrl(baseURL: string): string {
-  return `${baseURL.replace(/(?<!\/)(\/v1|\/api)?\/*$/, "")}/api/chat`;
+/** An endpoint of Ollama's own API. A base URL may be the server's own, or end in `/v1` or `/api`. */
+export function apiUrl(baseURL: string, endpoint: string): string {
+  return `${baseURL.replace(/(?<!\/)(\/v1|\/api)?\/*$/, "")}/api/${endpoint}`;
 }
 
 export function chatResource(client: SdkClient): SdkResource {
-  const url = chatUrl(client.baseURL);
+  const url = apiUrl(client.baseURL, "chat");
   return {
     create: (body: { stream?: boolean }, options) => ({
       async asResponse() {

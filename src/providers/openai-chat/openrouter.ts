@@ -1,4 +1,4 @@
-import type { Model, ModelRequest } from "../../core/model.js";
+import type { Model } from "../../core/model.js";
 import { anthropicDialect } from "../../schema/anthropic.js";
 import { openaiDialect } from "../../schema/openai.js";
 import { adaptToClaude } from "../anthropic/claude.js";
@@ -31,7 +31,7 @@ export function openrouter(name: string, options: OpenAIOptions = {}): Model {
     replays: ["reasoning_details"],
     hasStrictTemplate: traits.hasStrictTemplate,
     cacheMark: claude || vendor === "google" ? CACHED : traits.takesCacheBreakpoints ? CACHE_BREAKPOINT : undefined,
-    adjustRequest: (request) => withoutCompression(vendor === "x-ai" ? adaptToXai(request) : request),
+    adjustRequest: vendor === "x-ai" ? adaptToXai : undefined,
     adjustMessages: vendor === "google" ? dropStaleReasoning : undefined,
     extraFields(request) {
       const { format, reasoning } = request;
@@ -44,17 +44,6 @@ export function openrouter(name: string, options: OpenAIOptions = {}): Model {
     },
   });
   return claude ? adaptToClaude(model, options) : model;
-}
-
-/** For a small endpoint, OpenRouter drops the middle of a long prompt. That is switched off, unless the user set it. */
-function withoutCompression(request: ModelRequest): ModelRequest {
-  const { providerOptions } = request;
-  const plugins = [providerOptions?.plugins ?? []].flat() as { id?: string }[];
-  const id = "context-compression";
-  // "middle-out" is its older name.
-  if (String(providerOptions?.transforms).includes("middle-out") || plugins.some((plugin) => plugin.id === id))
-    return request;
-  return { ...request, providerOptions: { ...providerOptions, plugins: [...plugins, { id, enabled: false }] } };
 }
 
 /** Gemini needs the signatures of the current turn only, and older ones have made requests fail. */

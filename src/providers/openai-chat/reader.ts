@@ -2,7 +2,6 @@ import { isObject, type JsonObject } from "../../core/json.js";
 import type { ModelReply, ModelRequest } from "../../core/model.js";
 import { ReasoningFilter } from "../../reply/reasoning.js";
 import type { ReplyReader } from "../http/transport.js";
-import { refuseCutPrompt } from "../ollama/cut-prompt.js";
 import { parseExactly } from "../shared/exact-json.js";
 import { reportedError } from "../shared/failure.js";
 import { keepState } from "../shared/provider-data.js";
@@ -63,7 +62,7 @@ export class ChatReader implements ReplyReader {
     readonly reply: ReplyBuilder,
     private readonly name: string,
     private readonly preset: Preset,
-    private readonly request: ModelRequest,
+    request: ModelRequest,
   ) {
     const calls = preset.textCalls && request.tools.length > 0 ? new preset.textCalls(reply, request.tools) : undefined;
     this.textCalls = calls;
@@ -122,8 +121,7 @@ export class ChatReader implements ReplyReader {
     reply.id ||= completion.id;
     reply.model ||= completion.model;
     if (usage) readUsage(usage, reply);
-    if (usage && completion.system_fingerprint === "fp_ollama")
-      refuseCutPrompt(this.request.messages, usage.prompt_tokens);
+    reply.isFromOllama ||= completion.system_fingerprint === "fp_ollama";
     // With `n` above 1, the other choices are not this reply.
     if (!choice || (choice.index && !isWhole)) return;
     if (choice.finish_reason) this.reason = choice.finish_reason;

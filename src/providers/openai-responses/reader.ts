@@ -12,6 +12,7 @@ interface ResponseObject {
   incomplete_details?: { reason?: string } | null;
   error?: unknown;
   output?: Item[];
+  max_output_tokens?: number | null;
   usage?: {
     input_tokens?: number;
     input_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
@@ -151,7 +152,12 @@ export class ResponsesReader implements ReplyReader {
     this.final = response;
     reply.id = response.id;
     reply.model = response.model;
-    const { usage } = response;
+    const { usage, max_output_tokens: most } = response;
+    // Its mark is a short number for an id, beside a field of Chat Completions.
+    reply.isFromOllama = /^resp_\d{1,6}$/.test(`${response.id}`) && "frequency_penalty" in response;
+    // It also says "completed" of a reply that reached the limit.
+    if (reply.isFromOllama && most && Number(usage?.output_tokens) >= most)
+      this.final = { incomplete_details: { reason: "max_output_tokens" } };
     reply.setUsage({
       inputTokens: usage?.input_tokens,
       outputTokens: usage?.output_tokens,

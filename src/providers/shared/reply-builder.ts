@@ -52,6 +52,8 @@ export class ReplyBuilder {
   reasoning = "";
   /** Whether the caller has been given something, so that the request cannot be sent again. */
   hasGiven = false;
+  /** Whether Ollama sent it, through an API other than its own. */
+  isFromOllama = false;
   id: string | undefined;
   model: string | undefined;
   private text = new TextBuffer();
@@ -64,7 +66,7 @@ export class ReplyBuilder {
   private hiddenLength = 0;
 
   constructor(
-    private readonly request: ModelRequest,
+    readonly request: ModelRequest,
     private readonly onDelta: ((delta: Delta) => void) | undefined,
   ) {
     this.maxLength = request.maxLength;
