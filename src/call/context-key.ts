@@ -4,12 +4,13 @@ import { SetupError } from "../core/errors.js";
 
 /** Text that is equal only for equal contexts, or nothing for a call with no context. Hash it before storing it. */
 export function describeContext(context: unknown, contextKey: string | undefined): string | undefined {
-  if (contextKey !== undefined) {
-    if (typeof contextKey === "string" && contextKey !== "") return `key:${contextKey}`;
+  if (contextKey !== undefined && (typeof contextKey !== "string" || contextKey === ""))
     throw new SetupError("The option contextKey must be a string that is not empty.");
-  }
-  if (context === undefined) return undefined;
-  if (isPlainJson(context, [])) return `json:${fingerprint(context)}`;
+  const key = contextKey && `key:${contextKey}`;
+  if (context === undefined) return key;
+  // Also beside a key, which may have been left the same for every tenant.
+  if (isPlainJson(context, [])) return `json:${fingerprint(context)}${key ?? ""}`;
+  if (key) return key;
   throw new SetupError(
     "The call's context is not plain JSON, so stored results could be mixed up with those of another context. " +
       "Give the option contextKey: a string that identifies this context, such as a tenant's id.",

@@ -283,7 +283,9 @@ describe("a journal", () => {
       await asks(client, { contextKey: "bob" }),
       await asks({ plan: 1, tenant: "alice" }),
       await asks({ query() {} }, { contextKey: "bob" }),
-    ]).toEqual([1, 1, 1, 1, 1, 0, 0]);
+      await asks("alice", { contextKey: "shop" }),
+      await asks("bob", { contextKey: "shop" }),
+    ]).toEqual([1, 1, 1, 1, 1, 0, 0, 1, 1]);
     expect(readFileSync(journal, "utf8")).not.toContain("alice");
     const { error, asked } = await job(inputsOf("a"), {}, { context: client });
     expect([error.name, error.message, asked]).toEqual(["SetupError", expect.stringContaining("contextKey"), []]);
