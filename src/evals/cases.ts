@@ -54,8 +54,10 @@ export function promptKey(prompt: UserMessage): string {
 function normalized(text: string): string {
   const plain = text
     .normalize("NFKC")
+    // Through capitals, ß is ss and ı is i. The dot is that of İ.
+    .toUpperCase()
     .toLowerCase()
-    .replace(/\p{Cf}/gu, "")
+    .replace(/\p{Cf}|(?<=i)\u0307/gu, "")
     .replace(/\\+[nrt]|\p{Quotation_Mark}|\p{Terminal_Punctuation}(?!\d)/gu, " ");
   return plain.match(/[\p{L}\p{N}\p{M}]+|\S/gu)?.join(" ") ?? "";
 }

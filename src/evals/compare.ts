@@ -32,7 +32,7 @@ export interface FieldChange {
   name: string;
   before: number;
   after: number;
-  /** Its drop is more than noise. With a `score` function, fields are not tested. */
+  /** Its drop is more than noise. With a `score` function, only enums and booleans are tested. */
   isWorse?: boolean;
 }
 
@@ -52,16 +52,19 @@ export function compare(before: Report, after: Report): Comparison {
   const unedited = matched.filter((pair) => !isEdited(pair));
   const pairs = scoredAlike(unedited, before.scoring, after.scoring);
 
-  const hasScorer = after.scoring?.scorer !== undefined;
+  // A score function may accept other words or a near number. But it must not hide that one choice of several is wrong.
+  const isTested = (name: string): boolean =>
+    after.scoring?.scorer === undefined ||
+    (Object.keys(after.fields).length > 1 && after.fields[name]?.confusion !== undefined);
   const differences = differencesOf(pairs, scoreChange);
   const interval = differenceInterval(differences);
-  const fields = fieldChanges(pairs, !hasScorer);
+  const fields = fieldChanges(pairs, isTested);
   const isWorse = interval[1] < 0 || fields.some((field) => field.isWorse);
   const verdict = isWorse ? "worse" : interval[0] > 0 ? "better" : "unclear";
   const edited = matched.length - pairs.length;
   const reason = reasonForNoVerdict(before, after, pairs.length, edited, verdict);
   const hasRegressed = (pair: CasePair): boolean =>
-    scoreChange(pair) < -ROUNDING || (!hasScorer && fieldsIn(pair).some((name) => fieldChange(pair, name) < 0));
+    scoreChange(pair) < -ROUNDING || fieldsIn(pair).some((name) => fieldChange(pair, name) < 0 && isTested(name));
   return {
     difference: mean(differences) || 0,
     interval,
@@ -156,12 +159,12 @@ function fieldChange({ before, after }: CasePair, name: string): number {
   return f1(tallyIn(after, name)) - f1(tallyIn(before, name));
 }
 
-function fieldChanges(pairs: CasePair[], isTested: boolean): FieldChange[] {
+function fieldChanges(pairs: CasePair[], isTested: (name: string) => boolean): FieldChange[] {
   const changed = new Set(pairs.flatMap((pair) => fieldsIn(pair).filter((name) => fieldChange(pair, name) !== 0)));
   const changes = [...changed].map((name): FieldChange => {
     const total = (side: keyof CasePair): number => f1(sumTallies(pairs.map((pair) => tallyIn(pair[side], name))));
     const change = { name, before: total("before"), after: total("after") };
-    if (!isTested) return change;
+    if (!isTested(name)) return change;
     const differences = differencesOf(pairs, (pair) => fieldChange(pair, name));
     return differenceInterval(differences, changed.size)[1] < 0 ? { ...change, isWorse: true } : change;
   });

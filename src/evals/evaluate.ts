@@ -23,7 +23,7 @@ import { type AnsweredCase, type Attempt, buildReport } from "./build-report.js"
 import { type CacheOptions, openCache } from "./cache.js";
 import { answerJson, type CheckedCase, checkCases, type SourcedCase } from "./cases.js";
 import { HoldOut } from "./hold-out.js";
-import type { Report } from "./report.js";
+import { hasTooManyOutages, type Report } from "./report.js";
 import { type ScoringOptions, scoringFor } from "./scoring.js";
 
 export interface EvaluateOptions<Args extends unknown[] = unknown[], T = unknown>
@@ -67,6 +67,7 @@ export class Evaluation {
   private readonly holdOut: HoldOut;
   private readonly usage = noUsage();
   private readonly outages: unknown[] = [];
+  private readonly rejected: Attempt[] = [];
   private hasScore = false;
 
   constructor(
@@ -90,6 +91,9 @@ export class Evaluation {
       }),
     );
     if (!this.hasScore) throw this.outages[0];
+    // So many are likelier the fault of the account or the request than of their cases.
+    if (hasTooManyOutages(this.rejected.length, cases.length * (this.options.repeats ?? 1)))
+      for (const attempt of this.rejected) attempt.score = null;
     return buildReport(this.stub.definition.name, answered, scoring, this.usage, performance.now() - startedAt);
   }
 
@@ -150,10 +154,13 @@ export class Evaluation {
    */
   private providerFailure(error: unknown): Attempt {
     if (!(error instanceof ProviderError) || affectsAllInputs(error, this.hasScore)) throw error;
-    if (error instanceof ContextLengthError || (!error.retryable && (error.status ?? 0) < 500))
-      return { score: 0, error: error.message };
-    this.outages.push(error);
-    return { score: null, error: error.message };
+    const attempt: Attempt = { score: 0, error: error.message };
+    if (error instanceof ContextLengthError) return attempt;
+    if (error.retryable || (error.status ?? 0) >= 500) {
+      this.outages.push(error);
+      attempt.score = null;
+    } else this.rejected.push(attempt);
+    return attempt;
   }
 
   private async ownScore(value: unknown, { id, expected, args }: CheckedCase): Promise<number | undefined> {

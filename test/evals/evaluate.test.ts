@@ -202,6 +202,15 @@ test("many outages count against the score, and leave no verdict", async () => {
 });
 
 test.each([
+  [90, { score: 0.9, isIncomplete: false, invalid: 10 }],
+  [5, { score: 0.05, isIncomplete: true, outages: 95 }],
+  [0, { score: 0, isIncomplete: true, outages: 100 }],
+])("a provider that rejects every request after the first %i gives %j", async (answered, expected) => {
+  const respond = (request) => (Number(lastText(request).slice(11)) < answered ? rightTopic(request) : failure(400));
+  expect(await evaluate(answering(stubs.topic, respond), topicCases(100))).toMatchObject(expected);
+});
+
+test.each([
   [401, 1],
   [503, 10],
 ])("status %i for every call stops the run", async (status, requests) => {
@@ -248,6 +257,15 @@ test("nor is one that is typed another way, or written in the stub's comment", a
   await evaluate(configure(stubs.primed, { model, examples }), topicCases(1));
   const asked = model.requests[0].messages.filter(({ role }) => role === "user").map(({ content }) => content);
   expect(asked).toEqual(["about0 case-0", "about0 case0.5", "about0 case0"]);
+});
+
+test("letter case is ignored also where a capital has another spelling", async () => {
+  const cases = ["Straße ılık izin", "STRASSE ILIK İZİN"].map((text) => ({ args: [text], expected: "tea" }));
+  const report = await evaluate(
+    answering(stubs.topic, () => "tea"),
+    cases,
+  );
+  expect(report.cases[1].sameAs).toBe(report.cases[0].id);
 });
 
 test("cases that repeat one another count as one", async () => {
@@ -302,15 +320,19 @@ describe("compare", () => {
 
   test("a clear drop in one field is worse, whatever another gains", async () => {
     const cases = topicCases(20).map(({ args }) => ({ args, expected: { kind: "sale", city: "Oslo" } }));
-    const withWrong = (wrong, count = 10) => {
+    const withWrong = (wrong, count = 10, options = {}) => {
       const respond = (request) => ({ kind: "sale", city: "Oslo", ...(lastText(request).slice(11) < count && wrong) });
-      return evaluate(answering(stubs.order, respond), cases);
+      return evaluate(answering(stubs.order, respond), cases, options);
     };
     const comparison = compare(await withWrong({ city: "Rome" }), await withWrong({ kind: "refund" }));
     expect(comparison).toMatchObject({ verdict: "worse", difference: 0 });
     expect(describeComparison(comparison)).toMatch(/clear drop in kind\.\n {2}kind: 1.00 to 0.50/);
     const slight = compare(await withWrong({ city: "Rome" }, 2), await withWrong({ kind: "refund" }, 2));
     expect([slight.verdict, slight.regressions.length]).toEqual(["unclear", 2]);
+    // A score function may accept other words, but cannot hide wrong choices.
+    const judged = (wrong) => withWrong(wrong, 10, { score: () => 1 });
+    const verdictOn = async (wrong) => compare(await judged({}), await judged(wrong)).verdict;
+    expect([await verdictOn({ city: "OSLO" }), await verdictOn({ kind: "refund" })]).toEqual(["unclear", "worse"]);
   });
 
   test("gives no verdict on edited cases, another stub or another score", async () => {
