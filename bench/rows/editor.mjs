@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import { startLanguageServer, startTsserver, TYPESCRIPT_7_LSP } from "../../test/editor/clients.mjs";
 import { interleave } from "../measure.mjs";
 import { ROOT, tsconfig, writeFolder } from "../prepare.mjs";
-import { atMost, figures, ratio } from "../report.mjs";
+import { atMost, figures } from "../report.mjs";
 import { declaimSource } from "../sources.mjs";
 
 const [STUBS, STUBS_IN_A_FILE] = [2000, 10];
@@ -74,25 +74,10 @@ export async function editor() {
   }
   for (const one of Object.values(editors)) await one.stop();
 
-  const pairs = {
-    "with the plugin": "tsserver 6",
-    "declaim lsp on 6": "tsserver 6",
-    "declaim lsp on 7": "tsc --lsp 7",
-  };
-  const slowest = Math.max(
-    ...Object.values(lines).flatMap((line) => Object.keys(pairs).map((name) => line[name].figure)),
-  );
-  const [prompt, type] = Object.values(lines);
-  const compared = (place, line) =>
-    Object.entries(pairs).map(([ours, own]) =>
-      atMost(`A keystroke in a ${place}, ${ours}: time over that of \`${own}\``, ratio(line, ours, own), 1.2),
-    );
+  const ours = ["with the plugin", "declaim lsp on 6", "declaim lsp on 7"];
+  const slowest = Math.max(...Object.values(lines).flatMap((line) => ours.map((name) => line[name].figure)));
   return {
     text: figures("Keystroke to errors, ms", lines),
-    targets: [
-      atMost("A keystroke on 2,000 stubs: the longest wait for errors", slowest, 300, " ms"),
-      ...compared("prompt", prompt),
-      ...compared("type", type),
-    ],
+    targets: [atMost("A keystroke on 2,000 stubs: the longest wait for errors", slowest, 100, " ms")],
   };
 }

@@ -18,10 +18,14 @@ const FILES = {
     interface Merged { [key: string]: string }
     interface Child extends Indexed { other: string }
     type Mapped = { [Key in keyof Plain]: boolean };
-    ${stubs("Plain", "Optional", "Generic<string>", "Inner.Plain", "Aliased", "Indexed", "Merged", "Child", "Mapped")}
+    interface Keys { "a-b": string; __a: number; "__@b"?: string; __proto__: string; toString: string; 1e3: string }
+    interface Quoted { "a-b": string; __a: number; "__@b"?: string; readonly toString: string; rest?: Id | null }
+    interface Linked { next?: this; name: string }
+    ${stubs("Keys", "Quoted", "Linked", "Plain", "Optional", "Generic<string>", "Inner.Plain", "Aliased", "Indexed", "Merged", "Child", "Mapped")}
     /** @prompt Go. */
     export declare function helpers(): Promise<[Partial<Plain>, Required<Optional>]>;`,
-  "b.ts": `type Id = string;\ninterface Plain { id: Id; ids: Id[] }\n${stubs("Plain")}`,
+  "types.ts": "type Id = null;\nexport interface Far { id: Id; ids?: Id[] }",
+  "b.ts": `import type { Far } from "./types.js";\ntype Id = string;\ninterface Plain { id: Id; ids: Id[]; far: Far }\n${stubs("Plain")}`,
 };
 
 test("TypeScript 7, which is asked once for types that are spelt alike, generates what TypeScript 6 does", () => {
@@ -30,7 +34,7 @@ test("TypeScript 7, which is asked once for types that are spelt alike, generate
     const project = built("project/open-project").openProject(folder);
     onTestFinished(() => project.close());
     const plans = project.reader.allPlans();
-    expect(plans.map((plan) => plan.stubs.length)).toEqual([10, 1]);
+    expect(plans.map((plan) => plan.stubs.length)).toEqual([13, 1]);
     return plans.map((plan) => built("emit/file").emitFile(plan).tail);
   });
   expect(seven).toEqual(six);

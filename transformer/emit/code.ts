@@ -13,7 +13,7 @@ export function member(object: string, key: string, isOptional = false): string 
   return `${object}${isOptional ? "?." : ""}[${quote(key)}]`;
 }
 
-export function propertyKey(key: string): string {
+function propertyKey(key: string): string {
   // Any other way of writing this key sets the prototype.
   if (key === "__proto__") return `[${quote(key)}]`;
   return IDENTIFIER.test(key) ? key : quote(key);

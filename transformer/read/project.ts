@@ -23,6 +23,11 @@ export function mayHaveWork(text: string): boolean {
   return WORK_PATTERN.test(text);
 }
 
+/** A TypeScript file of the project that is no declaration file. */
+export function isOwnSource(compiler: Compiler, fileName: string): boolean {
+  return /(?<!\.d(\.\w+)?)\.[cm]?tsx?$/.test(fileName) && compiler.originOf(fileName) === "project";
+}
+
 /** Reads the files of one program. It keeps what it learns, so a changed program needs a new one. */
 export class ProjectReader {
   private readonly plans = new Map<string, FilePlan | undefined>();
@@ -47,8 +52,9 @@ export class ProjectReader {
   planOf(fileName: string): FilePlan | undefined {
     const { compiler } = this;
     if (!this.plans.has(fileName)) {
-      const isSource = /(?<!\.d(\.\w+)?)\.[cm]?tsx?$/.test(fileName) && compiler.originOf(fileName) === "project";
-      const hasWork = isSource && (mayHaveWork(compiler.textOf(fileName)) || this.renamedCallsIn(fileName).length > 0);
+      const hasWork =
+        isOwnSource(compiler, fileName) &&
+        (mayHaveWork(compiler.textOf(fileName)) || this.renamedCallsIn(fileName).length > 0);
       this.plans.set(fileName, hasWork ? this.read(compiler.sourceFile(fileName)) : undefined);
     }
     return this.plans.get(fileName);
@@ -94,7 +100,7 @@ export class ProjectReader {
       registrations: {},
       diagnostics,
     };
-    const ifSound = <T>(read: () => T | undefined): T | undefined => {
+    const unlessErrors = <T>(read: () => T | undefined): T | undefined => {
       const mark = diagnostics.length;
       const result = read();
       return diagnostics.slice(mark).some(isError) ? undefined : result;
@@ -102,20 +108,20 @@ export class ProjectReader {
     const [stubs, calls] = [findStubs(context, file), compiledCalls(context, file)];
     const first = stubs[0]?.node.name ?? calls[0]?.[0];
     // Without it the checker erases every `null` and `undefined`, and the schema would be wrong.
-    const isBlind = first !== undefined && !this.compiler.strictNullChecks;
-    if (isBlind)
+    const lacksNullChecks = first !== undefined && !this.compiler.strictNullChecks;
+    if (lacksNullChecks)
       report(
         "no-strict-null-checks",
         spanOf(first),
         'Types lose their null without strictNullChecks. Set "strict": true in tsconfig.json.',
       );
     for (const { node, comment } of stubs) {
-      const stub = ifSound(() => readStub(context, node, comment));
-      if (stub && !isBlind) plan.stubs.push(stub);
+      const stub = unlessErrors(() => readStub(context, node, comment));
+      if (stub && !lacksNullChecks) plan.stubs.push(stub);
       else plan.brokenStubs.push(siteOf(context, node));
     }
-    for (const [call, read] of isBlind ? [] : calls) {
-      const compiled = ifSound(() => read(context, call));
+    for (const [call, read] of lacksNullChecks ? [] : calls) {
+      const compiled = unlessErrors(() => read(context, call));
       if (compiled) plan.calls.push(compiled);
     }
     for (const registration of /registerType|TypeCodec/.test(text) ? this.registrations : []) {

@@ -27,6 +27,11 @@ export function isAbsence(compiler: Compiler, type: ts.Type): boolean {
   return isType(compiler, type, "Undefined", "Void", "Never");
 }
 
+/** An array or a tuple. */
+export function isList({ checker }: Compiler, type: ts.Type): boolean {
+  return checker.isArrayType(type) || checker.isTupleType(type);
+}
+
 export function propertyType({ checker }: Compiler, type: ts.Type, name: string): ts.Type | undefined {
   const property = checker.getPropertyOfType(type, name);
   return property && checker.getTypeOfSymbol(property);
@@ -45,6 +50,11 @@ export function isPhantom(compiler: Compiler, property: ts.Symbol): boolean {
 
 export function callSignatures({ checker, enums }: Compiler, type: ts.Type): readonly ts.Signature[] {
   return checker.getSignaturesOfType(type, enums.SignatureKind.Call);
+}
+
+export function awaitedResult({ checker }: Compiler, signature: ts.Signature): ts.Type {
+  const returned = checker.getReturnTypeOfSignature(signature);
+  return checker.getAwaitedType(returned) ?? returned;
 }
 
 export function followAlias(compiler: Compiler, symbol: ts.Symbol): ts.Symbol {

@@ -2,65 +2,21 @@ import type ts from "typescript";
 import type { Span } from "../plan/diagnostics.js";
 import type { Compiler } from "./compiler.js";
 
-interface Nodes {
-  ArrayLiteralExpression: ts.ArrayLiteralExpression;
-  ArrayType: ts.ArrayTypeNode;
-  AsExpression: ts.AsExpression;
-  BinaryExpression: ts.BinaryExpression;
-  CallExpression: ts.CallExpression;
-  ClassDeclaration: ts.ClassDeclaration;
-  Constructor: ts.ConstructorDeclaration;
-  ExportAssignment: ts.ExportAssignment;
-  ExportDeclaration: ts.ExportDeclaration;
-  ExternalModuleReference: ts.ExternalModuleReference;
-  FunctionDeclaration: ts.FunctionDeclaration;
-  FunctionExpression: ts.FunctionExpression;
-  Identifier: ts.Identifier;
-  ImportClause: ts.ImportClause;
-  ImportDeclaration: ts.ImportDeclaration;
-  ImportEqualsDeclaration: ts.ImportEqualsDeclaration;
-  ImportSpecifier: ts.ImportSpecifier;
-  IndexedAccessType: ts.IndexedAccessTypeNode;
-  InterfaceDeclaration: ts.InterfaceDeclaration;
-  IntersectionType: ts.IntersectionTypeNode;
-  ModuleDeclaration: ts.ModuleDeclaration;
-  NamedImports: ts.NamedImports;
-  NamedTupleMember: ts.NamedTupleMember;
-  NamespaceImport: ts.NamespaceImport;
-  NoSubstitutionTemplateLiteral: ts.NoSubstitutionTemplateLiteral;
-  NumericLiteral: ts.NumericLiteral;
-  ObjectBindingPattern: ts.ObjectBindingPattern;
-  ObjectLiteralExpression: ts.ObjectLiteralExpression;
-  OptionalType: ts.OptionalTypeNode;
-  Parameter: ts.ParameterDeclaration;
-  ParenthesizedExpression: ts.ParenthesizedExpression;
-  ParenthesizedType: ts.ParenthesizedTypeNode;
-  PrefixUnaryExpression: ts.PrefixUnaryExpression;
-  PropertyAccessExpression: ts.PropertyAccessExpression;
-  PropertyAssignment: ts.PropertyAssignment;
-  PropertyDeclaration: ts.PropertyDeclaration;
-  QualifiedName: ts.QualifiedName;
-  RestType: ts.RestTypeNode;
-  SatisfiesExpression: ts.SatisfiesExpression;
-  ShorthandPropertyAssignment: ts.ShorthandPropertyAssignment;
-  SourceFile: ts.SourceFile;
-  SpreadAssignment: ts.SpreadAssignment;
-  StringLiteral: ts.StringLiteral;
-  TupleType: ts.TupleTypeNode;
-  TypeAliasDeclaration: ts.TypeAliasDeclaration;
-  TypeOperator: ts.TypeOperatorNode;
-  TypeReference: ts.TypeReferenceNode;
-  UnionType: ts.UnionTypeNode;
-  VariableDeclaration: ts.VariableDeclaration;
-}
+/** The type of a kind of node, as the compiler's own test for that kind gives it. */
+type NodeOf<Kind extends string> = Guarded<
+  | (typeof ts)[keyof typeof ts & `is${Kind}${"" | "Node"}`]
+  | (Kind extends "Constructor" ? typeof ts.isConstructorDeclaration : never)
+>;
+// biome-ignore lint/suspicious/noExplicitAny: only `any` lets the guarded type be inferred with no constraint.
+type Guarded<Test> = Test extends (node: any) => node is infer Node ? Extract<Node, ts.Node> : never;
 
 type KindName = keyof typeof ts.SyntaxKind;
 
-export function is<Kind extends keyof Nodes>(
+export function is<Kind extends KindName>(
   compiler: Compiler,
   node: ts.Node | undefined,
   ...kinds: Kind[]
-): node is Nodes[Kind] {
+): node is NodeOf<Kind> {
   return hasKind(compiler, node, ...kinds);
 }
 

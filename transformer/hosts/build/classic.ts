@@ -31,9 +31,9 @@ export function buildClassic(request: BuildRequest): number {
 function buildProject(typescript: Api, { configPath, flags, isWatching }: BuildRequest): number {
   const { sys } = typescript;
   const given = typescript.parseCommandLine(flags);
-  refuseFaults(typescript, given.errors, given.fileNames);
+  throwIfInvalid(typescript, given.errors, given.fileNames);
   const overrides = typescript.convertToOptionsWithAbsolutePaths(given.options, (path) => resolve(path));
-  const onUnRecoverableConfigFileDiagnostic = (error: ts.Diagnostic): void => refuseFaults(typescript, [error], []);
+  const onUnRecoverableConfigFileDiagnostic = (error: ts.Diagnostic): void => throwIfInvalid(typescript, [error], []);
   const config = typescript.getParsedCommandLineOfConfigFile(configPath, overrides, {
     ...sys,
     onUnRecoverableConfigFileDiagnostic,
@@ -65,7 +65,7 @@ function buildProject(typescript: Api, { configPath, flags, isWatching }: BuildR
 function buildSolution(typescript: Api, { configPath, flags, isWatching }: BuildRequest): number {
   const { sys } = typescript;
   const { buildOptions, watchOptions, projects, errors } = typescript.parseBuildCommand([configPath, ...flags]);
-  refuseFaults(typescript, errors, []);
+  throwIfInvalid(typescript, errors, []);
   const { report, status, summarize } = reporters(typescript, buildOptions as ts.CompilerOptions);
   const progress = typescript.createBuilderStatusReporter(sys, summarize !== undefined);
   const parts = [sys, builderFactory(typescript), report, progress] as const;
@@ -122,7 +122,7 @@ function reporters(typescript: Api, options: ts.CompilerOptions): Reporters {
   };
 }
 
-function refuseFaults(typescript: TypeScript, [error]: ts.Diagnostic[], [fileName]: string[]): void {
+function throwIfInvalid(typescript: TypeScript, [error]: ts.Diagnostic[], [fileName]: string[]): void {
   if (error) throw new UsageError(typescript.flattenDiagnosticMessageText(error.messageText, "\n"));
   if (fileName) throw new UsageError(`Name a project with -p, not a file: ${fileName}`);
 }

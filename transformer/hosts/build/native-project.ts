@@ -54,13 +54,13 @@ export class NativeProject {
     // As with the compiler's own, these errors wait until the syntax is right.
     const errors =
       found.length > 0 && service.withTexts({}, (program) => program.getSyntacticDiagnostics()).length > 0 ? [] : found;
-    const isHeldBack = Boolean(options.noEmitOnError && !options.noEmit && errors.length > 0);
-    const emits = !(options.noEmit || options.listFilesOnly || options.showConfig || isHeldBack);
+    const skipsOutput = Boolean(options.noEmitOnError && !options.noEmit && errors.length > 0);
+    const emits = !(options.noEmit || options.listFilesOnly || options.showConfig || skipsOutput);
     const outputs = [
       ...(emits && !options.emitDeclarationOnly ? javaScriptOutputs(service, compiler, plans) : []),
       ...(emits && (options.declaration || options.composite) ? declarationOutputs(service, plans) : []),
     ];
-    const tsc = await (early ?? this.runTsc(isHeldBack ? ["--noEmit"] : []));
+    const tsc = await (early ?? this.runTsc(skipsOutput ? ["--noEmit"] : []));
     if (tsc.status === EXIT.success || !options.noEmitOnError) writeOutputs(outputs);
 
     if (!options.listFilesOnly && !options.showConfig) process.stdout.write(formatWarnings(reader));
@@ -73,7 +73,7 @@ export class NativeProject {
     }
     const summary = pretty ? `\nFound ${errorCount} error${errorCount === 1 ? "" : "s"}.\n\n` : "";
     process.stdout.write(formatErrors(service, compiler, errors, pretty) + tsc.output.replace(SUMMARY, "") + summary);
-    return { status: isHeldBack ? EXIT.outputSkipped : tsc.status || EXIT.outputWritten, errorCount };
+    return { status: skipsOutput ? EXIT.outputSkipped : tsc.status || EXIT.outputWritten, errorCount };
   }
 
   private async runTsc(more: string[]): Promise<{ status: number; output: string }> {

@@ -78,7 +78,7 @@ async function buildAndWatch(request: BuildRequest): Promise<number> {
   const errorCounts = new Map<NativeProject, number>();
   const clears = process.stdout.isTTY && !solution.inOrder().at(-1)?.options.preserveWatchOutput;
   const announce = (message: string): void => console.log(`${new Date().toLocaleTimeString()} - ${message}\n`);
-  let lastFault = "";
+  let lastError = "";
 
   async function buildWhatChanged(): Promise<boolean> {
     const projects = solution.inOrder();
@@ -103,14 +103,14 @@ async function buildAndWatch(request: BuildRequest): Promise<number> {
   async function check(): Promise<boolean> {
     try {
       const hasBuilt = await buildWhatChanged();
-      lastFault = "";
+      lastError = "";
       return hasBuilt;
     } catch (error) {
       // Files come and go under a watcher, as when a branch is checked out.
       const { message, code } = error as NodeJS.ErrnoException;
       if (!(error instanceof UsageError) && code !== "ENOENT") throw error;
-      if (message !== lastFault) announce(message);
-      lastFault = message;
+      if (message !== lastError) announce(message);
+      lastError = message;
       return true;
     }
   }

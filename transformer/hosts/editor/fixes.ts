@@ -1,5 +1,7 @@
 import type { Diagnostic, Span } from "../../plan/diagnostics.js";
+import type { ProjectReader } from "../../read/project.js";
 import type { Edit } from "./mentions.js";
+import { fileWithWork } from "./mentions.js";
 
 export interface Fix {
   title: string;
@@ -8,6 +10,10 @@ export interface Fix {
 
 export function overlaps(first: Span, second: Span): boolean {
   return first.start <= second.end && second.start <= first.end;
+}
+
+export function diagnosticsOf(reader: ProjectReader, fileName: string): Diagnostic[] {
+  return (fileWithWork(reader.compiler, fileName) && reader.planOf(fileName)?.diagnostics) ?? [];
 }
 
 /** The corrections of the mistakes that a selection touches. */

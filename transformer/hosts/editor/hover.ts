@@ -1,16 +1,14 @@
 import type ts from "typescript";
 import { literal } from "../../emit/code.js";
-import { isError, type Span } from "../../plan/diagnostics.js";
+import type { Span } from "../../plan/diagnostics.js";
 import { describeStub, type StubReport } from "../../project/describe.js";
 import { count } from "../../project/print.js";
 import { readDoc } from "../../read/comments.js";
 import type { ProjectReader } from "../../read/project.js";
 import { firstDeclaration, symbolAt } from "../../read/queries.js";
-import { stubsIn } from "../../read/stubs/lookup.js";
 import { is, spanOf } from "../../read/syntax.js";
-import { readAlone } from "./diagnostics.js";
 import { identifierAt } from "./identifiers.js";
-import { fileWithWork, mentionAt } from "./mentions.js";
+import { mentionAt } from "./mentions.js";
 
 const MOST_SCHEMA_LINES = 80;
 
@@ -42,10 +40,8 @@ function stubNamed(reader: ProjectReader, name: ts.Node): StubReport | undefined
   const declaration = firstDeclaration(compiler, symbolAt(compiler, name));
   if (!is(compiler, declaration, "FunctionDeclaration") || declaration.body) return undefined;
   const { fileName } = declaration.getSourceFile();
-  const file = fileWithWork(compiler, fileName);
-  const stub = file && stubsIn(compiler, file).find(({ node }) => node.pos === declaration.pos);
-  const { plan, diagnostics = [] } = stub ? readAlone(reader, stub) : {};
-  return plan && !diagnostics.some(isError) ? describeStub(reader, { fileName }, plan) : undefined;
+  const plan = reader.planOf(fileName)?.stubs.find(({ span }) => span.end === declaration.end);
+  return plan && describeStub(reader, { fileName }, plan);
 }
 
 function schemaText({ name, answer, schemaName, parameters, tools }: StubReport): string {

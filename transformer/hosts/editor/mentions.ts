@@ -2,7 +2,7 @@
 import type ts from "typescript";
 import type { Span } from "../../plan/diagnostics.js";
 import type { Compiler } from "../../read/compiler.js";
-import { mayHaveWork } from "../../read/project.js";
+import { isOwnSource, mayHaveWork } from "../../read/project.js";
 import { type Mention, mentionsIn, stubAt, stubsIn } from "../../read/stubs/lookup.js";
 import { hasKind, spanOf } from "../../read/syntax.js";
 
@@ -28,8 +28,9 @@ export function touches({ start, end }: Span, position: number): boolean {
 
 /** The tree of a source file that may have stubs. Any other file costs one search of its text. */
 export function fileWithWork(compiler: Compiler, fileName: string): ts.SourceFile | undefined {
-  const isSource = /(?<!\.d(\.\w+)?)\.[cm]?tsx?$/.test(fileName) && compiler.originOf(fileName) === "project";
-  return isSource && mayHaveWork(compiler.textOf(fileName)) ? compiler.sourceFile(fileName) : undefined;
+  return isOwnSource(compiler, fileName) && mayHaveWork(compiler.textOf(fileName))
+    ? compiler.sourceFile(fileName)
+    : undefined;
 }
 
 /** The mentions in a file's stubs, or in those whose text passes a test. */

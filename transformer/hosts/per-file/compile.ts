@@ -29,7 +29,7 @@ export interface Compiled {
   failure?: Failure;
   /** Each is one line, with its place. */
   warnings: readonly string[];
-  /** An edit to one of these files may change the outcome. */
+  /** An edit to one of these files may change the result. */
   files: readonly string[];
   /** So may a new source file in or below one of these folders. */
   folders: readonly string[];
@@ -60,7 +60,7 @@ export class FileCompiler {
 
   private readonly printed = new Set<string>();
   /** The file with which each package's warning is given, so that a build shows it once. */
-  private readonly carriers = new Map<string, string>();
+  private readonly warningFiles = new Map<string, string>();
 
   constructor(readonly projects: Projects) {}
 
@@ -125,10 +125,10 @@ export class FileCompiler {
     const { fileName } = plan;
     const format = (warning: Diagnostic): string => formatDiagnostic(describeDiagnostic(reader, warning));
     const ofPackages = packageWarnings(reader).map(format);
-    for (const warning of ofPackages) if (!this.carriers.has(warning)) this.carriers.set(warning, fileName);
+    for (const warning of ofPackages) if (!this.warningFiles.has(warning)) this.warningFiles.set(warning, fileName);
     return [
       ...fileWarnings(plan).map(format),
-      ...ofPackages.filter((warning) => this.carriers.get(warning) === fileName),
+      ...ofPackages.filter((warning) => this.warningFiles.get(warning) === fileName),
     ];
   }
 

@@ -48,7 +48,7 @@ export function extendProgram(typescript: TypeScript, program: ts.Program, optio
   for (const file of program.getSourceFiles() as readonly (ts.SourceFile & { version?: string })[]) {
     if (file.version === undefined || file.isDeclarationFile) continue;
     const generated = generatedFor(file);
-    const outcome =
+    const fingerprint =
       generated &&
       JSON.stringify([
         generated,
@@ -56,7 +56,9 @@ export function extendProgram(typescript: TypeScript, program: ts.Program, optio
         errorsIn(file).map((error) => error.messageText),
       ]);
     const [own] = file.version.split(VERSION_MARK);
-    file.version = outcome ? own + VERSION_MARK + createHash("sha256").update(outcome).digest("hex").slice(0, 16) : own;
+    file.version = fingerprint
+      ? own + VERSION_MARK + createHash("sha256").update(fingerprint).digest("hex").slice(0, 16)
+      : own;
   }
 
   const warn = (): void => options.printWarnings?.(formatWarnings(reader));

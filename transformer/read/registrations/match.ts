@@ -6,6 +6,7 @@ import {
   firstDeclaration,
   intersectionParts,
   isAbsence,
+  isList,
   isSymbol,
   isType,
   originOfNode,
@@ -27,7 +28,7 @@ export function registrableParts(compiler: Compiler, type: ts.Type, isGeneric: b
     isType(compiler, first, "Object") &&
     !isSymbol(compiler, compiler.symbolOf(first), "Class", "Interface") &&
     checker.getPropertiesOfType(first).length === 0;
-  if (!isType(compiler, first, "Object") || checker.isArrayType(first) || checker.isTupleType(first) || isRecord) {
+  if (!isType(compiler, first, "Object") || isList(compiler, first) || isRecord) {
     return (
       "an unbranded primitive, union, array, tuple or record is the same type wherever it is written, so all of its " +
       'uses would be captured. Brand it, as in type Email = string & { readonly __brand: "Email" }, or wrap it in a class.'

@@ -1,10 +1,21 @@
 // The tag @examples: a list of cases, or a function that picks some.
+
 import type ts from "typescript";
 import type { Value } from "../../plan/plan.js";
 import type { Compiler } from "../compiler.js";
-import { callSignatures, firstDeclaration, isAbsence, isType, propertyType, show, unionMembers } from "../queries.js";
+import {
+  awaitedResult,
+  callSignatures,
+  isAbsence,
+  isList,
+  isType,
+  propertyType,
+  show,
+  unionMembers,
+} from "../queries.js";
 import type { StubContext } from "./context.js";
 import { isExample } from "./messages.js";
+import { type Parameter, parameterAt, parametersOf } from "./parameters.js";
 import type { Result } from "./result.js";
 import { type Section, solePath, spanOfValue } from "./sections.js";
 
@@ -27,10 +38,9 @@ export function readExamples(
   if (result.answer === "none" || result.stream === "partStream")
     return void report("bad-example", span, "An example shows a value or text, which this stub does not return.");
 
-  const { checker } = compiler;
   const [picker] = callSignatures(compiler, found.type);
-  const returned = picker && checker.getReturnTypeOfSignature(picker);
-  const lists = unionMembers(compiler, returned ? (checker.getAwaitedType(returned) ?? returned) : found.type);
+  const lists = unionMembers(compiler, picker ? awaitedResult(compiler, picker) : found.type);
+  const returned = picker && compiler.checker.getReturnTypeOfSignature(picker);
   if (!lists.every((list) => isList(compiler, list)))
     return refuse(`${picker ? "returns" : "is"} a ${show(compiler, returned ?? found.type)}, not a list of cases`);
   if (picker && !takesArguments(compiler, picker, parameters))
@@ -49,36 +59,10 @@ export function readExamples(
   return found.value;
 }
 
-function isList({ checker }: Compiler, type: ts.Type): boolean {
-  return checker.isArrayType(type) || checker.isTupleType(type);
-}
-
-interface Parameter {
-  /** Of one argument, also for a rest parameter. */
-  type: ts.Type;
-  isOptional: boolean;
-  isRest: boolean;
-}
-
-function describeParameters(compiler: Compiler, symbols: readonly ts.Symbol[]): Parameter[] {
-  return symbols.flatMap((symbol): Parameter[] => {
-    const declaration = firstDeclaration(compiler, symbol) as ts.ParameterDeclaration | undefined;
-    const type = compiler.checker.getTypeOfSymbol(symbol);
-    if (!declaration?.dotDotDotToken)
-      return [{ type, isOptional: Boolean(declaration?.questionToken ?? declaration?.initializer), isRest: false }];
-    const isRest = !compiler.checker.isTupleType(type);
-    return compiler.typeArgumentsOf(type).map((item) => ({ type: item, isOptional: true, isRest }));
-  });
-}
-
-function parameterAt(parameters: Parameter[], index: number): Parameter | undefined {
-  return parameters[index] ?? parameters.find(({ isRest }) => isRest);
-}
-
 function argumentsFit(compiler: Compiler, args: ts.Type, symbols: readonly ts.Symbol[]): boolean {
   const { checker } = compiler;
   if (!isList(compiler, args)) return false;
-  const parameters = describeParameters(compiler, symbols);
+  const parameters = parametersOf(compiler, symbols);
   const given = compiler.typeArgumentsOf(args);
   const fits = (type: ts.Type, parameter: Parameter | undefined): boolean =>
     parameter !== undefined &&
@@ -93,10 +77,10 @@ function argumentsFit(compiler: Compiler, args: ts.Type, symbols: readonly ts.Sy
 
 function takesArguments(compiler: Compiler, picker: ts.Signature, symbols: readonly ts.Symbol[]): boolean {
   const { parameters, isGeneric } = compiler.signatureParts(picker);
-  const given = describeParameters(compiler, symbols);
+  const given = parametersOf(compiler, symbols);
   return (
     isGeneric ||
-    describeParameters(compiler, parameters).every(({ type, isOptional }, index) => {
+    parametersOf(compiler, parameters).every(({ type, isOptional }, index) => {
       const argument = parameterAt(given, index);
       return argument ? compiler.checker.isTypeAssignableTo(argument.type, type) : isOptional;
     })

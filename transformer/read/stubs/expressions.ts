@@ -1,10 +1,12 @@
 // What a placeholder or the head of a block stands for: a path, or a call of a function of the module.
+
 import type ts from "typescript";
 import { type Expression, isPath, spanOfWord, type Word } from "../../plan/template.js";
 import type { Compiler } from "../compiler.js";
-import { callSignatures, firstDeclaration, isAbsence, isType, show, unionMembers } from "../queries.js";
+import { callSignatures, isAbsence, isList, isType, show, unionMembers } from "../queries.js";
 import type { NameContext } from "./context.js";
-import { itemTypesOf, propertyAt } from "./narrowing.js";
+import { propertyAt } from "./narrowing.js";
+import { type Parameter, parameterAt, parametersOf } from "./parameters.js";
 import { type BlockScope, type Lookup, membersOf, type Resolved, showType } from "./scope.js";
 
 type Place = Lookup & { within: BlockScope };
@@ -72,16 +74,9 @@ function mismatchOf(
   given: Resolved[],
 ): Mismatch | undefined {
   const { parameters: symbols, isGeneric } = compiler.signatureParts(signature);
-  const parameters = symbols.flatMap((symbol) => {
-    const declaration = firstDeclaration(compiler, symbol) as ts.ParameterDeclaration | undefined;
-    const type = compiler.checker.getTypeOfSymbol(symbol);
-    const isOptional = Boolean(declaration?.questionToken ?? declaration?.initializer);
-    if (!declaration?.dotDotDotToken) return [{ type, isOptional, isRest: false }];
-    const isRest = !compiler.checker.isTupleType(type);
-    return (itemTypesOf(compiler, type) ?? [type]).map((item) => ({ type: item, isOptional: isRest, isRest }));
-  });
+  const parameters = parametersOf(compiler, symbols);
   const least = parameters.findLastIndex(({ isOptional }) => !isOptional) + 1;
-  const most = parameters.at(-1)?.isRest ? Number.POSITIVE_INFINITY : parameters.length;
+  const most = parameters.some(({ isRest }) => isRest) ? Number.POSITIVE_INFINITY : parameters.length;
   if (given.length < least || given.length > most) {
     const amount = least === most ? `${least}` : given.length < least ? `at least ${least}` : `at most ${most}`;
     return {
@@ -89,7 +84,7 @@ function mismatchOf(
     };
   }
   for (const [index, argument] of given.entries()) {
-    const { type, isOptional, isRest } = parameters[Math.min(index, parameters.length - 1)] as (typeof parameters)[0];
+    const { type, isOptional, isRest } = parameterAt(parameters, index) as Parameter;
     const takesUndefined =
       (isOptional && !isRest) ||
       unionMembers(compiler, type).some((one) => isAbsence(compiler, one) || isType(compiler, one, "Any", "Unknown"));
@@ -118,7 +113,6 @@ function fits(compiler: Compiler, given: ts.Type, wanted: ts.Type): boolean {
       return checker.isTypeAssignableTo(given, checker.getApparentType(member));
     const [item] = checker.isArrayType(member) ? compiler.typeArgumentsOf(member) : [];
     if (!item || !isType(compiler, item, "TypeParameter")) return false;
-    const isArray = checker.isArrayType(given) || checker.isTupleType(given);
-    return isArray && compiler.typeArgumentsOf(given).every((one) => fits(compiler, one, item));
+    return isList(compiler, given) && compiler.typeArgumentsOf(given).every((one) => fits(compiler, one, item));
   });
 }

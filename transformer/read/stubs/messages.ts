@@ -2,7 +2,7 @@ import type ts from "typescript";
 import type { TurnPlan } from "../../plan/plan.js";
 import { unescapeComment } from "../comments.js";
 import type { Compiler } from "../compiler.js";
-import { isType, propertyType, show, unionMembers } from "../queries.js";
+import { isList, isType, propertyType, show, unionMembers } from "../queries.js";
 import type { StubContext } from "./context.js";
 import { warnOfForeignForms } from "./foreign.js";
 import { layoutOf } from "./layout.js";
@@ -45,8 +45,10 @@ export function isExample(compiler: Compiler, type: ts.Type, result: Result): bo
   const { checker } = compiler;
   if (isType(compiler, type, "Any")) return false;
   if (result.stream !== "itemStream") return checker.isTypeAssignableTo(type, result.type);
-  const isList = checker.isArrayType(type) || checker.isTupleType(type);
-  return isList && compiler.typeArgumentsOf(type).every((item) => checker.isTypeAssignableTo(item, result.type));
+  return (
+    isList(compiler, type) &&
+    compiler.typeArgumentsOf(type).every((item) => checker.isTypeAssignableTo(item, result.type))
+  );
 }
 
 function readHistory({ compiler, scope, report }: StubContext, section: Section): TurnPlan | undefined {
@@ -55,10 +57,9 @@ function readHistory({ compiler, scope, report }: StubContext, section: Section)
   const found = scope.resolve(path, { span: spanOfValue(section) });
   if (!found) return undefined;
   const list = compiler.checker.getNonNullableType(found.type);
-  const isList = compiler.checker.isArrayType(list) || compiler.checker.isTupleType(list);
   const items = compiler.typeArgumentsOf(list).flatMap((item) => unionMembers(compiler, item));
   if (
-    isList &&
+    isList(compiler, list) &&
     items.every((item) => propertyType(compiler, item, "role") && propertyType(compiler, item, "content"))
   ) {
     return { role: "history", value: found.value };

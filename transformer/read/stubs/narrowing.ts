@@ -7,19 +7,20 @@ import {
   callSignatures,
   intersectionParts,
   isAbsence,
+  isList,
   isType,
   unionMembers,
 } from "../queries.js";
 
-/** Whether a value of this type can have `outcome` as a condition at the end of `steps`. */
-export function canBe(compiler: Compiler, type: ts.Type, steps: readonly string[], outcome: boolean): boolean {
+/** Whether a value of this type can be true, or with `isTrue` off false, as a condition at the end of `steps`. */
+export function canBe(compiler: Compiler, type: ts.Type, steps: readonly string[], isTrue: boolean): boolean {
   return unionMembers(compiler, type).some((member) => {
-    if (isNullish(compiler, member)) return !outcome;
+    if (isNullish(compiler, member)) return !isTrue;
     const [step, ...rest] = steps;
-    if (step === undefined) return outcome ? canBeTrue(compiler, member) : canBeFalse(compiler, member);
+    if (step === undefined) return isTrue ? canBeTrue(compiler, member) : canBeFalse(compiler, member);
     const property = propertyAt(compiler, member, step);
-    if (!property || (!property.symbol && !outcome)) return true;
-    return canBe(compiler, property.type, rest, outcome);
+    if (!property || (!property.symbol && !isTrue)) return true;
+    return canBe(compiler, property.type, rest, isTrue);
   });
 }
 
@@ -60,13 +61,12 @@ export function propertyAt(
 
 /** The types of the items of an array, a tuple or a `Set`, branded or derived ones too. */
 export function itemTypesOf(compiler: Compiler, type: ts.Type): readonly ts.Type[] | undefined {
-  const { checker } = compiler;
-  const isList = (one: ts.Type): boolean =>
-    checker.isArrayType(one) || checker.isTupleType(one) || /^(Readonly)?Set$/.test(builtInName(compiler, one) ?? "");
+  const hasItems = (one: ts.Type): boolean =>
+    isList(compiler, one) || /^(Readonly)?Set$/.test(builtInName(compiler, one) ?? "");
   for (const part of intersectionParts(compiler, type)) {
     if (!isType(compiler, part, "Object")) continue;
-    if (isList(part)) return compiler.typeArgumentsOf(part);
-    const base = ancestorsOf(compiler, part).find(isList);
+    if (hasItems(part)) return compiler.typeArgumentsOf(part);
+    const base = ancestorsOf(compiler, part).find(hasItems);
     // A generic class's base has the class's own type parameter, where its index signature has the real item.
     const indexed = base && propertyAt(compiler, part, "0");
     if (base) return indexed ? [indexed.type] : compiler.typeArgumentsOf(base);

@@ -29,7 +29,7 @@ export interface Resolved {
 export interface BlockScope {
   /** The variables of loops, innermost last. One whose list has a mistake has no `item`. */
   loops: readonly { name: Word; item?: Resolved }[];
-  conditions: readonly { value: Value; outcome: boolean }[];
+  conditions: readonly { value: Value; isTrue: boolean }[];
 }
 
 export const OUTSIDE_BLOCKS: BlockScope = { loops: [], conditions: [] };
@@ -194,9 +194,9 @@ export class StubScope {
     if (relevant.length === 0) return found;
     const all = membersOf(compiler, found);
     const left = all.filter((member) =>
-      relevant.every(({ value, outcome }) => canBe(compiler, member, value.path.slice(path.length), outcome)),
+      relevant.every(({ value, isTrue }) => canBe(compiler, member, value.path.slice(path.length), isTrue)),
     );
-    const mayBeAbsent = found.mayBeAbsent && !relevant.some(({ outcome }) => outcome);
+    const mayBeAbsent = found.mayBeAbsent && !relevant.some(({ isTrue }) => isTrue);
     if (left.length === all.length || left.length === 0) return { ...found, mayBeAbsent };
     const present = compiler.checker.getNonNullableType(found.type);
     const presentMembers = unionMembers(compiler, present);
@@ -294,7 +294,7 @@ export function membersOf(compiler: Compiler, { type, members }: Resolved): read
   return members ?? unionMembers(compiler, type);
 }
 
-export function showTypes(compiler: Compiler, types: readonly ts.Type[]): string {
+function showTypes(compiler: Compiler, types: readonly ts.Type[]): string {
   return types.map((type) => show(compiler, type)).join(" | ");
 }
 

@@ -51,26 +51,29 @@ export function readStub(file: FileContext, node: ts.FunctionDeclaration, commen
       `${site.name} has ${overloads.length} signatures, but a stub has one schema. Give each a name of its own.`,
     );
   }
-  const signature = checker.getSignatureFromDeclaration(node);
-  if (!signature) return undefined;
-  const { parameters } = compiler.signatureParts(signature);
+  const signature = (): ts.Signature => checker.getSignatureFromDeclaration(node) as ts.Signature;
+  const parameters = (): readonly ts.Symbol[] => compiler.signatureParts(signature()).parameters;
   const context: StubContext = { scope: new StubScope(compiler, node, report), ...file };
   const typeParameters = readTypeParameters(context, node);
   if (!typeParameters) return undefined;
-  const result = readResult(context, node, checker.getReturnTypeOfSignature(signature));
+  const result = readResult(
+    context,
+    node,
+    node.type ? checker.getTypeFromTypeNode(node.type) : checker.getReturnTypeOfSignature(signature()),
+  );
   const earlier = tagged(...MESSAGE_TAGS, "history").filter(({ tag }) => tag !== "prompt");
   const turns = [...earlier, ...tagged("prompt")].flatMap((section) => readTurn(context, section, result) ?? []);
   const tools = readTools(context, tagged("tools"), result, spanOf(node.type ?? node));
-  const [check] = tagged("check").map((section) => readCheck(context, section, result, parameters));
+  const [check] = tagged("check").map((section) => readCheck(context, section, result, parameters()));
   const [model] = tagged("model").map((section) => readModel(context, section));
-  const [examples] = tagged("examples").map((section) => readExamples(context, section, result, parameters));
+  const [examples] = tagged("examples").map((section) => readExamples(context, section, result, parameters()));
   const options = readOptions(file, tagged(...NUMBER_TAGS, ...WORD_TAGS));
   if (!result) return undefined;
   const choices = readNamedParameters(context, "oneOf", result.output, node);
   const quotes = readNamedParameters(context, "quote", result.output, node);
   checkUnused(context, comment, sections);
   const { answer, calls, stream, output } = result;
-  const input: StubPlan["input"] = () => readInput(file, parameters, readDoc(compiler, node));
+  const input: StubPlan["input"] = () => readInput(file, parameters(), readDoc(compiler, node));
   return {
     description,
     turns,

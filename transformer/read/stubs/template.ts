@@ -186,9 +186,9 @@ class Resolver {
         report("constant-condition", node.open.span, `${always} Test a property of it, such as a Map's size.`);
       }
     }
-    const given = (outcome: boolean): BlockScope => ({
+    const given = (isTrue: boolean): BlockScope => ({
       ...within,
-      conditions: [...within.conditions, { value, outcome }],
+      conditions: [...within.conditions, { value, isTrue }],
     });
     return { found, body: given(!node.isNegated), other: given(node.isNegated) };
   }

@@ -7,6 +7,7 @@ import type { Span } from "../../plan/diagnostics.js";
 import type { Callable, StubPlan, ToolUse } from "../../plan/plan.js";
 import type { Compiler } from "../compiler.js";
 import {
+  awaitedResult,
   callSignatures,
   firstDeclaration,
   isAbsence,
@@ -18,6 +19,7 @@ import {
   unionMembers,
 } from "../queries.js";
 import type { StubContext } from "./context.js";
+import { parametersOf } from "./parameters.js";
 import type { Result } from "./result.js";
 import type { Resolved } from "./scope.js";
 import { entriesOf, type Section, solePath, spanOfValue, textOfSection } from "./sections.js";
@@ -89,13 +91,10 @@ function callMismatch(
 function argumentsFit(compiler: Compiler, signature: ts.Signature, call: ts.Type): boolean {
   const { checker } = compiler;
   const typed = compiler.typeArgumentsOf(propertyType(compiler, call, "args") ?? call);
-  const real = compiler.signatureParts(signature).parameters.flatMap((parameter) => {
-    const type = checker.getTypeOfSymbol(parameter);
-    return isRest(compiler, parameter) ? compiler.typeArgumentsOf(type) : [type];
-  });
+  const real = parametersOf(compiler, compiler.signatureParts(signature).parameters);
   return (
     typed.length === real.length &&
-    real.every((type, index) => checker.isTypeAssignableTo(type, typed[index] as ts.Type))
+    real.every(({ type }, index) => checker.isTypeAssignableTo(type, typed[index] as ts.Type))
   );
 }
 
@@ -105,11 +104,6 @@ function resultFits(compiler: Compiler, signature: ts.Signature, call: ts.Type):
     run !== undefined &&
     compiler.checker.isTypeAssignableTo(awaitedResult(compiler, signature), awaitedResult(compiler, run))
   );
-}
-
-function awaitedResult({ checker }: Compiler, signature: ts.Signature): ts.Type {
-  const returned = checker.getReturnTypeOfSignature(signature);
-  return checker.getAwaitedType(returned) ?? returned;
 }
 
 function isRest(compiler: Compiler, parameter: ts.Symbol): boolean {

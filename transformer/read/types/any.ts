@@ -1,4 +1,4 @@
-// Types that allow anything. A user can write a better one, but cannot mend a package.
+// Types that allow anything. A user can write a better one, but cannot fix a package.
 import type ts from "typescript";
 import type { Shape } from "../../plan/shape.js";
 import type { Compiler } from "../compiler.js";

@@ -1,7 +1,7 @@
 import type ts from "typescript";
 import type { Shape } from "../../plan/shape.js";
 import type { Compiler } from "../compiler.js";
-import { builtInName, isPhantom, isType, show } from "../queries.js";
+import { builtInName, isList, isPhantom, isType, show } from "../queries.js";
 import { is } from "../syntax.js";
 import { noJsonForm } from "./invalid.js";
 import { readListLike } from "./lists.js";
@@ -27,10 +27,6 @@ export function readIntersection(reader: TypeReader, type: ts.Type, parts: reado
   }
   const list = solid.some((part) => hasEnding(compiler, part)) ? undefined : readListLike(reader, type, site);
   return list ?? noJsonForm(show(compiler, type), "Write it as one type, not as an intersection.");
-}
-
-function isList({ checker }: Compiler, type: ts.Type): boolean {
-  return checker.isArrayType(type) || checker.isTupleType(type);
 }
 
 /** A tuple's rest element, and what follows it, are not among its properties. */

@@ -109,8 +109,8 @@ export class TypeReader {
     const bound = given.scope.bindings?.get(type);
     if (bound) return this.read(bound.type, { ...bound.site, lineage: given.lineage });
     const site = { ...given, node: followSyntax(compiler, given) };
-    const own = ownDeclaration(compiler, type);
     const alias = aliasNamedBy(compiler, site.node);
+    const own = ownDeclaration(compiler, type);
     if (alias && alias !== own && compiler.checker.getTypeFromTypeNode(alias.type) === type) {
       const scope = site.scope.outer ?? site.scope;
       const inner = { ...siteAt(site, alias.type), scope, written: undefined, lineage: [] };

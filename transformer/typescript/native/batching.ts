@@ -1,5 +1,6 @@
 // Each request to TypeScript 7 is a round trip to its process, which costs far more than the answer. So results are
 // cached, and a request about one node or type is batched with the same request about its neighbours of that kind.
+import type ts from "typescript";
 import type * as native from "typescript-7/sync";
 import { memoize } from "../../support/memoize.js";
 
@@ -17,27 +18,54 @@ type Call = [Method, unknown[]];
 
 export type Ask = (subject: object, detail?: unknown) => never;
 
+const kindOf = ({ kind, parent }: ts.Node): number => kind * 1000 + (parent?.kind ?? 0);
+
 export class Batcher {
   private readonly groups = new Map<string | number, object[]>();
-  private readonly places = new Map<object, { group: object[]; index: number }>();
+  private readonly groupOfAnswer = new Map<object, object[]>();
 
   constructor(private readonly api: native.API) {}
 
-  /** Groups by kind, in the order of arrival, to fetch neighbours in one batch. */
-  add(kind: string | number, item: object): void {
-    if (this.places.has(item)) return;
-    const group = this.groups.get(kind) ?? [];
-    this.groups.set(kind, group);
-    this.places.set(item, { group, index: group.push(item) - 1 });
+  /** Neighbours are nodes of one kind under parents of one kind, or answers of one kind, in the order of arrival. */
+  addNode(node: ts.Node): void {
+    this.group(kindOf(node)).push(node);
+  }
+
+  private addAnswer(method: string, answer: { flags?: number; objectFlags?: number } | undefined): void {
+    if (answer?.flags === undefined || this.groupOfAnswer.has(answer)) return;
+    const group = this.group(`${method} ${answer.flags} ${answer.objectFlags}`);
+    group.push(answer);
+    this.groupOfAnswer.set(answer, group);
+  }
+
+  private group(kind: string | number): object[] {
+    let group = this.groups.get(kind);
+    if (!group) {
+      group = [];
+      this.groups.set(kind, group);
+    }
+    return group;
+  }
+
+  /** The subject, and the neighbours after it. */
+  private batchFrom(subject: object): object[] {
+    const group = "pos" in subject ? this.group(kindOf(subject as ts.Node)) : this.groupOfAnswer.get(subject);
+    const index = group?.lastIndexOf(subject) ?? -1;
+    return group && index >= 0 ? group.slice(index, index + BATCH_SIZE) : [subject];
   }
 
   /** A method of the checker, whose first argument is the subject. Subjects with the same key share one request. */
-  ofChecker(checker: native.Checker, name: keyof native.Checker, keyOf?: (subject: never) => unknown): Ask {
+  ofChecker(
+    checker: native.Checker,
+    name: keyof native.Checker,
+    keyOf?: (subject: never) => unknown,
+    onAnswer?: (answer: never) => void,
+  ): Ask {
     const callFor = (subject: object, detail: unknown): Call => [
       checker[name] as Method,
       detail === undefined ? [subject] : [subject, detail],
     ];
-    return this.define(name, callFor, keyOf as (subject: object) => unknown);
+    return this.define(name, callFor, keyOf as (subject: object) => unknown, onAnswer);
   }
 
   /** A method of the subject itself. */
@@ -49,23 +77,21 @@ export class Batcher {
     name: string,
     callFor: (subject: object, detail: unknown) => Call,
     keyOf?: (subject: object) => unknown,
+    onAnswer?: (answer: never) => void,
   ): Ask {
     const answersFor = memoize((_detail: unknown) => new Map<unknown, unknown>());
     const keyFor = keyOf ? memoize((subject: object) => keyOf(subject) ?? subject) : (subject: object) => subject;
     const fetch = (subject: object, detail: unknown, answers: Map<unknown, unknown>): void => {
-      const { group = [subject], index = 0 } = this.places.get(subject) ?? {};
       const wanted = new Map<unknown, object>();
-      for (const one of group.slice(index, index + BATCH_SIZE)) {
+      for (const one of this.batchFrom(subject)) {
         const key = keyFor(one);
         if (!answers.has(key) && !wanted.has(key)) wanted.set(key, one);
       }
       const keys = [...wanted.keys()];
       this.send([...wanted.values()].map((one) => callFor(one, detail))).forEach((answer, position) => {
         answers.set(keys[position], answer);
-        for (const item of Array.isArray(answer) ? answer : [answer]) {
-          if (item?.flags !== undefined && !this.places.has(item))
-            this.add(`${name} ${item.flags} ${item.objectFlags}`, item);
-        }
+        onAnswer?.(answer as never);
+        for (const item of Array.isArray(answer) ? answer : [answer]) this.addAnswer(name, item);
       });
     };
     return (subject, detail) => {

@@ -5,7 +5,7 @@ import { mayHaveWork } from "../../read/project.js";
 import { memoize } from "../../support/memoize.js";
 import { outputExtension } from "../classic/compiler.js";
 import { type Ask, Batcher } from "./batching.js";
-import { equivalence, type KeyOf } from "./equivalence.js";
+import { equivalence, type KeyOf, WrittenProperty } from "./equivalence.js";
 
 type Enums = typeof native & { SyntaxKind: Compiler["enums"]["SyntaxKind"] };
 
@@ -39,24 +39,26 @@ export function nativeCompiler(
     // A byte order mark, of UTF-8 or UTF-16, is for the compiler to read.
     return /^[\ufeff\ufffd]/.test(text) ? treeOf(fileName).text : text;
   });
+  const own: string[] = fileNames.filter((name) => origins.get(name) === "project");
+  // The compiler's paths are in lower case on a disk that ignores case.
+  const ownByPath = new Map(own.map((name) => [name.toLowerCase(), name]));
   // Read now, since the program is a snapshot and its texts must not follow later edits.
-  const unread: string[] = fileNames
-    .filter((name) => origins.get(name) === "project" && mayHaveWork(textOf(name)))
-    .sort();
+  const unread = own.filter((name) => mayHaveWork(textOf(name))).sort();
 
   const batcher = new Batcher(api);
   const { Block } = enums.SyntaxKind;
   const addDeclarations = (parent: ts.Node): void =>
     parent.forEachChild((node) => {
       if (node.kind === Block) return;
-      batcher.add(node.kind * 1000 + parent.kind, node);
+      batcher.addNode(node);
       addDeclarations(node);
     });
+  const addFile = memoize((fileName: string): void => addDeclarations(treeOf(fileName)));
   // After an edit, an editor asks about one file.
   const filesAtOnce = edited ? 1 : FILES_AT_ONCE;
   const sourceFile = memoize((fileName: string): ts.SourceFile => {
     const index = unread.indexOf(fileName);
-    for (const name of index < 0 ? [] : unread.splice(index, filesAtOnce)) addDeclarations(treeOf(name));
+    for (const name of index < 0 ? [] : unread.splice(index, filesAtOnce)) addFile(name);
     return treeOf(fileName);
   });
   const ask = (name: keyof native.Checker, keyOf?: KeyOf<never>): Ask => batcher.ofChecker(checker, name, keyOf);
@@ -64,19 +66,30 @@ export function nativeCompiler(
   const declarationsOf = memoize((symbol: ts.Symbol): ts.Declaration[] =>
     theirs(symbol).declarations.map((handle) => ours(handle.resolve())),
   );
+  // The reader goes on into the files that a batch of imports leads to, so their nodes are batched together too.
+  const addFilesOf = (symbol: native.Symbol): void => {
+    for (const { path } of edited ? [] : symbol.declarations) {
+      const fileName = ownByPath.get(path.toLowerCase());
+      if (fileName) addFile(fileName);
+    }
+  };
   const same = equivalence(ours(enums), symbolOf, declarationsOf);
-  const ifPlain: KeyOf<ts.Type> = (type) => (same.isPlainInterface(type) ? "plain" : undefined);
+  const ifPlain: KeyOf<ts.Type> = (type) => same.plainProperties(type) && "plain";
+  const [typeAt, typeOfSymbol] = [
+    ask("getTypeAtLocation", same.declaredName),
+    ask("getTypeOfSymbol", same.typeOfSymbol),
+  ];
   const [isArrayType, typeArguments] = [ask("isArrayType"), ask("getTypeArguments")];
   const aliasSymbol = batcher.ofSubject("getAliasSymbol");
   const aliasArguments = batcher.ofSubject("getAliasTypeArguments");
   const parameters = batcher.ofSubject("getParameters");
   const isReference = (type: native.Type): type is native.TypeReference => type.isTypeReference();
   const targetOf = (type: native.Type): native.Type => (isReference(type) ? type.getTarget() : type);
-  const [propertiesOf, propertyOf] = [ask("getPropertiesOfType"), ask("getPropertyOfType")];
+  const [propertiesOf, propertyOf] = [ask("getPropertiesOfType", ifPlain), ask("getPropertyOfType")];
   const getPropertyOfType = (type: ts.Type, name: string): ts.Symbol | undefined => {
+    const plain = same.plainProperties(type);
     // The checker also finds the members of `Object`.
-    if (same.isPlainInterface(type) && !(name in Object.prototype))
-      return (propertiesOf(type) as ts.Symbol[]).find((property) => property.name === name);
+    if (plain && !(name in Object.prototype)) return plain.find((property) => property.name === name);
     // What `Promise` lacks, every `Promise<T>` lacks.
     return propertyOf(targetOf(theirs(type)), name) && propertyOf(type, name);
   };
@@ -87,7 +100,7 @@ export function nativeCompiler(
   return {
     enums: ours(enums),
     checker: {
-      getAliasedSymbol: ask("getAliasedSymbol"),
+      getAliasedSymbol: batcher.ofChecker(checker, "getAliasedSymbol", undefined, addFilesOf),
       getApparentType: ask("getApparentType"),
       getAwaitedType: ask("getAwaitedType"),
       getBaseTypes: ask("getBaseTypes", ifPlain),
@@ -95,16 +108,17 @@ export function nativeCompiler(
       getExportsOfModule: ask("getExportsOfModule"),
       getIndexInfosOfType: ask("getIndexInfosOfType", ifPlain),
       getNonNullableType: ask("getNonNullableType"),
-      getPropertiesOfType: propertiesOf,
+      getPropertiesOfType: (type) => same.plainProperties(type) ?? propertiesOf(type),
       getPropertyOfType,
       getReturnTypeOfSignature: ask("getReturnTypeOfSignature"),
       getShorthandAssignmentValueSymbol: ours(ask("getShorthandAssignmentValueSymbol")),
       getSignatureFromDeclaration: ask("getSignatureFromDeclaration"),
       getSignaturesOfType: ask("getSignaturesOfType", ifPlain),
       getSymbolAtLocation: ask("getSymbolAtLocation", same.typeName),
-      getTypeAtLocation: ask("getTypeAtLocation"),
+      getTypeAtLocation: typeAt,
       getTypeFromTypeNode: ask("getTypeFromTypeNode", same.typeNode),
-      getTypeOfSymbol: ask("getTypeOfSymbol", same.typeOfSymbol),
+      getTypeOfSymbol: (symbol) =>
+        symbol instanceof WrittenProperty ? typeAt(symbol.declaration.name) : typeOfSymbol(symbol),
       isArrayType: (type) => isReference(theirs(type)) && isArrayType(targetOf(theirs(type))),
       isTupleType: (type) => theirs(type).isTupleType(),
       isTypeAssignableTo: (source, target) => assignableTo(target)(source),
@@ -121,7 +135,7 @@ export function nativeCompiler(
       if (!known.has(key)) known.set(key, ours(checker.resolveName(name, ours(meaning), ours(at), false)));
       return known.get(key);
     },
-    declarationsOf,
+    declarationsOf: (symbol) => (symbol instanceof WrittenProperty ? [symbol.declaration] : declarationsOf(symbol)),
     symbolOf,
     aliasOf: memoize((type) => {
       const symbol: ts.Symbol | undefined = aliasSymbol(type);

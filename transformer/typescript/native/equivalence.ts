@@ -1,5 +1,5 @@
-// What the syntax alone tells of two requests to TypeScript 7: that they have the same answer. Most properties are a
-// `string`, and most interfaces have no signature, so one request can stand for thousands.
+// What the syntax alone tells of requests to TypeScript 7. Most properties are a `string`, and most interfaces are a
+// plain list of properties, so one request can stand for thousands, and some need not be sent.
 import type ts from "typescript";
 import type { Compiler } from "../../read/compiler.js";
 import { memoize } from "../../support/memoize.js";
@@ -10,9 +10,11 @@ export type KeyOf<Subject> = (subject: Subject) => unknown;
 export interface Equivalence {
   typeNode: KeyOf<ts.Node>;
   typeName: KeyOf<ts.Node>;
+  /** For the type at the name of a property or a parameter. */
+  declaredName: KeyOf<ts.Node>;
   typeOfSymbol: KeyOf<ts.Symbol>;
-  /** An interface that has properties and nothing else: no base, signature or index. */
-  isPlainInterface(type: ts.Type): boolean;
+  /** The properties of an interface that has nothing else: no base, `this` type, signature or index. */
+  plainProperties(type: ts.Type): ts.Symbol[] | undefined;
 }
 
 /** Names, literals, arrays and unions, which the checker interns. Each `{ … }` or function is a type of its own. */
@@ -46,29 +48,59 @@ export function equivalence(
     return INTERNED.test(text) ? `${text} in ${file?.fileName}` : undefined;
   };
 
+  const declaredName = (node: ts.Node): string | undefined => {
+    const declaration = node.parent as ts.ParameterDeclaration | undefined;
+    if (!declaration || !(declaration.kind === Kind.Parameter || declaration.kind === Kind.PropertySignature))
+      return undefined;
+    const { name, type, initializer, dotDotDotToken } = declaration;
+    const key = name === node && type && !initializer && !dotDotDotToken ? typeNode(type) : undefined;
+    // Under `exactOptionalPropertyTypes`, a property and a parameter are optional in different ways.
+    return key && (isOptional(declaration) ? `${declaration.kind}? ${key}` : key);
+  };
+
   return {
     typeNode,
     typeName: (node) => (node.parent?.kind === Kind.TypeReference ? typeNode(node) : undefined),
+    declaredName,
     typeOfSymbol(symbol) {
       // A transient symbol, as of a mapped or instantiated type, has another type than its declaration says.
-      const isDeclared = symbol.flags & (SymbolFlags.Property | SymbolFlags.FunctionScopedVariable);
-      if (!isDeclared || symbol.flags & SymbolFlags.Transient) return undefined;
-      const [declaration, other] = declarationsOf(symbol) as ts.ParameterDeclaration[];
-      if (!declaration?.type || other || declaration.initializer || declaration.dotDotDotToken) return undefined;
-      const key = typeNode(declaration.type);
-      const isOptional = symbol.flags & SymbolFlags.Optional || declaration.questionToken;
-      // Under `exactOptionalPropertyTypes`, a property and a parameter are optional in different ways.
-      return key && (isOptional ? `${declaration.kind}? ${key}` : key);
+      const [declaration, other] = symbol.flags & SymbolFlags.Transient ? [] : declarationsOf(symbol);
+      const name = (declaration as ts.NamedDeclaration | undefined)?.name;
+      return name && !other ? declaredName(name) : undefined;
     },
-    isPlainInterface: memoize((type) => {
-      if (!((type as ts.ObjectType).objectFlags & ObjectFlags.Interface)) return false;
+    plainProperties: memoize((type) => {
+      const { objectFlags } = type as ts.ObjectType;
+      if (!(objectFlags & ObjectFlags.Interface) || objectFlags & ObjectFlags.Reference) return undefined;
       const symbol = symbolOf(type);
       const [declaration, other] = (symbol ? declarationsOf(symbol) : []) as ts.InterfaceDeclaration[];
-      if (declaration?.kind !== Kind.InterfaceDeclaration || other || declaration.heritageClauses) return false;
-      // A computed name can make an index signature.
-      return declaration.members.every(
-        ({ kind, name }) => kind === Kind.PropertySignature && name?.kind !== Kind.ComputedPropertyName,
-      );
+      if (declaration?.kind !== Kind.InterfaceDeclaration || other || declaration.heritageClauses) return undefined;
+      const properties = new Map<string, WrittenProperty>();
+      for (const member of declaration.members) {
+        const { kind, text } = (member.name ?? {}) as Partial<ts.Identifier | ts.StringLiteral>;
+        const isNamed = text !== undefined && (kind === Kind.Identifier || kind === Kind.StringLiteral);
+        if (member.kind !== Kind.PropertySignature || !isNamed || properties.has(text)) return undefined;
+        const flags = SymbolFlags.Property | (isOptional(member) ? SymbolFlags.Optional : 0);
+        properties.set(text, new WrittenProperty(text, flags, member as ts.PropertySignature));
+      }
+      return [...properties.values()] as never;
     }),
   };
+}
+
+/** TypeScript 7 has another name for a property's `?`. */
+function isOptional(node: ts.Node & { questionToken?: ts.Node; postfixToken?: ts.Node }): boolean {
+  return (node.questionToken ?? node.postfixToken) !== undefined;
+}
+
+/** Stands for the symbol of a property, which the compiler would send with much that the reader never uses. */
+export class WrittenProperty {
+  readonly escapedName: string;
+
+  constructor(
+    readonly name: string,
+    readonly flags: number,
+    readonly declaration: ts.PropertySignature,
+  ) {
+    this.escapedName = name.startsWith("__") ? `_${name}` : name;
+  }
 }

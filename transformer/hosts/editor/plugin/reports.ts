@@ -2,8 +2,7 @@
 import type ts from "typescript";
 import { CATALOGUE, type Diagnostic, isError, messageText } from "../../../plan/diagnostics.js";
 import { type Completion, complete, sortTextOf } from "../completion.js";
-import { FileChecker } from "../diagnostics.js";
-import { fixesAt } from "../fixes.js";
+import { diagnosticsOf, fixesAt } from "../fixes.js";
 import { hoverAt } from "../hover.js";
 import { type Context, type Overrides, toTextSpan } from "./context.js";
 
@@ -21,10 +20,9 @@ export function reports({ typescript, service, readerOf }: Context): Overrides {
     module: ScriptElementKind.variableElement,
     property: ScriptElementKind.memberVariableElement,
   };
-  const checker = new FileChecker();
-  const diagnosticsOf = (fileName: string): Diagnostic[] => {
+  const diagnosticsIn = (fileName: string): Diagnostic[] => {
     const reader = readerOf(fileName);
-    return reader ? checker.diagnosticsOf(reader, fileName, service.getProgram()?.getCompilerOptions() ?? {}) : [];
+    return reader ? diagnosticsOf(reader, fileName) : [];
   };
   const completionsAt = (fileName: string, position: number): ReturnType<typeof complete> => {
     const reader = readerOf(fileName);
@@ -35,7 +33,7 @@ export function reports({ typescript, service, readerOf }: Context): Overrides {
     getSemanticDiagnostics(fileName) {
       const own = service.getSemanticDiagnostics(fileName);
       const file = service.getProgram()?.getSourceFile(fileName);
-      const ours = diagnosticsOf(fileName).map((diagnostic) => ({
+      const ours = diagnosticsIn(fileName).map((diagnostic) => ({
         ...toTextSpan(diagnostic.span),
         file,
         category: isError(diagnostic) ? DiagnosticCategory.Error : DiagnosticCategory.Warning,
@@ -50,7 +48,7 @@ export function reports({ typescript, service, readerOf }: Context): Overrides {
 
     getCodeFixesAtPosition(fileName, start, end, codes, ...rest) {
       const theirs = codes.filter((code) => !CODES.includes(code));
-      const ours = fixesAt(diagnosticsOf(fileName), { start, end })
+      const ours = fixesAt(diagnosticsIn(fileName), { start, end })
         .filter((fix) => codes.includes(CATALOGUE[fix.of.name]))
         .map(({ title, edits }) => ({
           // The name under which editors prefer a fix, and apply it with one key.

@@ -7,7 +7,7 @@ import type { Diagnostic, Span } from "../../../plan/diagnostics.js";
 import type { OpenProject } from "../../../project/open-project.js";
 import { Projects } from "../../../project/projects.js";
 import { stampOf } from "../../../support/stamp.js";
-import { FileChecker } from "../diagnostics.js";
+import { diagnosticsOf } from "../fixes.js";
 import type { Place } from "../mentions.js";
 
 /** A TypeScript file that is open in the editor. */
@@ -43,7 +43,6 @@ function isSource(uri: string): boolean {
 }
 
 export class Workspace {
-  private readonly checker = new FileChecker();
   private opened: Projects | undefined;
   /** For each project in use, and each file whose project could not be read, whether the disk has changed. */
   private readonly diskChecks = new Map<OpenProject | string, () => boolean>();
@@ -85,8 +84,7 @@ export class Workspace {
   }
 
   diagnosticsOf(fileName: string): Diagnostic[] {
-    const { reader, config } = this.projectOf(fileName);
-    return this.checker.diagnosticsOf(reader, fileName, config.options);
+    return diagnosticsOf(this.projectOf(fileName).reader, fileName);
   }
 
   /** Has each project compare itself with the disk when it is next used. */
