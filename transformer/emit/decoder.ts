@@ -1,7 +1,7 @@
 import { abridge, bare, fallbackOf, jsonKinds, membersOf, summarize } from "../plan/graph.js";
 import type { ClassShape, ObjectShape, Property, Refined, Shape } from "../plan/shape.js";
 import { block, literal, member, quote } from "./code.js";
-import { findDiscriminant, Steps } from "./steps.js";
+import { fieldsOf, findDiscriminant, Steps } from "./steps.js";
 
 /** Writes the functions that validate JSON and build values from it, in one pass. */
 export class Decoders extends Steps {
@@ -9,11 +9,6 @@ export class Decoders extends Steps {
   protected readonly input = "json";
   protected readonly output = "value";
   protected readonly walker = "r";
-
-  protected statements(shape: Shape, hint: string): ((self: string) => string[]) | undefined {
-    if (shape.kind === "refined") return () => this.checked(shape, hint);
-    return shape.kind === "union" ? (self) => this.union(shape, self, hint) : undefined;
-  }
 
   protected expression(shape: Shape, json: string, at: string, hint: string): string {
     switch (shape.kind) {
@@ -50,7 +45,7 @@ export class Decoders extends Steps {
     ]);
   }
 
-  private checked({ base, checks }: Refined, hint: string): string[] {
+  protected checked({ base, checks }: Refined, hint: string): string[] {
     const tests = checks.map(
       (check) => `if (!(${this.testOf(check)})) return r.fail(json, at, ${quote(check.expected)});`,
     );
@@ -86,7 +81,7 @@ export class Decoders extends Steps {
     return `${present}\nelse ${set(`r.fallback(json, ${literal(fallback)}, ${key}, ${this.functionFor(shape, hint)})`)}`;
   }
 
-  private union(union: Shape, self: string, hint: string): string[] {
+  protected union(union: Shape, self: string, hint: string): string[] {
     const all = membersOf(union);
     const isEmpty = (shape: Shape): boolean => ["null", "undefined"].includes(bare(shape).kind);
     const members = all.filter((shape) => !isEmpty(shape));
@@ -135,6 +130,5 @@ function mayLowerToObject(shape: Shape): boolean {
 
 function wireFields(shape: Shape): ObjectShape | undefined {
   const core = bare(shape);
-  if (core.kind === "custom") return wireFields(core.wire);
-  return core.kind === "class" ? core.fields : core.kind === "object" ? core : undefined;
+  return core.kind === "custom" ? wireFields(core.wire) : fieldsOf(core);
 }

@@ -1,7 +1,7 @@
 import { bare, membersOf, summarize } from "../plan/graph.js";
-import type { ObjectShape, Property, Refined, Shape } from "../plan/shape.js";
+import type { Property, Refined, Shape } from "../plan/shape.js";
 import { literal, member, pascal, quote } from "./code.js";
-import { findDiscriminant, Steps } from "./steps.js";
+import { fieldsOf, findDiscriminant, Steps } from "./steps.js";
 
 /** Writes the functions that turn values into JSON by their declared type. */
 export class Encoders extends Steps {
@@ -16,11 +16,6 @@ export class Encoders extends Steps {
     return shape.kind === "invalid" ? shape.whenWritten : super.inside(shape);
   }
 
-  protected statements(shape: Shape, hint: string): ((self: string) => string[]) | undefined {
-    if (shape.kind === "refined") return () => this.checked(shape, hint);
-    return shape.kind === "union" ? (self) => this.union(shape, self, hint) : undefined;
-  }
-
   protected expression(shape: Shape, value: string, at: string, hint: string): string {
     if (shape.kind === "template") return `w.template(${value}, ${at}, ${new RegExp(shape.matcher, "u")})`;
     if (shape.kind === "date" && shape.isDay) return `${this.module.runtime}.serializeDay(${value}, w, ${at})`;
@@ -30,7 +25,7 @@ export class Encoders extends Steps {
   }
 
   /** Constraints refuse nothing that a program writes, but they do tell the members of a union apart. */
-  private checked({ base, checks }: Refined, hint: string): string[] {
+  protected checked({ base, checks }: Refined, hint: string): string[] {
     const tests = checks.map((check) => `(${this.testOf(check)})`).join(" && ");
     return [`return w.constrained(${this.run(base, "value", "at", hint)}, value, ($input) => ${tests});`];
   }
@@ -42,7 +37,7 @@ export class Encoders extends Steps {
     return `w.optional(json, ${key}, ${given}, ${this.functionFor(shape, hint)}${allowsNull ? `, ${allowsNull}` : ""});`;
   }
 
-  private union(union: Shape, self: string, hint: string): string[] {
+  protected union(union: Shape, self: string, hint: string): string[] {
     const all = membersOf(union);
     const kinds: string[] = all.map((shape) => bare(shape).kind);
     const members = all.filter((_, index) => kinds[index] !== "null" && kinds[index] !== "undefined");
@@ -58,7 +53,7 @@ export class Encoders extends Steps {
     const objects = members.filter(
       (shape) => !/^(string|number|boolean|literals|template|oneOf|quote|bigint|array|tuple)$/.test(bare(shape).kind),
     );
-    const discriminant = findDiscriminant(objects, ownFields);
+    const discriminant = findDiscriminant(objects, fieldsOf);
     if (discriminant) lines.push(this.switchOnTag(discriminant, member("value", discriminant.key, true), hint));
     return [...lines, this.tryMembers(members, self, quote(summarize({ kind: "union", members: all })), hint)];
   }
@@ -76,9 +71,4 @@ export class Encoders extends Steps {
 function isJust(shape: Shape, kind: string): boolean {
   if (shape.kind === "named") return isJust(shape.target, kind);
   return shape.kind === "refined" ? shape.checks.length === 0 && isJust(shape.base, kind) : shape.kind === kind;
-}
-
-function ownFields(shape: Shape): ObjectShape | undefined {
-  const core = bare(shape);
-  return core.kind === "class" ? core.fields : core.kind === "object" ? core : undefined;
 }

@@ -1,5 +1,5 @@
 import { bare, jsonKinds, membersOf, summarize, wireMembers } from "../plan/graph.js";
-import type { Check, CustomShape, Literal, ObjectShape, Property, Shape, TupleShape } from "../plan/shape.js";
+import type { Check, CustomShape, Literal, ObjectShape, Property, Refined, Shape, TupleShape } from "../plan/shape.js";
 import { block, isInherited, list, literal, member, objectOf, pascal, quote } from "./code.js";
 import type { Module } from "./module.js";
 
@@ -20,9 +20,8 @@ export abstract class Steps {
 
   constructor(protected readonly module: Module) {}
 
-  /** The body of a shape that needs statements, or `undefined` if one expression does. */
-  protected abstract statements(shape: Shape, hint: string): ((self: string) => string[]) | undefined;
-
+  protected abstract checked(shape: Refined, hint: string): string[];
+  protected abstract union(shape: Shape, self: string, hint: string): string[];
   protected abstract expression(shape: Shape, input: string, at: string, hint: string): string;
 
   /** The name of the function for a shape. `hint` names it if the type has no name. */
@@ -46,6 +45,12 @@ export abstract class Steps {
       this.functions.set(shape, name);
     }
     return name;
+  }
+
+  /** The body of a shape that needs statements, or `undefined` if one expression does. */
+  private statements(shape: Shape, hint: string): ((self: string) => string[]) | undefined {
+    if (shape.kind === "refined") return () => this.checked(shape, hint);
+    return shape.kind === "union" ? (self) => this.union(shape, self, hint) : undefined;
   }
 
   /** The shape that does this one's work, if it has none of its own. */
@@ -189,12 +194,17 @@ export abstract class Steps {
   }
 }
 
-/** `fieldsOf` gives the object that a member is, if it is one. */
+export function fieldsOf(shape: Shape): ObjectShape | undefined {
+  const core = bare(shape);
+  return core.kind === "class" ? core.fields : core.kind === "object" ? core : undefined;
+}
+
+/** `objectOfMember` gives the object that a member is, if it is one. */
 export function findDiscriminant(
   members: Shape[],
-  fieldsOf: (member: Shape) => ObjectShape | undefined,
+  objectOfMember: (member: Shape) => ObjectShape | undefined,
 ): Discriminant | undefined {
-  const objects = members.map(fieldsOf);
+  const objects = members.map(objectOfMember);
   const valuesOf = (object: ObjectShape | undefined, key: string): Literal["value"][] => {
     const property = object?.properties.find(({ name, optional }) => name === key && !optional);
     const cores = property ? membersOf(property.shape).map(bare) : [];

@@ -1,21 +1,17 @@
 // The parameters that a stub's result names, in `OneOf<"name">` and `Quote<"name">`.
 import type ts from "typescript";
-import { reachable } from "../plan/graph.js";
 import type { Value } from "../plan/plan.js";
 import type { Shape } from "../plan/shape.js";
 import type { Compiler } from "./compiler.js";
-import { isType, show, unionMembers } from "./queries.js";
+import { intersectionParts, isType, show, unionMembers } from "./queries.js";
 import type { StubContext } from "./stubs/context.js";
 import { suggest } from "./stubs/suggest.js";
 import { spanOf, textOf } from "./syntax.js";
 
-function isString(compiler: Compiler, type: ts.Type): boolean {
-  const parts = isType(compiler, type, "Intersection") ? compiler.partsOf(type) : [type];
-  return parts.some((part) => isType(compiler, part, "StringLike"));
-}
-
 function isText(compiler: Compiler, type: ts.Type): boolean {
-  return unionMembers(compiler, compiler.checker.getNonNullableType(type)).every((one) => isString(compiler, one));
+  return unionMembers(compiler, compiler.checker.getNonNullableType(type)).every((member) =>
+    intersectionParts(compiler, member).some((part) => isType(compiler, part, "StringLike")),
+  );
 }
 
 function isListOfStrings(compiler: Compiler, type: ts.Type): boolean {
@@ -33,11 +29,11 @@ const MARKERS = {
 export function readNamedParameters(
   { compiler, scope, report }: StubContext,
   kind: keyof typeof MARKERS,
-  output: Shape,
+  shapes: readonly Shape[],
   node: ts.FunctionDeclaration,
 ): Value[] {
   const { written, problem, needs, fits } = MARKERS[kind];
-  const names = [...reachable(output).keys()].flatMap((shape) => (shape.kind === kind ? [shape.parameter] : []));
+  const names = shapes.flatMap((shape) => (shape.kind === kind ? [shape.parameter] : []));
   return [...new Set(names)].flatMap((name) => {
     const parameter = scope.parameters.get(name);
     const [marker, span] = [`${written}<"${name}">`, spanOf(node.type ?? node)];

@@ -2,9 +2,9 @@
 // If plain `tsc` wrote that output, it has no stubs. So declaim marks the files that it writes, and reads no others.
 import type ts from "typescript";
 
-/** The option `tsBuildInfoFile` allows any name, so the file is known by its text. The mark `true` is outdated. */
+/** The option `tsBuildInfoFile` allows any name, so the file is known by its text. */
 function isUnmarked(text: string): boolean {
-  return /^\{(?:"declaim":true,)?"(?:fileNames|root)":/.test(text) && /"version":"[^"]*"\}$/.test(text.slice(-100));
+  return /^\{"(?:fileNames|root)":/.test(text) && /"version":"[^"]*"\}$/.test(text.slice(-100));
 }
 
 export function withOwnBuildInfo<Host extends Pick<ts.System, "readFile"> & Partial<Pick<ts.System, "writeFile">>>(

@@ -1,4 +1,5 @@
 import type ts from "typescript";
+import { reachable } from "../../plan/graph.js";
 import type { StubPlan, StubSite } from "../../plan/plan.js";
 import { type Comment, readDoc } from "../comments.js";
 import { readNamedParameters } from "../named-parameters.js";
@@ -69,8 +70,9 @@ export function readStub(file: FileContext, node: ts.FunctionDeclaration, commen
   const [examples] = tagged("examples").map((section) => readExamples(context, section, result, parameters()));
   const options = readOptions(file, tagged(...NUMBER_TAGS, ...WORD_TAGS));
   if (!result) return undefined;
-  const choices = readNamedParameters(context, "oneOf", result.output, node);
-  const quotes = readNamedParameters(context, "quote", result.output, node);
+  const shapes = [...reachable(result.output).keys()];
+  const choices = readNamedParameters(context, "oneOf", shapes, node);
+  const quotes = readNamedParameters(context, "quote", shapes, node);
   checkUnused(context, comment, sections);
   const { answer, calls, stream, output } = result;
   const input: StubPlan["input"] = () => readInput(file, parameters(), readDoc(compiler, node));

@@ -66,7 +66,7 @@ export function readObject(reader: TypeReader, type: ts.Type, site: Site): Shape
   }
   const method = orderProperties(
     compiler,
-    properties.filter((property) => isMethod(compiler, property)),
+    properties.filter((property) => isSymbol(compiler, property, "Method")),
     [],
   )[0];
   if (method) return refuse(`It has methods, such as ${method.name.replace(/^__@(\w+).*/, "[Symbol.$1]")}().`);
@@ -79,10 +79,6 @@ function isInstance(compiler: Compiler, type: ts.Type): boolean {
   return (
     isSymbol(compiler, compiler.symbolOf(type), "Class") || [type, ...ancestorsOf(compiler, type)].some(isPlatformClass)
   );
-}
-
-function isMethod(compiler: Compiler, property: ts.Symbol): boolean {
-  return isSymbol(compiler, property, "Method");
 }
 
 function readBuiltIn(reader: TypeReader, type: ts.Type, site: Site): Shape | undefined {
