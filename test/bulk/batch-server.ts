@@ -11,7 +11,7 @@ export type Fate = string | { tool: string; input: object } | number | { expired
 export async function batchServer(fateOf: (prompt: string, turns: number) => Fate) {
   const files = new Map<string, string>();
   const batches = [];
-  const faults = { isHeld: false, losesAnswers: 0, refusesWith: 0, notFound: 0, queueLimit: Infinity };
+  const faults = { isHeld: false, losesAnswers: 0, refusesWith: 0, notFound: 0, oddPolls: [], queueLimit: Infinity };
   const server = { url: "", batches, direct: [], downloads: 0, reason: "Refused.", ...faults, onSubmit: () => {} };
 
   function create(requests, limit, more = {}) {
@@ -104,6 +104,7 @@ export async function batchServer(fateOf: (prompt: string, turns: number) => Fat
     }
     const [, api, id, action] = /^\/v1\/(files|batches|messages\/batches)(?:\/(\w+))?(?:\/(\w+))?/.exec(url);
     if (id && server.notFound-- > 0) throw Object.assign(new Error("No such thing."), { status: 404 });
+    if (id && server.oddPolls.length > 0) return server.oddPolls.shift();
     if (action === "content" || action === "results") server.downloads++;
     if (api === "files" && id) return files.get(id);
     if (api === "files") {

@@ -120,8 +120,11 @@ describe.each(Object.keys(MODELS))("%s's batch API", (provider) => {
     expect(await job(server, numbered(2))).toMatchObject({ error: { status: 401 }, results: {} });
   });
 
-  test("a 404 while polling costs no second batch", async () => {
-    const server = Object.assign(await batchServer(answerTo), { notFound: 1 });
+  test("a 404, a gateway's page or an unknown status while polling costs no second batch", async () => {
+    const server = Object.assign(await batchServer(answerTo), {
+      notFound: 1,
+      oddPolls: ["<html></html>", { status: "queued" }],
+    });
     expect([textsOf(await job(server, inputsOf("a"))), sizesAt(server)]).toEqual([{ a: "a" }, [1]]);
   });
 

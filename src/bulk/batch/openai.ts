@@ -4,7 +4,8 @@ import type { Wire } from "../../core/model.js";
 import { providerError } from "../../providers/shared/failure.js";
 import { type BatchApi, CLOCK_SKEW_MS, linesOf, type RequestResult, SUBMITTING, unanswered } from "./api.js";
 
-const RUNNING = ["validating", "in_progress", "finalizing", "cancelling"];
+/** Any other answer, such as a gateway's page, is no end: the batch's requests would be paid for again. */
+const ENDED = /^(completed|failed|expired|cancell?ed)$/i;
 
 export function openaiBatches(
   provider: string,
@@ -48,7 +49,7 @@ export function openaiBatches(
     collect: (id, onResult, signal) =>
       use(async (client) => {
         const { status, output_file_id, error_file_id, errors } = await client.batches.retrieve(id, { signal });
-        if (RUNNING.includes(status)) return undefined;
+        if (!ENDED.test(status)) return undefined;
         for (const file of [output_file_id, error_file_id]) {
           if (!file) continue;
           for await (const line of linesOf(await client.files.content(file, { signal })))

@@ -123,6 +123,7 @@ async function pump(
     await source.read().catch(() => {});
   } finally {
     clearTimeout(timer);
+    signal?.removeEventListener("abort", close);
     if (!ended) close();
   }
 }
