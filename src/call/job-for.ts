@@ -33,6 +33,7 @@ export function jobFor(stub: Stub, args: unknown[], fromCaller?: Settings): Job 
   return {
     name,
     ...renderTurns(definition, args, prompt, examples),
+    shownJson: prompt.shownJson,
     output: answer === "value" ? outputFor(definition, args) : undefined,
     allowsText: answer === "text",
     calls,

@@ -16,6 +16,8 @@ export type HandedCalls = "one" | "many" | "either";
 export interface Job {
   name: string;
   turns: readonly Turn[];
+  /** Arguments that the turns show as JSON, where an escape means a control character. */
+  shownJson?: readonly string[];
   /** Takes the place of `turns`, once an asynchronous function has picked the examples. */
   pendingTurns?: Promise<readonly Turn[]>;
   /** Of the stubs that the function which picks examples calls. */

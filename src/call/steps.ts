@@ -48,7 +48,8 @@ export function nextStep(job: Job, prepared: Prepared, before: CallState, reply:
     return reject(job, state, error, describeFaults(error.issues), content !== "");
   }
 
-  const trusted = (json: string): string => (reply.earlier ? json : trustEscapes(json, prepared.prompt, before.added));
+  const trusted = (json: string): string =>
+    reply.earlier ? json : trustEscapes(json, prepared.prompt, before.added, job.shownJson);
   const calls = (message.toolCalls ?? []).map((call) => ({
     ...call,
     arguments: trusted(call.arguments),

@@ -1,3 +1,4 @@
+import { hasUnclearEscape } from "../codec/decode/json-text.js";
 import { encodeValue, type WriteSettings } from "../codec/encode/encode.js";
 import type { Encoder } from "../codec/encode/writer.js";
 import { isObject } from "../core/json.js";
@@ -10,6 +11,9 @@ type Piece = string | Attachment;
 
 /** What generated templates call. Its public methods are part of `CODE_FORMAT`. */
 export class Prompt {
+  /** The JSON that it wrote with an escape such as `\f`, which there is known to mean the control character. */
+  readonly shownJson: string[] = [];
+
   constructor(private readonly settings: WriteSettings) {}
 
   system(...pieces: string[]): Message {
@@ -35,11 +39,11 @@ export class Prompt {
 
   text(value: unknown, encode: Encoder, name: string): string {
     const json = encodeValue(encode, value, this.settings, name);
-    return value === undefined ? "" : asText(json);
+    return value === undefined ? "" : this.asText(json);
   }
 
   json(value: unknown, encode: Encoder, name: string): string {
-    return JSON.stringify(encodeValue(encode, value, this.settings, name));
+    return this.asJson(encodeValue(encode, value, this.settings, name));
   }
 
   bullets(value: unknown, encode: Encoder, name: string): string {
@@ -59,7 +63,17 @@ export class Prompt {
 
   private list(value: unknown, encode: Encoder, name: string, marker: (index: number) => string): string {
     const items = (encodeValue(encode, value, this.settings, name) ?? []) as unknown[];
-    return items.map((item, index) => marker(index) + asText(item)).join("\n");
+    return items.map((item, index) => marker(index) + this.asText(item)).join("\n");
+  }
+
+  private asText(json: unknown): string {
+    return typeof json === "string" ? json : this.asJson(json);
+  }
+
+  private asJson(json: unknown): string {
+    const text = JSON.stringify(json);
+    if (text && hasUnclearEscape(text)) this.shownJson.push(text);
+    return text;
   }
 }
 
@@ -74,8 +88,4 @@ export function userMessage(pieces: readonly Piece[]): Message {
   }
   // Providers refuse a text part that is blank.
   return { role: "user", content: parts.filter((part) => part.type !== "text" || part.text.trim() !== "") };
-}
-
-function asText(json: unknown): string {
-  return typeof json === "string" ? json : JSON.stringify(json);
 }

@@ -6,6 +6,8 @@ import { declaim, load } from "../support/compile.js";
 const app = await load(`
   /** @prompt Copy {text} */
   export declare function copy(text: string): Promise<{ text: string }>;
+  /** @prompt Copy {page} */
+  export declare function copyPage(page: { text: string }): Promise<{ text: string }>;
   /** @prompt List. */
   export declare function list(): AsyncIterable<{ text: string }>;
   export const written: string[] = [];
@@ -85,6 +87,14 @@ describe.each(["page one\fpage two", "Vitamin D:\ttake daily", "setup();\neq(a, 
     expect(await ask(text, [call("copy", json)], {}, { mode: "tool" })).toMatchObject({ result: { text }, asked: 1 });
     await ask(text, [call("write", json), A], {}, {}, app.work);
     expect(app.written.pop()).toBe(text);
+  });
+
+  test("is judged by the decoded text of an argument that is shown as JSON", async () => {
+    const spelt = JSON.stringify(text).slice(1, -1);
+    const askPage = (text: string) => ask({ text } as never, [json], {}, {}, app.copyPage);
+    expect(await askPage(text)).toMatchObject({ result: { text }, asked: 1 });
+    expect(await askPage(spelt)).toMatchObject({ result: { name: "ParseError" } });
+    expect(await ask(json, [json])).toMatchObject({ result: { name: "ParseError" } });
   });
 
   test("is otherwise doubted once", async () => {
