@@ -140,7 +140,7 @@ class Call implements OpenCall, CallScope {
 
   private async runTools(calls: RequestedCall[]): Promise<void> {
     const { results, signal, prepared, observer } = this;
-    observer?.onCalls?.(calls);
+    if (observer?.onCalls) await observer.onCalls(calls);
     await runnerOf(this.job.tools).run(calls, this, { results, signal, returnTool: prepared.returnTool, observer });
   }
 

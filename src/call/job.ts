@@ -90,7 +90,9 @@ export interface Observer {
   onStart?(call: OpenCall): void;
   onReasoning?: (text: string) => void;
   onReply?(reply: ModelReply): void;
-  /** These calls are about to be run, or held for approval. */
-  onCalls?(calls: readonly RequestedCall[]): void;
+  /** These calls are about to be run, or held for approval. They wait for what it gives. */
+  onCalls?(calls: readonly RequestedCall[]): void | Promise<void>;
+  /** Gets the work on each call, which can outlast an abort. */
+  onAnswering?(work: Promise<void>): void;
   onResult?(result: ToolMessage): void;
 }

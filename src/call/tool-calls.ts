@@ -125,7 +125,9 @@ export async function answerCalls(
   try {
     await Promise.all(
       calls.map(async (call, index) => {
-        await answer(call, index);
+        const work = answer(call, index);
+        observer?.onAnswering?.(work);
+        await work;
         if (results[index]) observer?.onResult?.(results[index]);
       }),
     );

@@ -49,6 +49,12 @@ describe.each(["native", "tool", "prompt"] as const)("in %s mode", (mode) => {
     expect([second.slice(0, -2), third.slice(0, -2)]).toEqual([first, second]);
   });
 
+  test("a stub with no tools refuses a call of one, and goes on", async () => {
+    const server = await serve([calls(["search", "{}"]), reply(RIGHT)], { mode });
+    expect(await server.use(fixture.person)()).toEqual(JSON.parse(RIGHT));
+    expect(server.results()).toEqual([expect.stringMatching(/not run.*no tool call.*"search"/s)]);
+  });
+
   test("the final error keeps every attempt", async () => {
     const server = await serve([BROKEN, WRONG, "{}", RIGHT].map(reply), { mode });
     const error = await failure(server.use(fixture.person)());
