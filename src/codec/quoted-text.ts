@@ -13,6 +13,14 @@ export interface QuotePosition {
   end: number;
 }
 
+/** @remarks Words of the stub's parameter `Name`, with their place in it: `argument.slice(start, end)` is `text`. */
+export interface Passage<Name extends string> {
+  text: string;
+  start: number;
+  end: number;
+  readonly "declaim.passage"?: Name;
+}
+
 /** A quote and its passage may differ in their spaces and hyphens, so the search leaves those out. */
 function isSearched(plain: string): boolean {
   return plain !== " " && plain !== "-" && plain !== WORD_BREAK;
@@ -117,3 +125,9 @@ export function quotePositions(text: string, quote: string): QuotePosition[] {
   if (latest?.text !== text) latest = new Passages(text);
   return [...latest.positions(quote)];
 }
+
+/** What a model is asked for in place of a passage's position. */
+export const CONTEXT_WORDS = {
+  before: "If the text occurs more than once: a few words that come just before this one, copied exactly.",
+  after: "Only if that does not tell which one is meant: a few words that come just after it.",
+};

@@ -13,7 +13,7 @@ export { run } from "../call/stub.js";
 export { Chat, type ChatEvents, type ChatOptions } from "../chat/chat.js";
 export type { SavedChat } from "../chat/saved.js";
 export { events } from "../chat/stub-events.js";
-export { type Quote, type QuotePosition, quotePositions } from "../codec/quoted-text.js";
+export { type Passage, type Quote, type QuotePosition, quotePositions } from "../codec/quoted-text.js";
 export { type Registration, registerType, type TypeCodec } from "../codec/register.js";
 export { type Dialect, type DialectName, neutralDialect } from "../core/dialect.js";
 export {

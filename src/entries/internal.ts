@@ -20,6 +20,7 @@ export { Chat } from "../chat/chat.js";
 export { decodeJson } from "../codec/decode/decode.js";
 export { writeJson } from "../codec/decode/json-text.js";
 export { encodeValue, NEUTRAL } from "../codec/encode/encode.js";
+export { fieldName, Place } from "../codec/place.js";
 export type { Dialect, Lowered } from "../core/dialect.js";
 export {
   ApprovalError,
@@ -34,7 +35,6 @@ export {
 export { SUGGESTED_OLLAMA_MODEL, SUGGESTED_OPENAI_MODEL } from "../core/model-names.js";
 export type { AnyFunction, ItemStream, PartialStream, TextStream } from "../core/types.js";
 export type { SourcedCase } from "../evals/cases.js";
-export { fieldName, Place } from "../evals/place.js";
 export { checkReport } from "../evals/report.js";
 export { f1, isRight, pairValues, sumTallies } from "../evals/score.js";
 export { readJsonFile } from "../evals/tuning-file.js";

@@ -4,6 +4,7 @@ import { SetupError } from "../core/errors.js";
 export { attach, call } from "../call/generated-stub.js";
 export { tool } from "../call/make-tool.js";
 export { parseDay, serializeDay } from "../codec/day.js";
+export { bindPassages, parsePassage, serializePassage } from "../function-schema/passages.js";
 export { bindQuotes, parseQuote } from "../function-schema/quotes.js";
 export {
   bindTypes,

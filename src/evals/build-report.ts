@@ -1,7 +1,8 @@
 // Scores the answers of a run, and adds them up.
+
+import { type AnswerType, Place } from "../codec/place.js";
 import type { Json } from "../core/json.js";
 import type { Usage } from "../core/model.js";
-import { type AnswerType, Place } from "./place.js";
 import {
   type CaseResult,
   type CaseRun,

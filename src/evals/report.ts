@@ -1,8 +1,9 @@
 // Version 1 of a report. Users commit these as baselines, so every later release must compare with them.
+
+import type { AnswerType } from "../codec/place.js";
 import { isObject, type Json } from "../core/json.js";
 import type { Usage } from "../core/model.js";
 import { readFormat, refusal } from "../core/stored-format.js";
-import type { AnswerType } from "./place.js";
 import type { Difference, PairRules, Tally } from "./score.js";
 import type { Interval } from "./statistics.js";
 

@@ -1,7 +1,8 @@
 // The score that a return type gives: how many of the values in two pieces of JSON agree.
+
+import { joinPath, type Place } from "../codec/place.js";
 import { isObject, type Json, type JsonObject } from "../core/json.js";
 import { type Matches, matchAlike, matchEqual } from "./match-items.js";
-import { joinPath, type Place } from "./place.js";
 
 /** A value that is wrong, missing (no `actual`) or not wanted (no `expected`). */
 export interface Difference {
@@ -86,7 +87,8 @@ class Pairing {
     if (this.rules.ignore?.includes(at.field)) return this;
     const count = this.pairs.length;
     this.addPair(asScalar(expected), asScalar(actual), at);
-    if (isObject(expected) || isObject(actual)) this.addProperties(asObject(expected), asObject(actual), at);
+    if (isObject(expected) || isObject(actual))
+      this.addProperties(this.fieldsOf(expected, at), this.fieldsOf(actual, at), at);
     if (Array.isArray(expected) || Array.isArray(actual)) {
       const [ours, theirs] = [asList(expected), asList(actual)];
       if (at.place.isMap && ours.every(isEntry) && theirs.every(isEntry)) this.addEntries(ours, theirs, at);
@@ -94,6 +96,15 @@ class Pairing {
     }
     if (this.pairs.length === count) this.addPair(emptyValue(expected, at), emptyValue(actual, at), at);
     return this;
+  }
+
+  /** A passage is one value, which is right only in the right place. To ignore its `start` is to compare its text alone. */
+  private fieldsOf(value: unknown, { place, field }: Position): JsonObject {
+    const object = asObject(value);
+    if (!place.isPassage || typeof object.start !== "number") return object;
+    const { start, end, ...fields } = object;
+    if (this.rules.ignore?.includes(joinPath(field, "start"))) return fields;
+    return { ...fields, text: `${fields.text} (${start} to ${end})` };
   }
 
   private addPair(expected: Json | undefined, actual: Json | undefined, { place, path, field }: Position): void {

@@ -1,9 +1,9 @@
 // The rules by which a run is scored, from its options and its stub's type.
 import type { StubDefinition } from "../call/definition.js";
+import { fieldName, Place } from "../codec/place.js";
 import { isBuiltIn } from "../core/built-ins.js";
 import { SetupError } from "../core/errors.js";
 import type { CheckedCase } from "./cases.js";
-import { fieldName, Place } from "./place.js";
 import type { Scoring } from "./report.js";
 
 export interface ScoringOptions<Args extends unknown[] = unknown[], T = unknown> {

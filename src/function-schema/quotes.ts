@@ -6,6 +6,7 @@ import type { At } from "../codec/decode/walker.js";
 import { Passages } from "../codec/quoted-text.js";
 import { SetupError } from "../core/errors.js";
 import type { JsonSchema } from "../core/json.js";
+import type { Message } from "../core/messages.js";
 import { Grammar } from "../schema/grammar.js";
 import { allSchemas } from "../schema/keywords.js";
 import { QUOTED, type Quoted, type QuotedSchema } from "../schema/quoted.js";
@@ -16,16 +17,20 @@ import { Scope } from "./scope.js";
 /** The `$comment` of a quote in a generated schema. A `OneOf`'s own may follow it. */
 const MARK = /^Quote:(\S+) ?(.*)/;
 
-class Source implements Quoted {
+export class Source implements Quoted {
   readonly inTextOrder = inTextOrder;
-  private passages: Passages | undefined;
+  private index: Passages | undefined;
   /** A reply may repeat a quote many times, and is decoded more than once. */
   private readonly found = new Map<string, string | undefined>();
 
   constructor(readonly text: string) {}
 
+  get passages(): Passages {
+    this.index ??= new Passages(this.text);
+    return this.index;
+  }
+
   find(quote: string, allowsCuts = false): string | undefined {
-    this.passages ??= new Passages(this.text);
     const key = `${allowsCuts} ${quote}`;
     if (!this.found.has(key)) this.found.set(key, this.passages.find(quote, allowsCuts));
     return this.found.get(key);
@@ -41,7 +46,7 @@ class Source implements Quoted {
   }
 }
 
-const sources = /* @__PURE__ */ new Scope<ReadonlyMap<string, Source>>();
+export const sources = /* @__PURE__ */ new Scope<ReadonlyMap<string, Source>>();
 
 /** `base` reads the string's own type. With `isChoice` that is a list of values, whose spelling stands. */
 export function parseQuote(
@@ -61,16 +66,21 @@ export function parseQuote(
   if (typeof given !== "string") return undefined;
   const passage = source.find(given, reader.settings.allowsCutQuotes);
   if (passage !== undefined) return isChoice ? given : base(passage, reader, at);
+  return reader.fail(json, at, expectedQuote(source, given, parameter));
+}
+
+export function expectedQuote(source: Source, given: string, parameter: string): string {
   const advice = source.find(given, true) ? ", with whole words, and whole numbers with their signs" : "";
-  return reader.fail(json, at, `a passage copied exactly from the given ${parameter}${advice}`);
+  return `a passage copied exactly from the given ${parameter}${advice}`;
 }
 
 interface Quoting {
   name: string;
   output: Contract;
+  messages(args: unknown[], prompt: never): ({ role: "example"; value: unknown } | Message)[];
 }
 
-type Bind = <Definition extends Quoting>(definition: Definition, args: unknown[]) => Definition;
+export type Bind = <Definition extends Quoting>(definition: Definition, args: unknown[]) => Definition;
 
 /** Gives a stub's `bind`. `textsIn` picks the quoted arguments of a call, and `first` binds a generic stub's types. */
 export function bindQuotes(textsIn: (args: unknown[]) => Record<string, unknown>, first?: Bind): Bind {

@@ -9,7 +9,7 @@ export function standaloneContract(schema: FunctionSchema<unknown>, user: string
   const contract = contractOf(schema, user);
   if (checked.has(contract)) return contract;
   for (const { $comment } of allSchemas(contract.parameters)) {
-    const [, marker, parameter] = /^(Quote|OneOf):(\S+)/.exec(String($comment)) ?? [];
+    const [, marker, parameter] = /^(Quote|Passage|OneOf):(\S+)/.exec(String($comment)) ?? [];
     if (marker) {
       throw new SetupError(`${user}: ${marker}<"${parameter}"> is checked only where a stub's result type has it.`);
     }

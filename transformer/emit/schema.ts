@@ -181,7 +181,7 @@ class SchemaWriter {
     return { ...(names && { propertyNames: names }), additionalProperties: this.write(item, hint) };
   }
 
-  private object({ properties, rest }: ObjectShape): JsonSchema {
+  private object({ properties, rest, passageOf }: ObjectShape): JsonSchema {
     const schemas: Record<string, JsonSchema> = {};
     for (const { name, shape, description } of properties)
       setOwn(schemas, name, described(this.write(shape, name), description));
@@ -189,6 +189,7 @@ class SchemaWriter {
       schemas,
       properties.filter(({ optional }) => !optional).map(({ name }) => name),
     );
+    if (passageOf) schema.$comment = `Passage:${passageOf}`;
     if (!rest) return schema;
     const { propertyNames, additionalProperties } = this.freeKeys(rest.key, rest.item, "Type");
     const named = properties.map(({ name }) => name);

@@ -88,8 +88,11 @@ export abstract class Steps {
         return call(shape.kind, this.functionFor(shape.key, `${hint}Key`), this.functionFor(shape.item, `${hint}Item`));
       case "tuple":
         return call("tuple", this.tupleSteps(shape, hint));
-      case "object":
-        return call("object", ...this.objectArguments(shape, hint));
+      case "object": {
+        if (!shape.passageOf) return call("object", ...this.objectArguments(shape, hint));
+        const base = this.functionFor({ ...shape, passageOf: undefined }, `${hint}Data`);
+        return `${this.module.runtime}.${this.verb}Passage(${input}, ${this.walker}, ${at}, ${quote(shape.passageOf)}, ${base})`;
+      }
       default:
         return call(shape.kind);
     }

@@ -1,6 +1,6 @@
 import type { Span } from "../plan/diagnostics.js";
 import { reachable } from "../plan/graph.js";
-import type { Slot, StubPlan, ToolCallPlan, ToolPlan, ToolUse } from "../plan/plan.js";
+import type { Slot, StubPlan, ToolCallPlan, ToolPlan, ToolUse, Value } from "../plan/plan.js";
 import type { Shape } from "../plan/shape.js";
 import { isInherited, list, literal, member, objectOf, pascal, quote } from "./code.js";
 import type { Contracts } from "./contracts.js";
@@ -30,6 +30,7 @@ export class Stubs {
     const definition = objectOf([
       ["name", quote(name)],
       ["description", description !== undefined && quote(description)],
+      ["parameters", stub.parameters.length > 0 && objectOf(stub.parameters.map(placeOf))],
       ["output", `${this.contracts.functionFor(stub.output, name)}()`],
       ["answer", quote(answer)],
       ["calls", calls && quote(calls)],
@@ -52,12 +53,13 @@ export class Stubs {
     return this.module.define(`define${pascal(name)}`, "", [`return ${definition};`]);
   }
 
-  private bind({ typeParameters, quotes }: StubPlan): string | false {
+  private bind({ typeParameters, quotes, output }: StubPlan): string | false {
     const schemas = objectOf(typeParameters.map(({ name, schema }) => [name, this.templates.value(schema)]));
     const types = typeParameters.length > 0 && `${this.module.runtime}.bindTypes((args) => (${schemas}))`;
     if (quotes.length === 0) return types;
     const texts = objectOf(quotes.map((value) => [value.written, this.templates.value(value)]));
-    return `${this.module.runtime}.bindQuotes((args) => (${texts})${types ? `, ${types}` : ""})`;
+    const hasPassage = [...reachable(output).keys()].some((shape) => shape.kind === "object" && shape.passageOf);
+    return `${this.module.runtime}.${hasPassage ? "bindPassages" : "bindQuotes"}((args) => (${texts})${types ? `, ${types}` : ""})`;
   }
 
   private model(model: StubPlan["model"]): string | undefined {
@@ -109,6 +111,10 @@ export class Stubs {
     if (slot.kind === "schema") return `${this.module.namespace("declaim")}.schemaFrom(${own})`;
     return slot.kind === "rest" ? `...(${own} ?? [])` : own;
   }
+}
+
+function placeOf({ written, root, path }: Value): [string, string] {
+  return [written, literal(["argument" in root ? root.argument : 0, ...path])];
 }
 
 function holdsAttachments(result: Shape): boolean {

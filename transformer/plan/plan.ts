@@ -33,7 +33,8 @@ export interface StubPlan extends StubSite, Pick<StubDefinition, "answer" | "cal
   stream?: "textStream" | "itemStream" | "partStream";
   /** The parameters that `OneOf` names. */
   choices: Value[];
-  /** The parameters that `Quote` names. */
+  parameters: Value[];
+  /** The parameters that `Quote` and `Passage` name. */
   quotes: Value[];
   /** Of a generic stub, each with the argument that gives its schema. */
   typeParameters: { name: string; schema: Value }[];

@@ -53,6 +53,8 @@ export interface ObjectShape {
   forbidden?: string[];
   /** An index signature beside the named properties. */
   rest?: { key: Shape; item: Shape };
+  /** Of a `Passage`: the parameter that it is a passage of. */
+  passageOf?: string;
 }
 
 export interface Property {

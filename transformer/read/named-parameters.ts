@@ -1,4 +1,4 @@
-// The parameters that a stub's result names, in `OneOf<"name">` and `Quote<"name">`.
+// The parameters that a stub's result names, in `OneOf<"name">`, `Quote<"name">` and `Passage<"name">`.
 import type ts from "typescript";
 import type { Value } from "../plan/plan.js";
 import type { Shape } from "../plan/shape.js";
@@ -32,9 +32,13 @@ export function readNamedParameters(
   shapes: readonly Shape[],
   node: ts.FunctionDeclaration,
 ): Value[] {
-  const { written, problem, needs, fits } = MARKERS[kind];
-  const names = shapes.flatMap((shape) => (shape.kind === kind ? [shape.parameter] : []));
-  return [...new Set(names)].flatMap((name) => {
+  const { problem, needs, fits } = MARKERS[kind];
+  const names = new Map<string, string>();
+  for (const shape of shapes) {
+    if (shape.kind === kind) names.set(shape.parameter, MARKERS[kind].written);
+    else if (kind === "quote" && shape.kind === "object" && shape.passageOf) names.set(shape.passageOf, "Passage");
+  }
+  return [...names].flatMap(([name, written]) => {
     const parameter = scope.parameters.get(name);
     const [marker, span] = [`${written}<"${name}">`, spanOf(node.type ?? node)];
     if (!parameter) {

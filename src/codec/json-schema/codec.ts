@@ -52,6 +52,8 @@ export function codecOf(layout: Layout, { check, outputLayout }: Checker): Pick<
 
   const decode: Decoder = (json, reader, at) => {
     decodeShape ??= new Decoders(root, isLibrary).of(top);
+    // A part of an answer is checked and transformed once it has been merged with the others.
+    if ("readsPart" in reader) return decodeShape(json, reader, at);
     if (!reader.isWhole(json, true)) {
       // Transforms run on the whole value. Until then, what they would replace is not of the declared type.
       if (hasTransforms()) decodeUntransformed ??= new Decoders(root, isLibrary, transformed).of(top);

@@ -84,6 +84,7 @@ export function readStub(file: FileContext, node: ts.FunctionDeclaration, commen
     stream,
     output,
     choices,
+    parameters: [...context.scope.parameters.values()].map(({ value }) => value),
     quotes,
     typeParameters,
     tools,

@@ -56,6 +56,10 @@ export function verify(shape: Shape, { direction, root, span, allowsOneOf }: Use
       const message = `Quote, at ${path()}, works only in a stub's result. Write string here.`;
       errors.push({ name: "bad-quote", message });
     }
+    if (inner.kind === "object" && inner.passageOf && direction === "read" && !allowsOneOf) {
+      const message = `Passage, at ${path()}, works only in a stub's result. Write { text: string } here.`;
+      errors.push({ name: "bad-quote", message });
+    }
     if (inner.kind === "refined") warnings.push(...(inner.warnings ?? []).map((warning) => warning(path())));
     if (inner.kind !== "invalid" || (direction === "write" && inner.whenWritten)) continue;
     const problem = inner.problem(path());

@@ -22,7 +22,7 @@ import { documented, TAGS } from "./doc-tags.js";
 import { noJsonForm, registrationToWrite } from "./invalid.js";
 import { readListLike, readTuple } from "./lists.js";
 import { orderProperties } from "./order.js";
-import { badQuote, QUOTE_MARKER } from "./quotes.js";
+import { applyPassage, badQuote, QUOTE_MARKER } from "./quotes.js";
 import type { TypeReader } from "./reader.js";
 import { innerSite, type Site, siteAt } from "./site.js";
 import { replacesValues, type Source, sourcesOf } from "./sources.js";
@@ -30,7 +30,7 @@ import { NUMERIC_KEY } from "./strings.js";
 import { readPresent } from "./unions.js";
 import { mentionsAlias } from "./written-arguments.js";
 
-const MARKER = /^(typia\.tag|declaim\.(oneOf|quote))$/;
+const MARKER = /^(typia\.tag|declaim\.(oneOf|quote|passage))$/;
 
 const NAMELESS_ADVICE = "Leave it out, with Omit or Pick, or write a type of your own that has only data.";
 
@@ -70,7 +70,7 @@ export function readObject(reader: TypeReader, type: ts.Type, site: Site): Shape
     [],
   )[0];
   if (method) return refuse(`It has methods, such as ${method.name.replace(/^__@(\w+).*/, "[Symbol.$1]")}().`);
-  return readFields(reader, type, properties, site);
+  return applyPassage(compiler, type, readFields(reader, type, properties, site));
 }
 
 function isInstance(compiler: Compiler, type: ts.Type): boolean {

@@ -1,6 +1,9 @@
-import type { Contract } from "../codec/contract.js";
-import { isObject, type JsonSchema, type JsonType } from "../core/json.js";
+// The one way to walk a value beside its schema. Scoring and merging share it.
+
+import { isObject, type JsonObject, type JsonSchema, type JsonType } from "../core/json.js";
 import { alternatives, typesOf } from "../schema/keywords.js";
+import type { Contract } from "./contract.js";
+import { CONTEXT_WORDS } from "./quoted-text.js";
 
 export type AnswerType = Pick<Contract, "parameters" | "wrapped">;
 
@@ -21,7 +24,10 @@ export class Place {
     schemas: unknown[],
     private readonly root: JsonSchema,
   ) {
-    const members = schemas.filter(isObject).flatMap((schema) => alternatives(schema, root));
+    const members = schemas
+      .filter(isObject)
+      .flatMap((schema) => alternatives(schema, root))
+      .map(withPosition);
     this.members = members;
     this.keys = [...new Set(members.flatMap(({ properties }) => Object.keys(properties ?? {})))];
     this.isChoice = members.length > 0 && members.every(listsItsValues);
@@ -50,6 +56,11 @@ export class Place {
     return !this.isTuple && this.item(0).keys.join() === "key,value";
   }
 
+  /** Whether a value here may be a `Passage`. */
+  get isPassage(): boolean {
+    return this.members.some(({ $comment }) => String($comment).startsWith("Passage:"));
+  }
+
   /** The first value of an enum. */
   get firstChoice(): unknown {
     return this.members.flatMap((member) => listedValues(member) ?? [])[0];
@@ -74,6 +85,22 @@ export class Place {
     return (
       !this.requires(key) && this.members.some(({ required }) => required?.includes(key)) && !this.keys.some(isTag)
     );
+  }
+
+  /** The members of a union that all of these objects fit, by their keys and tags, if there are any. */
+  fitting(objects: readonly JsonObject[]): Place | undefined {
+    const members = this.members.filter((member) => allows(member, "object"));
+    if (members.length < 2) return this;
+    const fits = (member: Place, [key, value]: [string, unknown]): boolean =>
+      value == null ||
+      ((member.declares(key) || member.takesOtherKeys) &&
+        member.property(key).members.some((one) => listedValues(one)?.includes(value) ?? true));
+    const entries = objects.flatMap(Object.entries);
+    const fitting = members.filter((schema) => {
+      const member = new Place([schema], this.root);
+      return entries.every((entry) => fits(member, entry));
+    });
+    return fitting.length > 0 ? new Place(fitting, this.root) : undefined;
   }
 
   property(key: string): Place {
@@ -111,6 +138,13 @@ export class Place {
     this.children.set(name, child);
     return child;
   }
+}
+
+/** A passage's value has the position that its schema does not ask a model for. */
+function withPosition(schema: JsonSchema): JsonSchema {
+  if (schema.properties?.before?.description !== CONTEXT_WORDS.before) return schema;
+  const properties = { ...schema.properties, start: { type: "number" }, end: { type: "number" } } as const;
+  return { ...schema, properties, $comment: "Passage:" };
 }
 
 export function joinPath(path: string, key: string): string {
