@@ -13,6 +13,7 @@ export {
   counted,
   describeChange,
   describeComparison,
+  firstOf,
   fixed,
   reportNotes,
 } from "../evals/describe.js";

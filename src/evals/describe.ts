@@ -26,7 +26,7 @@ function table(rows: string[][]): string {
   return rows.map((row) => `  ${row.map(padded).join("  ")}`).join("\n");
 }
 
-function firstOf(lines: string[], most: number, indent: string): string[] {
+export function firstOf(lines: string[], most: number, indent: string): string[] {
   return lines.length > most ? [...lines.slice(0, most), `${indent}and ${lines.length - most} more`] : lines;
 }
 

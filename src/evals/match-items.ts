@@ -1,4 +1,5 @@
 // Matches up the items of two lists whose order does not count.
+import { groupBy } from "./report.js";
 
 /** By the index of an expected item, that of its actual one. */
 export type Matches = Map<number, number>;
@@ -8,11 +9,7 @@ const MOST_PAIRS = 40_000;
 
 /** A serializer wrote both lists, so equal items have their keys in one order. */
 export function matchEqual(expected: unknown[], actual: unknown[]): Matches {
-  const byText = new Map<string, number[]>();
-  for (let at = actual.length - 1; at >= 0; at--) {
-    const text = JSON.stringify(actual[at]);
-    if (!byText.get(text)?.push(at)) byText.set(text, [at]);
-  }
+  const byText = groupBy([...actual.keys()].reverse(), (at) => JSON.stringify(actual[at]));
   const matches: Matches = new Map();
   for (const [at, item] of expected.entries()) {
     const equal = byText.get(JSON.stringify(item))?.pop();

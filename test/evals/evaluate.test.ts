@@ -363,6 +363,8 @@ describe("compare", () => {
     const gates = [{}, { regressions: false }, min(0.98), min(1), min(0.5, "valeu")];
     expect(gates.map((flags) => codeOf(good, flags))).toEqual([0, 0, 0, 0, 2]);
     expect(gates.map((flags) => codeOf(slipped, flags))).toEqual([0, 1, 1, 1, 2]);
+    // Their F1 is 0.979, but only 96 answers had the right value.
+    expect([codeOf(slipped, min(0.96)), codeOf(slipped, min(0.97))]).toEqual([0, 1]);
     expect(gates.map((flags) => codeOf(oneOutage, flags))).toEqual([0, 2, 0, 2, 2]);
   });
 

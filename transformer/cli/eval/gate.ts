@@ -8,6 +8,7 @@ import {
   describeShortfall,
   f1,
   fieldName,
+  firstOf,
   messageOf,
   type Report,
   sumTallies,
@@ -50,19 +51,15 @@ function checkBaseline(baseline: Report, report: Report, flags: EvalFlags): Find
   const finding = { text, code: verdict === "worse" ? FAILED : PASSED };
   if (flags.regressions) return [finding];
 
-  const sources = new Map(report.cases.map(({ id, source }) => [id, source ?? id]));
-  const listed = (ids: string[]): string => {
-    const names = ids.slice(0, MOST_CASES).map((id) => `\n  ${sources.get(id)}`);
-    return names.join("") + (ids.length > MOST_CASES ? `\n  and ${ids.length - MOST_CASES} more` : "");
-  };
-  if (regressions.length > 0) {
-    const text = `--no-regressions: ${counted(regressions.length, "case")} scored less than before:${listed(regressions)}`;
-    return [finding, { text, code: FAILED }];
-  }
-  const unscored = report.cases.filter(({ score }) => score === null).map(({ id }) => id);
-  if (unscored.length === 0) return [finding];
-  const doubt = `--no-regressions: ${counted(unscored.length, "case")} got no score, and may be worse:${listed(unscored)}`;
-  return [finding, { text: doubt, code: UNKNOWN }];
+  const regressed = new Set(regressions);
+  const [cases, problem, code] =
+    regressed.size > 0
+      ? [report.cases.filter(({ id }) => regressed.has(id)), "scored less than before", FAILED]
+      : [report.cases.filter(({ score }) => score === null), "got no score, and may be worse", UNKNOWN];
+  if (cases.length === 0) return [finding];
+  const names = cases.map(({ id, source }) => `  ${source ?? id}`);
+  const lines = [`--no-regressions: ${counted(cases.length, "case")} ${problem}:`, ...firstOf(names, MOST_CASES, "  ")];
+  return [finding, { text: lines.join("\n"), code }];
 }
 
 /** It holds for each stub that has the field. */
@@ -86,12 +83,16 @@ function checkMinimum(reports: Report[], { field, least }: Minimum): Finding[] {
   ];
 }
 
-/** Over the field's own values, and those of the fields inside it. */
+/** Over the field's own values, and those of the fields inside it. A call with no valid answer got them all wrong. */
 function fieldScore({ cases }: Report, field: string): number | undefined {
   const isInside = (name: string): boolean =>
     name === field || name.startsWith(`${field}.`) || name.startsWith(`${field}[`);
-  const tallies = cases.flatMap(({ fields }) =>
-    Object.entries(fields).flatMap(([name, tally]) => (isInside(name) ? tally : [])),
-  );
+  const tallies = cases.flatMap(({ fields, runs }) => {
+    const scored = runs.filter(({ score }) => score !== null);
+    const invalidShare = scored.filter(({ error }) => error !== undefined).length / scored.length;
+    return Object.entries(fields).flatMap(([name, tally]) =>
+      isInside(name) ? { ...tally, actual: tally.actual + tally.expected * invalidShare } : [],
+    );
+  });
   return tallies.length > 0 ? f1(sumTallies(tallies)) : undefined;
 }
