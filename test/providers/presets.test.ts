@@ -110,6 +110,7 @@ describe("no server may drop part of a prompt", () => {
   test("OpenRouter is known by its address, and as a provider of the AI SDK", async () => {
     const pluginsAt = (baseURL) => app.compatible("m", { baseURL }).wire.body(ask(), false).plugins;
     expect(["https://openrouter.ai/api/v1", "https://example.com/v1"].map(pluginsAt)).toEqual([[off], undefined]);
+    expect(app.openai("m", { baseURL: "https://openrouter.ai/api/v1" }).wire.body(ask(), false).plugins).toEqual([off]);
     const doGenerate = ({ providerOptions }) => Promise.reject(new Error(JSON.stringify(providerOptions)));
     const settings = { plugins: [{ id: "web" }] };
     const model = fromAiSdk({ specificationVersion: "v3", provider: "openrouter", modelId: "m", settings, doGenerate });

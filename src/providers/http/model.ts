@@ -2,13 +2,14 @@ import { withOptionalSignal } from "../../core/abort.js";
 import type { JsonObject } from "../../core/json.js";
 import type { Capabilities, Model, ModelRequest, Wire } from "../../core/model.js";
 import { providerError } from "../shared/failure.js";
+import { compressionOff } from "../shared/openrouter.js";
 import { type ModelOptions, withDefaults } from "../shared/options.js";
 import { withPortablePatterns } from "../shared/patterns.js";
 import { ReplyBuilder, rethrowOwn } from "../shared/reply-builder.js";
 import { invalidReply, type Sender, sendWithRetries } from "../shared/retry.js";
 import { wellFormed } from "../shared/well-formed.js";
 import { type Connection, lazily, type SdkClient, type SdkResource } from "./connection.js";
-import { findEndpoint, type Service } from "./endpoint.js";
+import { findEndpoint, readVariable, type Service } from "./endpoint.js";
 import { parseObject, type ReplyReader, readResponse, sendRequest } from "./transport.js";
 
 /** One provider's HTTP API. */
@@ -43,8 +44,12 @@ export function httpModel<Client extends SdkClient>(
       const { origin, pathname } = new URL(findEndpoint(api.service, options).baseURL);
       return origin + pathname.replace(/\/$/, "") + api.path;
     },
-    body: (request, isStreamed) =>
-      wellFormed(api.body(withPortablePatterns(withDefaults(request, options)), isStreamed)),
+    body(request, isStreamed) {
+      const body = wellFormed(api.body(withPortablePatterns(withDefaults(request, options)), isStreamed));
+      const address = options.client?.baseURL ?? options.baseURL ?? readVariable(`${api.service.variables}_BASE_URL`);
+      const isOpenRouter = provider === "openrouter" || address?.includes("openrouter.ai/");
+      return isOpenRouter ? { ...body, ...compressionOff(body) } : body;
+    },
     read(response, request) {
       const reader = api.reader(new ReplyBuilder(request, undefined), request);
       const text = typeof response === "string" ? response : JSON.stringify(response);
