@@ -1,5 +1,6 @@
 import { SetupError } from "../core/errors.js";
 import type { Limits } from "../core/limits.js";
+import type { Message } from "../core/messages.js";
 import type { Delta, Model, ModelReply, ModelRequest, Reasoning, Usage } from "../core/model.js";
 import { SUGGESTED_OPENAI_MODEL } from "../core/model-names.js";
 import { checkProse, type Prose } from "../reply/prose.js";
@@ -33,13 +34,23 @@ export interface Options<Args extends unknown[] = any, T = any> {
   tools?: readonly Tool[];
   /** Fields for the request body, as the provider names them. */
   providerOptions?: Record<string, unknown>;
-  limits?: Partial<Limits>;
+  /** `maxToolResult` is the most characters of a tool's result that the model gets. Default: 50,000. */
+  limits?: Partial<Limits & { maxToolResult: number }>;
+  /** Keeps each request under a size, by dropping or summarising the oldest turns. */
+  history?: HistoryOptions;
   /** Puts prompts, replies and tools' data into OpenTelemetry spans. Default: false. */
   traceContent?: boolean;
   /** Gets each reply's usage, in nested calls too. Every scope's handler runs, and is awaited. */
   onResponse?: (response: ResponseInfo) => unknown;
   /** Around each request, the first outermost. Those of all scopes apply. */
   middleware?: readonly Middleware[];
+}
+
+export interface HistoryOptions {
+  /** The most tokens of input in one request. */
+  maxTokens: number;
+  /** Gets the messages that are dropped, after any earlier summary. What it gives is sent in their place. */
+  summarize?(messages: Message[]): Promise<string>;
 }
 
 export interface ResponseInfo {
@@ -100,6 +111,8 @@ export function toSettings({ signal, onResponse, ...options }: Options): Setting
   checkWholeNumber("maxTokens", options.maxTokens, 1);
   checkWholeNumber("limits.maxLength", options.limits?.maxLength, 1);
   checkWholeNumber("limits.maxDepth", options.limits?.maxDepth, 1);
+  checkWholeNumber("limits.maxToolResult", options.limits?.maxToolResult, 1);
+  if (options.history) checkWholeNumber("history.maxTokens", options.history.maxTokens ?? 0, 1);
   checkProse(options.prose);
   // JSON would send NaN as null, which providers take for their default.
   if (options.temperature !== undefined && !(Number.isFinite(options.temperature) && options.temperature >= 0)) {

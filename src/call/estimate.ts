@@ -1,0 +1,34 @@
+// A request's size in tokens, before a provider has counted them.
+import type { Message, Part } from "../core/messages.js";
+import type { ModelRequest } from "../core/model.js";
+
+/** Providers scale a picture down to about this. A PDF may take far more, which only reported usage shows. */
+const ATTACHMENT_TOKENS = 1500;
+const MESSAGE_TOKENS = 4;
+
+/** About four characters a token in ASCII, and one in other scripts. */
+export function tokensOfText(text: string): number {
+  const others = text.replace(/[\0-\x7f]+/g, "").length;
+  return Math.ceil((text.length - others) / 4) + others;
+}
+
+export function tokensOfMessage(message: Message): number {
+  const { content } = message;
+  const parts: Part[] = typeof content === "string" ? [{ type: "text", text: content }] : [...content];
+  if (message.role === "tool") parts.push(...(message.attachments ?? []));
+  const calls = (message.role === "assistant" && message.toolCalls) || [];
+  for (const call of calls) parts.push({ type: "text", text: call.name + call.arguments });
+  return parts.reduce(
+    (sum, part) => sum + (part.type === "text" ? tokensOfText(part.text) : ATTACHMENT_TOKENS),
+    MESSAGE_TOKENS,
+  );
+}
+
+export function tokensOfRequest({
+  messages,
+  tools,
+  format,
+}: Pick<ModelRequest, "messages" | "tools" | "format">): number {
+  const schemas = tools.length > 0 || format ? tokensOfText(JSON.stringify([tools, format])) : 0;
+  return messages.reduce((sum, message) => sum + tokensOfMessage(message), schemas);
+}
