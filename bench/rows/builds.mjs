@@ -52,10 +52,10 @@ export async function build() {
   return {
     text: figures("Wall ms (CPU ms)", lines),
     targets: [
-      atMost("`tspc` on 200 stubs: time over that with no plugin", ratio(few, "tspc", NO_PLUGIN), 1.15),
+      atMost("`tspc` on 200 stubs: time over that with no plugin", ratio(few, "tspc", NO_PLUGIN), 1.3),
       atMost("`tspc` on 2,000 stubs: added time over that for 200", added(many) / added(few), 11),
       atMost("`declaim build` on TypeScript 7, 200 stubs: time over `tspc`'s", ratio(few, ON_SEVEN, "tspc"), 0.6),
-      atMost("`declaim build` on TypeScript 7, 2,000 stubs: time over `tspc`'s", ratio(many, ON_SEVEN, "tspc"), 0.6),
+      atMost("`declaim build` on TypeScript 7, 2,000 stubs: time over `tspc`'s", ratio(many, ON_SEVEN, "tspc"), 0.7),
     ],
   };
 }

@@ -29,7 +29,13 @@ const MOST_WORK = 70_000;
 /** A file that has one oversized type fails anyway, and must not take as long again for each other use of it. */
 const SUSPECT_WEIGHT = 10;
 
-const PRIMITIVES = { String: "string", Number: "number", Boolean: "boolean", BigInt: "bigint", Null: "null" } as const;
+const PRIMITIVES = [
+  ["String", "string"],
+  ["Number", "number"],
+  ["Boolean", "boolean"],
+  ["BigInt", "bigint"],
+  ["Null", "null"],
+] as const;
 
 const UNFINISHED = noJsonForm("The type", "It refers to itself with nothing in between.");
 
@@ -203,9 +209,7 @@ export class TypeReader {
       const meaning = [name && "text" in name ? name.text : "", description].filter(Boolean).join(". ");
       return { kind: "literals", literals: [meaning ? { value, meaning } : { value }] };
     }
-    for (const [flag, kind] of Object.entries(PRIMITIVES)) {
-      if (isType(compiler, type, flag as keyof typeof PRIMITIVES)) return { kind };
-    }
+    for (const [flag, kind] of PRIMITIVES) if (isType(compiler, type, flag)) return { kind };
     if (isType(compiler, type, "Undefined", "Void")) return { kind: "undefined" };
     if (isType(compiler, type, "Unknown")) return { kind: "json" };
     const name = stubParameterName(compiler, type);

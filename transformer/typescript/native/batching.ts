@@ -14,7 +14,15 @@ interface Method {
   gen(...args: never[]): Request;
 }
 
-type Call = [Method, unknown[]];
+/** These take a list of subjects, which is cheaper at both ends than a batch of requests. */
+const TAKES_LIST = new Set(["getSymbolAtLocation", "getTypeAtLocation", "getTypeOfSymbol"]);
+
+interface Hooks {
+  /** Subjects with the same key share one request. */
+  keyOf?(subject: never): unknown;
+  /** Hears of each answer as it arrives. */
+  onAnswer?(answer: never): void;
+}
 
 export type Ask = (subject: object, detail?: unknown) => never;
 
@@ -54,33 +62,30 @@ export class Batcher {
     return group && index >= 0 ? group.slice(index, index + BATCH_SIZE) : [subject];
   }
 
-  /** A method of the checker, whose first argument is the subject. Subjects with the same key share one request. */
-  ofChecker(
-    checker: native.Checker,
-    name: keyof native.Checker,
-    keyOf?: (subject: never) => unknown,
-    onAnswer?: (answer: never) => void,
-  ): Ask {
-    const callFor = (subject: object, detail: unknown): Call => [
-      checker[name] as Method,
-      detail === undefined ? [subject] : [subject, detail],
-    ];
-    return this.define(name, callFor, keyOf as (subject: object) => unknown, onAnswer);
+  /** A method of the checker, whose first argument is the subject. */
+  ofChecker(checker: native.Checker, name: keyof native.Checker, hooks: Hooks = {}): Ask {
+    const method = checker[name] as Method;
+    return this.define(name, hooks, (subjects, detail) =>
+      TAKES_LIST.has(name)
+        ? (method(subjects as never) as unknown[])
+        : this.send(subjects.map((one) => [method, detail === undefined ? [one] : [one, detail]])),
+    );
   }
 
   /** A method of the subject itself. */
   ofSubject(name: string): Ask {
-    return this.define(name, (subject) => [(subject as Record<string, Method>)[name] as Method, []]);
+    return this.define(name, {}, (subjects) => this.send(subjects.map((one) => [one[name as never], []])));
   }
 
   private define(
     name: string,
-    callFor: (subject: object, detail: unknown) => Call,
-    keyOf?: (subject: object) => unknown,
-    onAnswer?: (answer: never) => void,
+    { keyOf, onAnswer }: Hooks,
+    request: (subjects: object[], detail: unknown) => unknown[],
   ): Ask {
     const answersFor = memoize((_detail: unknown) => new Map<unknown, unknown>());
-    const keyFor = keyOf ? memoize((subject: object) => keyOf(subject) ?? subject) : (subject: object) => subject;
+    const keyFor = keyOf
+      ? memoize((subject: object) => keyOf(subject as never) ?? subject)
+      : (subject: object) => subject;
     const fetch = (subject: object, detail: unknown, answers: Map<unknown, unknown>): void => {
       const wanted = new Map<unknown, object>();
       for (const one of this.batchFrom(subject)) {
@@ -88,7 +93,14 @@ export class Batcher {
         if (!answers.has(key) && !wanted.has(key)) wanted.set(key, one);
       }
       const keys = [...wanted.keys()];
-      this.send([...wanted.values()].map((one) => callFor(one, detail))).forEach((answer, position) => {
+      let received: unknown[];
+      try {
+        received = request([...wanted.values()], detail);
+      } catch {
+        // A request that was only a guess must not fail the real one.
+        received = request([subject], detail);
+      }
+      received.forEach((answer, position) => {
         answers.set(keys[position], answer);
         onAnswer?.(answer as never);
         for (const item of Array.isArray(answer) ? answer : [answer]) this.addAnswer(name, item);
@@ -102,14 +114,7 @@ export class Batcher {
     };
   }
 
-  /** The answer to the first call, and if all goes well to the others. */
-  private send(given: Call[]): unknown[] {
-    const calls = given as [Method, never[]][];
-    try {
-      if (calls.length > 1) return this.api.batch(...calls.map(([method, args]) => method.gen(...args)));
-    } catch {
-      // A request that was only a guess must not fail the real one.
-    }
-    return calls.slice(0, 1).map(([method, args]) => method(...args));
+  private send(calls: [Method, unknown[]][]): unknown[] {
+    return this.api.batch(...calls.map(([method, args]) => method.gen(...(args as never[]))));
   }
 }

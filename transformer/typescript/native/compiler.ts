@@ -33,7 +33,11 @@ export function nativeCompiler(
   const origins = new Map(
     fileNames.map((name, index) => [name as string, known?.originOf(name) ?? originOf(name, metadata[index])]),
   );
-  const treeOf = memoize((fileName: string): ts.SourceFile => ours(program.getSourceFile(fileName)));
+  const treeOf = memoize((fileName: string): ts.SourceFile => {
+    const file = program.getSourceFile(fileName);
+    // Its getter decodes the name at each use, and the reader asks it of nearly every declaration.
+    return ours(file && Object.defineProperty(file, "fileName", { value: file.fileName }));
+  });
   const textOf = memoize((fileName: string): string => {
     const text = readText(fileName);
     // A byte order mark, of UTF-8 or UTF-16, is for the compiler to read.
@@ -61,7 +65,7 @@ export function nativeCompiler(
     for (const name of index < 0 ? [] : unread.splice(index, filesAtOnce)) addFile(name);
     return treeOf(fileName);
   });
-  const ask = (name: keyof native.Checker, keyOf?: KeyOf<never>): Ask => batcher.ofChecker(checker, name, keyOf);
+  const ask = (name: keyof native.Checker, keyOf?: KeyOf<never>): Ask => batcher.ofChecker(checker, name, { keyOf });
   const symbolOf = batcher.ofSubject("getSymbol");
   const declarationsOf = memoize((symbol: ts.Symbol): ts.Declaration[] =>
     theirs(symbol).declarations.map((handle) => ours(handle.resolve())),
@@ -100,7 +104,7 @@ export function nativeCompiler(
   return {
     enums: ours(enums),
     checker: {
-      getAliasedSymbol: batcher.ofChecker(checker, "getAliasedSymbol", undefined, addFilesOf),
+      getAliasedSymbol: batcher.ofChecker(checker, "getAliasedSymbol", { onAnswer: addFilesOf }),
       getApparentType: ask("getApparentType"),
       getAwaitedType: ask("getAwaitedType"),
       getBaseTypes: ask("getBaseTypes", ifPlain),
