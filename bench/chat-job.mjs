@@ -54,14 +54,14 @@ async function turn(onAnswer) {
   const store = { load: () => stored, save: () => ++saves > 0 };
   const response = await respondToChat(post(), { store, model, tools });
   match(await response.text(), /"finishReason":"stop"/);
-  equal(saves, 2);
+  equal(saves, 4);
 }
 
-/** What any such route must do: read the request and the chat, and save the chat before and after the reply. */
+/** What any such route must do: read the request and the chat, and save the chat at the start, around the tool, and at the end. */
 async function jsonAlone() {
   await post().json();
   const chat = JSON.parse(stored);
-  return [JSON.stringify(chat), JSON.stringify(chat)];
+  return Array.from({ length: 4 }, () => JSON.stringify(chat));
 }
 
 function cpu() {

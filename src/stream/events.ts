@@ -15,7 +15,7 @@ import { pendingIn } from "./pending-calls.js";
 import { type Producer, start } from "./start.js";
 import { writeCall } from "./write-call.js";
 
-interface ShownCall {
+export interface ShownCall {
   id: string;
   name: string;
   /** By name, as JSON data. Those of a call that is not valid are as the model wrote them. */
@@ -45,8 +45,19 @@ export interface EventStream<T> extends AsyncIterable<ChatEvent<T>> {
 /** For the events that hold a typed value: that value as JSON, and how many characters of its reply have come. */
 export const typedValues = new WeakMap<object, { write(): unknown; length: number }>();
 
-/** For each stream's `done`: the call, whose messages and usage show how far it came, however it ended. */
-export const callsInProgress = new WeakMap<object, () => OpenCall | undefined>();
+/** How far a stream has come, however it ends. */
+export interface Progress {
+  readonly call: OpenCall | undefined;
+  /** What has been given of the reply that is being written. */
+  readonly text: string;
+  /** The work on each tool call, which can outlast an abort. */
+  readonly answering: readonly Promise<void>[];
+  /** A reply's tools wait for this. The call's messages end with that reply. */
+  beforeTools?(calls: ShownCall[]): Promise<void>;
+}
+
+/** By each stream's `done`. */
+export const progressOf = new WeakMap<object, Progress>();
 
 export function resultEvent({ role: _, toolCallId: id, ...result }: ToolMessage): ChatEvent<never> {
   return { type: "result", id, ...result };
@@ -54,8 +65,11 @@ export function resultEvent({ role: _, toolCallId: id, ...result }: ToolMessage)
 
 type Spoken = "text" | "reasoning";
 
-class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent> {
+class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent>, Progress {
   call: OpenCall | undefined;
+  text = "";
+  readonly answering: Promise<void>[] = [];
+  beforeTools: Progress["beforeTools"];
   private job!: Job;
   private writing: WriteSettings = NEUTRAL;
   private readonly drafts = new Drafts(() => this.wake());
@@ -86,10 +100,14 @@ class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent> {
       },
       onReasoning: (text) => this.say("reasoning", text),
       onReply: (reply) => this.completeReply(reply),
-      onCalls: (calls) => {
-        for (const call of this.isResuming ? [] : calls)
-          if (call.name !== this.returnTool) this.push({ type: "call", ...show(call, job) });
+      onCalls: async (calls) => {
+        if (this.isResuming) return;
+        const shown = calls.filter(({ name }) => name !== this.returnTool).map((call) => show(call, job));
+        this.text = "";
+        await this.beforeTools?.(shown);
+        for (const call of shown) this.push({ type: "call", ...call });
       },
+      onAnswering: (work) => this.answering.push(work),
       onResult: (result) => {
         if (result.name !== this.returnTool) this.push(resultEvent(result));
       },
@@ -151,6 +169,7 @@ class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent> {
 
   private say(type: Spoken, more: string): void {
     if (!more) return;
+    if (type === "text") this.text += more;
     const text = (this.spoken[type] ?? "") + more;
     const half = endsInHalfCharacter(text) ? text.slice(-1) : "";
     this.spoken[type] = half;
@@ -189,6 +208,6 @@ export function eventStream(makeJob: () => Job): {
     });
     return { ...job, settings: add(job.settings), inherited: add(job.inherited) };
   }, producer);
-  callsInProgress.set(started.stream.done, () => producer.call);
+  progressOf.set(started.stream.done, producer);
   return started;
 }

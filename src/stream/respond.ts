@@ -1,6 +1,7 @@
 import {
   AbortError,
   ApprovalError,
+  ContextLengthError,
   DeclaimError,
   LimitError,
   ParseError,
@@ -18,6 +19,7 @@ const PUBLIC_MESSAGES: [abstract new (...args: never[]) => DeclaimError, string]
   [ParseError, "The model's reply was not valid."],
   [TruncatedError, "The model's reply was cut off."],
   [RefusalError, "The model declined to answer."],
+  [ContextLengthError, "The conversation is too long for the model."],
   [ProviderError, "The request to the model failed."],
   [StepLimitError, "The model took too many steps."],
   [LimitError, "The model's reply was too large."],

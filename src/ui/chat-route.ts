@@ -1,17 +1,19 @@
 import type { ChatOptions } from "../chat/chat.js";
-import { AbortError, describeIssues, SerializeError } from "../core/errors.js";
+import { AbortError } from "../core/errors.js";
 import type { Message } from "../core/messages.js";
 import type { FunctionSchema } from "../function-schema/function-schema.js";
 import { Queue } from "../stream/feed.js";
-import { type CallDecision, Conflict, Conversation } from "./conversation.js";
-import type { ChatStore } from "./stored-chat.js";
-import { checkUIMessages, type Decision, decisionsIn, fromUIMessage, refuse } from "./ui-messages.js";
-import { type UIEvent, uiResponse } from "./ui-response.js";
+import { Exchange } from "./exchange.js";
+import { type Posted, readPosted } from "./posted.js";
+import { loadChat } from "./replay.js";
+import { CHAT_ID, type ChatStore, Conflict, StoredChat } from "./stored-chat.js";
+import { replyId } from "./turns.js";
+import { PageError, type UIEvent, uiResponse } from "./ui-response.js";
 
 export interface ChatRouteOptions extends ChatOptions {
   /** The chats of the user who made the request. */
   store: ChatStore;
-  /** What a new chat starts with, such as a system message. */
+  /** What a new chat starts with. The system messages at their start also replace those of a stored chat. */
   messages?: readonly Message[];
   /** The type of each answer, which the page gets as a `data-answer` part. Default: text. */
   schema?: FunctionSchema<unknown>;
@@ -19,66 +21,52 @@ export interface ChatRouteOptions extends ChatOptions {
   onError?(error: unknown): void;
 }
 
-type Posted = { id: string } & ({ messageId: string; message: Message } | { decisions: Decision[] });
+const HEADERS = { "x-content-type-options": "nosniff", "cache-control": "no-store" };
 
 /**
- * Answers a request of the AI SDK's `useChat`, with the chat kept on the server. From the browser it takes only the
- * newest user message, or a yes or no to a request for approval that it made itself.
+ * Answers a request of the AI SDK's `useChat`, with the chat kept on the server. The browser can add only the user's
+ * messages, and a yes or no to a request for approval. `GET …/{id}` gives the chat's messages, and `GET …/{id}/stream` its last reply.
  */
 export async function respondToChat(request: Request, options: ChatRouteOptions): Promise<Response> {
-  const { store, messages, schema, onError = console.error, ...chatOptions } = options;
-  // A form on another site can post any other type, with the user's cookies.
-  if (!/^application\/json\b/i.test(request.headers.get("content-type") ?? ""))
-    return refusal(415, "The request must be of the type application/json.");
-  let posted: Posted;
   try {
-    posted = readPosted(await request.json().catch(() => undefined));
+    if (request.method === "GET") {
+      const [, id = "", stream] = /\/([^/]*?)(\/stream)?\/?$/.exec(new URL(request.url).pathname) ?? [];
+      if (!CHAT_ID.test(id)) return refusal(400, "The address must end with a chat's id.");
+      if (stream) return await respond(request, options, id);
+      return Response.json(await loadChat(options.store, id), { headers: HEADERS });
+    }
+    // A form on another site can post any other type, with the user's cookies.
+    if (!/^application\/json\b/i.test(request.headers.get("content-type") ?? ""))
+      return refusal(415, "The request must be of the type application/json.");
+    const posted = readPosted(await request.json().catch(() => undefined));
+    return await respond(request, options, posted.id, posted);
   } catch (error) {
-    if (!(error instanceof SerializeError)) throw error;
-    return refusal(400, `The request is not valid:\n${describeIssues(error.issues)}`);
+    if (!(error instanceof PageError)) throw error;
+    return refusal(error instanceof Conflict ? 409 : 400, error.message);
   }
+}
 
-  const conversation = new Conversation(store, posted.id, await store.load(posted.id), chatOptions, messages);
-  let decisions: CallDecision[] = [];
-  try {
-    if ("message" in posted) conversation.addUserMessage(posted.messageId, posted.message);
-    else decisions = conversation.claim(posted.decisions);
-    await conversation.save();
-  } catch (error) {
-    if (!(error instanceof Conflict)) throw error;
-    return refusal(409, error.message);
-  }
-
+async function respond(request: Request, given: ChatRouteOptions, id: string, posted?: Posted): Promise<Response> {
+  const { store, messages: opening = [], schema, onError = console.error, ...options } = given;
+  const stored = await StoredChat.open(store, id);
+  const turn = posted ? posted.turn : stored.turns.at(-1);
+  if (!posted && !stored.lease && (turn?.messages.length ?? 0) < 2)
+    return new Response(null, { status: 204, headers: HEADERS });
   const events = new Queue<UIEvent>();
-  const emit = (event: UIEvent): void => events.push(event);
   const left = new AbortController();
-  const work = async (): Promise<void> => {
-    if (decisions.length > 0) await conversation.carryOut(decisions, emit);
-    await conversation.answer(schema, AbortSignal.any([request.signal, left.signal]), emit);
-  };
+  const signal = AbortSignal.any([request.signal, left.signal]);
+  const emit = (event: UIEvent): void => events.push(event);
+  const work = await new Exchange(stored, posted, { turnId: turn?.id, options, opening, schema, signal, emit }).begin();
   work().then(
     () => events.end(),
     (error) => {
       events.end({ error });
-      if (!(error instanceof AbortError)) onError(error);
+      if (!(error instanceof AbortError) && posted) onError(error);
     },
   );
-  return uiResponse({ [Symbol.asyncIterator]: () => events.iterate(() => left.abort()) });
-}
-
-function readPosted(body: unknown): Posted {
-  const { id, messages: given } = Object(body);
-  if (typeof id !== "string" || !/^[\w-]{1,128}$/.test(id))
-    refuse("$.id", 'a chat\'s id, of letters, digits, "_" and "-"', id);
-  const messages = checkUIMessages(given);
-  const index = messages.length - 1;
-  const last = messages[index];
-  if (last?.role === "assistant") return { id, decisions: decisionsIn(last) };
-  const message = last && fromUIMessage(last, index);
-  if (message && typeof last.id === "string") return { id, messageId: last.id, message };
-  return refuse("$.messages", "a last message from the user, with an id, and text or a file", last);
+  return uiResponse({ [Symbol.asyncIterator]: () => events.iterate(() => left.abort()) }, {}, turn && replyId(turn));
 }
 
 function refusal(status: number, text: string): Response {
-  return new Response(text, { status, headers: { "x-content-type-options": "nosniff" } });
+  return new Response(text, { status, headers: HEADERS });
 }

@@ -1,184 +1,207 @@
-// One request's work on a stored chat.
+// One request's work on a stored chat, which it saves after each step.
 import type { Options } from "../call/options.js";
 import { unanswered, waitingCalls } from "../call/pause.js";
 import { toolMessage } from "../call/steps.js";
+import { hasRun } from "../call/tool-runs.js";
 import { Chat, type ChatEvents } from "../chat/chat.js";
 import { sameValue } from "../codec/decode/equality.js";
 import { parsed } from "../codec/decode/json-text.js";
-import { DeclaimError, SetupError } from "../core/errors.js";
-import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
-import type { Usage } from "../core/model.js";
-import { addUsage } from "../core/usage.js";
+import { AbortError, type DeclaimError } from "../core/errors.js";
+import type { Message, RequestedCall } from "../core/messages.js";
+import { addUsage, noUsage } from "../core/usage.js";
 import type { FunctionSchema } from "../function-schema/function-schema.js";
-import { callsInProgress, resultEvent } from "../stream/events.js";
-import { type ChatStore, readStored, type StoredChat, writeStored } from "./stored-chat.js";
+import { type Progress, progressOf, type ShownCall, typedValues } from "../stream/events.js";
+import { Conflict, type StoredChat } from "./stored-chat.js";
+import { DECLINED, interruptCalls, type Turn } from "./turns.js";
 import type { Decision } from "./ui-messages.js";
-import type { UIEvent } from "./ui-response.js";
+import { EMPTY_REPLY, isEmptyAnswer, PageError, pageMessage, type UIEvent } from "./ui-response.js";
 
-/** Another request has changed the chat, or has given this answer already. */
-export class Conflict extends DeclaimError {}
+/** A request saves this often while it works, and is taken for dead if it has not for the longer time. */
+const [HEARTBEAT_MS, LEASE_MS] = [3000, 10_000];
+
+export const CHANGED = "Another request has changed this chat.";
 
 export type CallDecision = Omit<Decision, "approvalId"> & { id: string };
 
 export class Conversation {
-  private chat: Chat;
-  private revision: number;
-  private turns: Map<string, number>;
-  private approvals: Map<string, string>;
+  private readonly id = crypto.randomUUID();
+  /** Aborts once another request has taken the chat over. */
+  private readonly lost = new AbortController();
+  private saving: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly store: ChatStore,
-    private readonly id: string,
-    text: string | undefined,
+    private readonly stored: StoredChat,
     private readonly options: Options,
-    opening: readonly Message[] = [],
-  ) {
-    const stored: Partial<StoredChat> = text ? readStored(text) : {};
-    this.chat = stored.chat ? Chat.fromJSON(stored.chat, options) : new Chat({ ...options, messages: opening });
-    this.revision = stored.revision ?? 0;
-    this.turns = new Map(stored.turns);
-    this.approvals = new Map(stored.approvals);
+  ) {}
+
+  private get turn(): Turn {
+    return this.stored.turns.at(-1) as Turn;
   }
 
-  async save(): Promise<void> {
-    const revision = ++this.revision;
-    const text = writeStored({
-      revision,
-      chat: this.chat.toJSON(),
-      turns: [...this.turns],
-      approvals: [...this.approvals],
-    });
-    const isSaved = await this.store.save(this.id, revision, text);
-    if (typeof isSaved !== "boolean")
-      throw new SetupError(`A store's save must give true, or false for a revision that it has, not ${isSaved}.`);
-    if (!isSaved) throw new Conflict("Another request has changed this chat.");
+  /** Saves the chat as this request's to work on, unless another request saves first. */
+  claim(messageId: string): Promise<boolean> {
+    this.stored.lease = { id: this.id, messageId, until: Date.now() + LEASE_MS };
+    delete this.stored.rest.answer;
+    return this.stored.save();
   }
 
-  /** A message that the chat has had is being edited, or answered again. What followed it goes, but no tool's result does. */
-  addUserMessage(messageId: string, message: Message): void {
-    this.chat = this.chat.declineCalls([...this.approvals.values()], "The user went on without approving it.");
-    this.approvals.clear();
-    this.closeInterrupted();
-    const { messages } = this.chat;
-    const index = this.turns.get(messageId);
-    if (index !== undefined) {
-      const kept = Math.max(index, messages.findLastIndex(({ role }) => role === "tool") + 1);
-      const isLast = [...this.turns.values()].every((other) => other <= index);
-      this.turns = new Map([...this.turns].filter(([, at]) => at < kept));
-      this.setMessages(messages.slice(0, kept));
-      if (kept > index && isLast && sameValue(messages[index], message)) return;
+  /** Holds the chat while the work lasts, and saves it however that ends. */
+  async hold(work: () => Promise<void>): Promise<void> {
+    const heartbeat = setInterval(() => this.save().catch(() => {}), HEARTBEAT_MS);
+    try {
+      await work();
+    } catch (error) {
+      if (!(error instanceof AbortError)) this.turn.error = pageMessage(error);
+      throw error;
+    } finally {
+      clearInterval(heartbeat);
+      await this.saving;
+      this.stored.release();
+      await this.save().catch((error) => this.handOver(error));
     }
-    this.chat = this.chat.addMessages(message);
-    this.turns.set(messageId, this.chat.messages.length - 1);
   }
 
-  /** Uses up the requests that these answer. Once that is saved, no other request can act on them. */
-  claim(decisions: Decision[]): CallDecision[] {
-    const claimed = decisions.flatMap(({ approvalId, ...decision }) => {
-      const id = this.approvals.get(approvalId);
-      this.approvals.delete(approvalId);
-      return id === undefined ? [] : { id, ...decision };
+  save(): Promise<void> {
+    const saved = this.saving.then(async () => {
+      const { stored } = this;
+      if (stored.lease) stored.lease.until = Date.now() + LEASE_MS;
+      while (!this.lost.signal.aborted && !(await stored.save())) {
+        const other = await stored.reopen();
+        if (other.lease?.id !== this.id || other.revision <= stored.revision) this.lost.abort();
+        // The chat is still this request's, and the one before it has handed over a result.
+        else stored.takeResults(other);
+        stored.revision = other.revision;
+      }
+      if (this.lost.signal.aborted) throw new Conflict(CHANGED);
     });
-    if (claimed.length === 0) throw new Conflict("No call waits for this approval. It may have been answered already.");
-    return claimed;
+    this.saving = saved.catch(() => {});
+    return saved;
+  }
+
+  /** The request that has taken over has these calls as interrupted, so it is given their results. */
+  private async handOver(error: unknown): Promise<never> {
+    for (let seen = -1; error instanceof Conflict; ) {
+      const other = await this.stored.reopen();
+      if (other.revision <= seen || !other.takeResults(this.stored) || (await other.save())) break;
+      seen = other.revision;
+    }
+    throw error;
   }
 
   /** It takes no signal: a closed tab must not stop an approved call halfway, or lose its result. */
-  async carryOut(decisions: CallDecision[], emit: (event: UIEvent) => void): Promise<void> {
-    for (const { id, reason } of decisions.filter(({ isApproved }) => !isApproved)) {
-      this.chat = this.chat.declineCalls([id], reason);
-      emit({ type: "declined", id });
-    }
+  async carryOut(decisions: CallDecision[]): Promise<void> {
+    const { turn, stored } = this;
+    let chat = new Chat({ ...this.options, messages: turn.messages });
+    for (const { id, isApproved, reason } of decisions) if (!isApproved) chat = chat.declineCalls([id], reason);
+    turn.messages = chat.messages;
     const approved = decisions.filter(({ isApproved }) => isApproved);
+    let ended: Pick<Chat, "messages" | "usage"> | undefined;
     try {
-      this.chat = await this.chat.runCalls(approved);
+      ended = await chat.runCalls(approved);
     } catch (error) {
-      const { messages } = error as DeclaimError;
+      const { messages } = Object(error) as DeclaimError;
       // Unless they are those of another conversation, they hold the results of the calls that ended.
-      if (sameValue(messages?.[0], this.chat.messages[0]) && messages.length >= this.chat.messages.length)
-        this.setMessages(messages);
+      if (sameValue(messages?.[0], chat.messages[0]) && messages.length >= chat.messages.length)
+        ended = error as DeclaimError;
       throw error;
     } finally {
-      const results = lastResults(this.chat.messages);
-      for (const result of results) if (approved.some(({ id }) => id === result.toolCallId)) emit(resultEvent(result));
-      await this.save();
+      turn.messages = ended?.messages ?? turn.messages;
+      addUsage(stored.rest.usage, ended?.usage ?? noUsage());
     }
-    await this.askForPaused(approved, emit);
+    // An approved call may be of a stub, which has now paused for a call of its own.
+    for (const { id } of waitingCalls(unanswered(turn.messages)))
+      if (approved.some((outer) => id.startsWith(`${outer.id}/`))) this.ask(id);
   }
 
-  /** An approved call may be of a stub, which has now paused for a call of its own. */
-  private async askForPaused(approved: CallDecision[], emit: (event: UIEvent) => void): Promise<void> {
-    const inner = waitingCalls(unanswered(this.chat.messages)).filter((call) =>
-      approved.some(({ id }) => call.id.startsWith(`${id}/`)),
-    );
-    if (inner.length === 0) return;
-    const requests = inner.flatMap(({ id, name, arguments: text }): UIEvent[] => {
-      const shown = { id, name, arguments: parsed(text)?.json ?? text };
-      return [
-        { type: "call", ...shown },
-        { type: "approval", ...shown, approvalId: this.ask(id) },
-      ];
-    });
-    await this.save();
-    for (const { id } of approved) emit({ type: "paused", id });
-    requests.forEach(emit);
-  }
-
-  /** Gets the model's replies, unless calls still wait. The chat is saved however that ends. */
+  /** Gets the model's replies, and gives the events that must wait until the chat is saved. */
   async answer(
     schema: FunctionSchema<unknown> | undefined,
-    signal: AbortSignal,
+    outer: AbortSignal,
     emit: (event: UIEvent) => void,
-  ): Promise<void> {
-    if (this.approvals.size > 0) return;
-    this.closeInterrupted();
-    const events = (
-      schema ? this.chat.events(schema, { signal }) : this.chat.events({ signal })
-    ) as ChatEvents<unknown>;
-    // An approval must find its request in the store, so the page hears of it afterwards.
-    const requests: UIEvent[] = [];
+  ): Promise<UIEvent[]> {
+    const { turn, stored } = this;
+    interruptCalls(turn);
+    const saved = stored.chat;
+    const start = saved.messages.length - turn.messages.length;
+    const chat = Chat.fromJSON(saved, this.options);
+    const signal = AbortSignal.any([outer, this.lost.signal]);
+    const events = (schema ? chat.events(schema, { signal }) : chat.events({ signal })) as ChatEvents<unknown>;
+    const progress = progressOf.get(events.done) as Progress;
+    /** Where the results of the last whole step begin. */
+    let stepEnd = saved.messages.length;
+    const noteSteps = (): void => {
+      const { messages = [], usage = noUsage() } = progress.call ?? {};
+      let end = stepEnd;
+      while (messages[end]?.role === "tool") end++;
+      if (messages.length >= end) turn.messages = messages.slice(start, end);
+      stored.rest = { ...chat.toJSON(), usage: addUsage({ ...saved.usage }, usage) };
+    };
+    progress.beforeTools = (shown) => {
+      stepEnd = progress.call?.messages.length ?? 0;
+      noteSteps();
+      this.noteInputs(unanswered(turn.messages), shown);
+      return this.save();
+    };
+
+    const held: UIEvent[] = [];
+    let typed: UIEvent | undefined;
     try {
       for await (const event of events) {
-        if (event.type !== "approval") emit(event);
-        else requests.push({ ...event, approvalId: this.ask(event.id) });
+        if (isEmptyAnswer(event)) throw new PageError(EMPTY_REPLY);
+        if (typedValues.has(event)) typed = event;
+        if (event.type === "approval" || event.type === "answer") held.push(event);
+        else emit(event);
+        if (event.type !== "result") continue;
+        noteSteps();
+        await this.save();
       }
-      this.chat = await events.chat;
+      const ended = (await events.chat).toJSON();
+      stored.rest = ended;
+      turn.messages = ended.messages.slice(start);
     } catch (error) {
       await events.done.catch(() => {});
-      const call = callsInProgress.get(events.done)?.();
-      if (call) this.setMessages(call.messages, call.usage);
-      this.approvals.clear();
+      await Promise.allSettled(progress.answering);
+      noteSteps();
+      this.noteCut(progress.text, typed && typedValues.get(typed)?.write());
       throw error;
-    } finally {
-      await this.save();
     }
-    requests.forEach(emit);
+    if (typed?.type === "answer") turn.answer = { value: typedValues.get(typed)?.write(), isDone: true };
+    // The calls after the last step are those of the tool that returns a typed answer.
+    const returns = turn.messages
+      .slice(stepEnd - start)
+      .flatMap((one) => (one.role === "assistant" && one.toolCalls) || []);
+    this.noteInputs(returns, []);
+    return held.map((event) => {
+      if (event.type !== "approval") return event;
+      if (event.id.includes("/")) this.noteInputs([{ ...event, arguments: "" }], [event]);
+      return { ...event, approvalId: this.ask(event.id) };
+    });
+  }
+
+  /** Keeps what the page has been shown of a reply that did not end. */
+  private noteCut(text: string, value: unknown): void {
+    const { turn } = this;
+    const unstarted = unanswered(turn.messages).filter((call) => !call.paused && !hasRun(call));
+    const added: Message[] = unstarted.map((call) => toolMessage(call, `${DECLINED}: the reply was stopped.`, true));
+    turn.messages = [...turn.messages, ...added];
+    if (value !== undefined) turn.answer = { value, isDone: false };
+    const content = value === undefined ? text : JSON.stringify(value);
+    if (content.trim() && unanswered(turn.messages).length === 0)
+      turn.messages = [...turn.messages, { role: "assistant", content }];
+    turn.isCut = true;
+  }
+
+  private noteInputs(calls: RequestedCall[], shown: ShownCall[]): void {
+    for (const { id, arguments: text } of calls) {
+      const input = shown.find((call) => call.id === id)?.arguments ?? null;
+      if (!sameValue(input, parsed(text)?.json)) this.turn.inputs = [...(this.turn.inputs ?? []), [id, input]];
+    }
   }
 
   private ask(callId: string): string {
     const approvalId = crypto.randomUUID();
-    this.approvals.set(approvalId, callId);
+    this.stored.approvals.set(approvalId, callId);
+    this.turn.asked = [...(this.turn.asked ?? []), [approvalId, callId]];
     return approvalId;
   }
-
-  /** A pending call that nobody is asked about was running when its request or the server ended. */
-  private closeInterrupted(): void {
-    const interrupted = (call: RequestedCall): ToolMessage =>
-      toolMessage(call, "The call was interrupted, and may have had its effect.", true);
-    this.chat = this.chat.addMessages(...waitingCalls(unanswered(this.chat.messages)).map(interrupted));
-  }
-
-  private setMessages(messages: readonly Message[], used?: Usage): void {
-    const { format, version, usage } = this.chat.toJSON();
-    this.chat = Chat.fromJSON({ format, version, messages, usage: used ? addUsage(usage, used) : usage }, this.options);
-  }
-}
-
-/** The results of the last reply's calls, and of those inside its paused stubs, with the ids that the page knows. */
-function lastResults(messages: readonly Message[]): ToolMessage[] {
-  const own = messages.slice(messages.findLastIndex(({ role }) => role !== "tool") + 1) as ToolMessage[];
-  const inner = unanswered(messages).flatMap(({ id, paused = [] }) =>
-    lastResults(paused).map((result) => ({ ...result, toolCallId: `${id}/${result.toolCallId}` })),
-  );
-  return [...own, ...inner];
 }

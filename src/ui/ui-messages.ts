@@ -4,7 +4,7 @@ import { fromBase64 } from "../core/base64.js";
 import { SerializeError } from "../core/errors.js";
 import { isObject, type JsonObject } from "../core/json.js";
 import type { Attachment, Message } from "../core/messages.js";
-import { toAttachment } from "../prompt/attachments.js";
+import { mediaTypeOf, toAttachment } from "../prompt/attachments.js";
 import { userMessage } from "../prompt/prompt.js";
 
 export interface UIMessage {
@@ -43,16 +43,16 @@ export function fromUIMessage({ role, parts }: UIMessage, index: number): Messag
     if (typeof part.text !== "string") refuse(`${path}.text`, "a string", part.text);
     return part.text.trim() ? [part.text] : [];
   });
-  if (pieces.length === 0) return undefined;
+  if (pieces.every((piece) => typeof piece === "string" && !piece.trim())) return undefined;
   if (role === "assistant") return { role, content: pieces.join("\n\n") };
   const followsText = (at: number): boolean => typeof pieces[at] === "string" && typeof pieces[at - 1] === "string";
   return userMessage(pieces.flatMap((piece, at) => (followsText(at) ? ["\n\n", piece] : piece)));
 }
 
-function fromFile({ url, mediaType }: JsonObject, path: string): string | Attachment {
+export function fromFile({ url, mediaType }: JsonObject, path: string): string | Attachment {
   const expected = "an image or a PDF as a data or https URL, or UTF-8 text as a data URL";
   if (typeof url !== "string") refuse(path, expected, url);
-  const [header, type = ""] = /^data:([^;,]*)(?:;[^,]*)?;base64,/.exec(url) ?? [];
+  const [header] = /^data:[^,]*;base64,/.exec(url) ?? [];
   if (!header) {
     const isImage = typeof mediaType === "string" && /^image\b/.test(mediaType);
     const kind = mediaType === "application/pdf" ? "pdf" : isImage && "image";
@@ -60,13 +60,16 @@ function fromFile({ url, mediaType }: JsonObject, path: string): string | Attach
     return kind && isHttps ? toAttachment(url, kind, path) : refuse(path, expected, url);
   }
   const bytes = fromBase64(url.slice(header.length)) ?? refuse(path, "a file in base64", url);
-  // A browser names a file's type by its extension, and its first bytes know better.
-  if (!/^(text\/|application\/json$)/.test(type)) return toAttachment(bytes, "any", path);
+  // A browser names a file's type by its extension, and its bytes know better.
+  if (mediaTypeOf(bytes)) return toAttachment(bytes, "any", path);
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
+  let text: string;
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    return refuse(path, expected, `${type} in another encoding`);
+    return refuse(path, expected, "text in another encoding, or bytes of another format");
   }
+  return text.includes("\0") ? refuse(path, expected, "bytes of another format") : text;
 }
 
 export interface Decision {

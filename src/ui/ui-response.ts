@@ -1,5 +1,6 @@
 // The AI SDK's UI message stream, version 1, which `useChat` reads.
 import { parsed } from "../codec/decode/json-text.js";
+import { DeclaimError } from "../core/errors.js";
 import type { Attachment } from "../core/messages.js";
 import { type ChatEvent, typedValues } from "../stream/events.js";
 import { publicError, respond } from "../stream/respond.js";
@@ -8,16 +9,29 @@ import { publicError, respond } from "../stream/respond.js";
 export type UIEvent =
   | Exclude<ChatEvent, { type: "approval" }>
   | (ChatEvent & { type: "approval"; approvalId?: string })
-  | { type: "declined" | "paused"; id: string };
+  | { type: "declined" | "paused"; id: string }
+  /** A typed answer, as JSON. */
+  | { type: "data"; data: unknown }
+  /** Takes back the page's last step, whose text will be written anew. */
+  | { type: "reset" };
 
-type Chunk = { type: string; [field: string]: unknown };
+/** Its message is written for the page. */
+export class PageError extends DeclaimError {}
+
+export const pageMessage = (error: unknown): string =>
+  (error instanceof PageError ? error : publicError(error)).message;
+
+export const EMPTY_REPLY = "The model's reply was empty.";
+export const INTERRUPTED = "The call was interrupted, and may have had its effect.";
+
+export type Chunk = { type: string; [field: string]: unknown };
 
 /** A data part can only be replaced whole. To keep the body linear, one is sent when the reply has grown by this much. */
 const GROWTH = 1 + 1 / 12;
 
 /** Turns events into chunks. A step is one reply, with the results of its calls. */
-class ChunkWriter {
-  private chunks: Chunk[] = [{ type: "start" }];
+export class ChunkWriter {
+  private readonly chunks: Chunk[] = [];
   private step: "none" | "reply" | "results" = "none";
   /** The text or reasoning that is being written. */
   private part: { type: string; id: string } | undefined;
@@ -41,6 +55,13 @@ class ChunkWriter {
       case "answer":
         this.addValue(event);
         break;
+      case "data":
+        this.addData(event.data);
+        break;
+      case "reset":
+        this.chunks.push({ type: "reset-step" });
+        this.step = "reply";
+        break;
       case "call":
         this.addCall(event);
         break;
@@ -56,6 +77,7 @@ class ChunkWriter {
         this.calls.add(event.id);
         break;
       case "declined":
+        if (this.step === "reply") this.step = "results";
         this.chunks.push({ type: "tool-output-denied", toolCallId: event.id });
         break;
       case "result":
@@ -70,7 +92,7 @@ class ChunkWriter {
 
   fail(error: unknown): void {
     this.endPart();
-    this.chunks.push({ type: "error", errorText: publicError(error).message });
+    this.chunks.push({ type: "error", errorText: pageMessage(error) });
   }
 
   private addText(type: "text" | "reasoning", delta: string): void {
@@ -90,9 +112,13 @@ class ChunkWriter {
     const value = typed.write();
     if (value === undefined) return;
     this.sentLength = typed.length;
+    this.addData({ value, isDone });
+  }
+
+  private addData(data: unknown): void {
     this.inReply();
     this.endPart();
-    this.chunks.push({ type: "data-answer", id: "answer", data: { value, isDone } });
+    this.chunks.push({ type: "data-answer", id: "answer", data });
   }
 
   private addCall({ id, name, arguments: input }: UIEvent & { type: "call" }): void {
@@ -109,7 +135,8 @@ class ChunkWriter {
   private addResult({ id: toolCallId, content, isError, attachments = [] }: UIEvent & { type: "result" }): void {
     if (this.step === "reply") this.step = "results";
     // What the model is told of a failure has the error's own message.
-    if (isError) this.chunks.push({ type: "tool-output-error", toolCallId, errorText: "The tool failed." });
+    const errorText = content.startsWith(INTERRUPTED) ? INTERRUPTED : "The tool failed.";
+    if (isError) this.chunks.push({ type: "tool-output-error", toolCallId, errorText });
     else this.chunks.push({ type: "tool-output-available", toolCallId, output: outputOf(content) });
     this.chunks.push(...attachments.map(fileChunk));
   }
@@ -138,27 +165,32 @@ function outputOf(content: string): unknown {
   return json !== undefined && typeof json !== "string" && JSON.stringify(json) === content ? json : content;
 }
 
-function fileChunk(file: Attachment): Chunk {
+export function fileChunk(file: Attachment): Chunk {
   if ("url" in file)
     return { type: "file", url: file.url, mediaType: file.type === "pdf" ? "application/pdf" : "image/*" };
   return { type: "file", url: `data:${file.mediaType};base64,${file.data}`, mediaType: file.mediaType };
 }
 
-export function uiResponse(stream: AsyncIterable<UIEvent | string>, init?: ResponseInit): Response {
+export const isEmptyAnswer = (event: UIEvent): boolean =>
+  event.type === "answer" && !typedValues.has(event) && typeof event.value === "string" && !event.value.trim();
+
+/** `messageId` names the page's message for this reply. */
+export function uiResponse(stream: AsyncIterable<UIEvent | string>, init?: ResponseInit, messageId?: string): Response {
   async function* write(events: AsyncIterable<UIEvent | string>): AsyncIterable<string> {
     const writer = new ChunkWriter();
-    const text = (): string =>
-      writer
-        .take()
-        .map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`)
-        .join("");
-    yield text();
+    const line = (chunk: Chunk): string => `data: ${JSON.stringify(chunk)}\n\n`;
+    const text = (): string => writer.take().map(line).join("");
+    yield line({ type: "start", messageId });
     try {
+      // A stream of text has no event for its answer.
+      let isEmpty = "toResponse" in stream;
       for await (const event of events) {
+        isEmpty = typeof event === "string" ? isEmpty && !event.trim() : isEmptyAnswer(event);
         writer.add(typeof event === "string" ? { type: "text", text: event } : event);
         const more = text();
         if (more) yield more;
       }
+      if (isEmpty) throw new PageError(EMPTY_REPLY);
       writer.finish();
     } catch (error) {
       writer.fail(error);
@@ -174,5 +206,6 @@ export function uiResponse(stream: AsyncIterable<UIEvent | string>, init?: Respo
 }
 
 /** A chat's events, or a stream of text, as a response for the AI SDK's `useChat`. */
-export const toUIResponse: <T>(stream: AsyncIterable<ChatEvent<T> | string>, init?: ResponseInit) => Response =
-  uiResponse;
+export function toUIResponse<T>(stream: AsyncIterable<ChatEvent<T> | string>, init?: ResponseInit): Response {
+  return uiResponse(stream, init);
+}

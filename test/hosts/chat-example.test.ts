@@ -98,7 +98,7 @@ test("examples/chat streams a reply, keeps a refund waiting across a restart, an
   await shown().toMatch(/Refunded \$5000.*It is refunded\./s);
   const again = await page.request.post(`${url}/api/chat`, { data: (await approval).postDataJSON() });
   const refunds = (server) => server.output().match(/Refunding/g)?.length ?? 0;
-  expect([again.status(), refunds(first), refunds(second)]).toEqual([409, 0, 1]);
+  expect([again.status(), refunds(first), refunds(second)]).toEqual([200, 0, 1]);
 
   const rows = () => expect.poll(() => page.locator("tbody tr").allInnerTexts());
   await click("Tabulate");

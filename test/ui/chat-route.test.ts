@@ -1,15 +1,15 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setImmediate } from "node:timers/promises";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { deferred, PNG } from "../calls/support.js";
 import { call, speaking } from "../stream/support.js";
 import { declaim, load } from "../support/compile.js";
 
-const { fromUIMessages, respondToChat, toUIResponse } = createRequire(import.meta.url)(
+const { fromUIMessages, loadChat, respondToChat, toUIResponse } = createRequire(import.meta.url)(
   "../../dist/src/entries/ai-sdk.js",
 );
-const { Chat, defineTool, image, ProviderError, schemaFrom } = declaim;
+const { Chat, ContextLengthError, defineTool, image, ProviderError, schemaFrom } = declaim;
 
 const text = (text) => ({ type: "text", text });
 const user = (words, id = "u1") => ({ id, role: "user", parts: [text(words)] });
@@ -46,7 +46,23 @@ function route(replies, { run = () => "Refunded.", revisions = [], ...more } = {
   const post = (...messages) => send(JSON.stringify({ id: "c1", messages }));
   const chunks = async (...messages) => chunksOf(await post(...messages));
   const lastSent = () => model.requests.at(-1).messages.map(({ content }) => content);
-  return { refund, model, onError, revisions, send, post, chunks, lastSent };
+  const get = (path) => respondToChat(new Request(`http://127.0.0.1/api/chat/${path}`), options);
+  /** As `useChat` posts, with all that the page shows. */
+  const whole = async (messages, more = {}) =>
+    chunksOf(await send(JSON.stringify({ id: "c1", messages, trigger: "submit-message", ...more })));
+  return {
+    refund,
+    model,
+    onError,
+    revisions,
+    send,
+    post,
+    chunks,
+    lastSent,
+    get,
+    whole,
+    load: () => loadChat(store, "c1"),
+  };
 }
 
 describe("toUIResponse", () => {
@@ -140,7 +156,11 @@ describe("respondToChat", () => {
       toolCallId: "call_1_0",
       output: "Refunded.",
     });
-    expect([second.status, (await post(approval)).status]).toEqual([409, 409]);
+    for (const repeated of [second, await post(approval)])
+      expect((await chunksOf(repeated)).flatMap(({ output, delta }) => output ?? delta ?? [])).toEqual([
+        "Refunded.",
+        "Done.",
+      ]);
     expect([refund.mock.calls.map(([input]) => input), lastSent()]).toEqual([
       [{ dollars: 50 }],
       ["Refund.", "", "Refunded."],
@@ -191,7 +211,7 @@ describe("respondToChat", () => {
       [],
     ]);
     await chunks(user("Still there?", "u2"));
-    expect(lastSent()).toEqual(["Hi.", "Still there?"]);
+    expect(lastSent()).toEqual(["Hi.", expect.stringMatching(/^a/), "Still there?"]);
   });
 
   test("a store whose save gives no verdict is named as the cause", async () => {
@@ -232,7 +252,9 @@ describe("respondToChat", () => {
   test("after a crash in an approved call, the model is told that it may have run", async () => {
     const crashed = route([REFUND], { run: () => new Promise(() => {}) });
     await crashed.post(answering(approvalsOf(await crashed.chunks(user("Refund.")))[0]));
-    const { chunks, lastSent, refund } = route([["Checking."]], { revisions: crashed.revisions });
+    const { chunks, lastSent, refund } = route([["Checking."]], { revisions: [...crashed.revisions] });
+    vi.spyOn(Date, "now").mockReturnValue(Date.now() + 11_000);
+    onTestFinished(() => vi.restoreAllMocks());
     await chunks(user("Well?", "u2"));
     expect([lastSent().at(-2), refund.mock.calls]).toEqual([
       "The call was interrupted, and may have had its effect.",
@@ -263,6 +285,126 @@ describe("respondToChat", () => {
     expect(typesOf(paused)).toBe("start tool-output-available tool-input-available tool-approval-request finish");
     const outputs = (await chunks(answering(approvalsOf(paused)[0]))).flatMap(({ output }) => output ?? []);
     expect([outputs, app.refunds]).toEqual([["Done.", "Settled."], [50]]);
+  });
+
+  test("a new message takes over from a slow call, whose result still reaches the chat", async () => {
+    const running = deferred();
+    const { post, chunks, lastSent, refund } = route([REFUND, ["Checking."], ["Yes."]], { run: () => running.promise });
+    const slow = await post(answering(approvalsOf(await chunks(user("Refund.")))[0]));
+    const impatient = await post(user("Well?", "u2"));
+    vi.spyOn(Date, "now").mockReturnValue(Date.now() + 2500);
+    onTestFinished(() => vi.restoreAllMocks());
+    await impatient.text();
+    expect(lastSent().at(-2)).toContain("interrupted");
+    running.resolve("Paid.");
+    await slow.text();
+    await chunks(user("Now?", "u3"));
+    expect([lastSent(), refund.mock.calls.length]).toEqual([["Refund.", "", "Paid.", "Well?", "Checking.", "Now?"], 1]);
+  });
+
+  test("saves a reply before its tools run, and a repeated message waits for the outcome", async () => {
+    const running = deferred();
+    const look = vi.fn(() => running.promise);
+    const { post, load, model } = route([[call("look", "{}")], ["Done."]], { tools: [named("look", look)] });
+    const first = await post(user("Look."));
+    while (look.mock.calls.length === 0) await setImmediate();
+    expect((await load())[1].parts[1]).toMatchObject({ type: "tool-look", state: "input-available" });
+    const second = await post(user("Look."));
+    running.resolve("Seen.");
+    expect(await chunksOf(second)).toEqual(await chunksOf(first));
+    expect([look.mock.calls.length, model.requests.length]).toEqual([1, 2]);
+  });
+
+  test("a page loads a chat with its waiting approvals, and resumes its last reply", async () => {
+    const { get, chunks, load } = route([["Sure.", ...REFUND]]);
+    expect([await load(), (await get("c1/stream")).status, (await get("a.b")).status]).toEqual([[], 204, 400]);
+    const first = await chunks(user("Refund."));
+    const waiting = { state: "approval-requested", input: { dollars: 50 }, approval: { id: approvalsOf(first)[0] } };
+    expect(await (await get("c1")).json()).toMatchObject([
+      user("Refund."),
+      { id: first[0].messageId, role: "assistant", parts: [{ type: "step-start" }, text("Sure."), waiting] },
+    ]);
+    expect(await chunksOf(await get("c1/stream"))).toEqual(first);
+  });
+
+  test("a yes that the user wrote on after is carried out, and the page is told of each call", async () => {
+    const { chunks, whole, load, refund } = route([[...REFUND, call("refund", "{}", 1)], ["Done."]]);
+    await chunks(user("Refund."));
+    const page = await load();
+    Object.assign(page[1].parts[1], { state: "approval-responded" }).approval.approved = true;
+    expect(typesOf(await whole([...page, user("Thanks.", "u2")]))).toMatch(/output-available tool-output-denied.*text/);
+    expect(refund.mock.calls.map(([input]) => input)).toEqual([{ dollars: 50 }]);
+  });
+
+  test("a cleared chat keeps only the calls that ran, and a partial list deletes nothing", async () => {
+    const { chunks, whole, lastSent, revisions } = route([["Secret", ...REFUND], ["Secret."], ["Fine."]]);
+    await chunks(answering(approvalsOf(await chunks(user("Secret?")))[0]));
+    await whole([user("More.", "u2")], { isPartial: true });
+    expect(lastSent()).toEqual(["Secret?", "Secret", "Refunded.", "Secret.", "More."]);
+    await whole([user("Hello.", "u3")]);
+    expect(lastSent()).toEqual(["(The user deleted this message.)", "", "Refunded.", "Hello."]);
+    expect(revisions.at(-1)).not.toContain("Secret");
+  });
+
+  test("a stored chat gets today's system text", async () => {
+    const saying = (content) => [{ role: "system", content }];
+    const old = route([["Hello."]], { messages: saying("30 days.") });
+    await old.chunks(user("Hi."));
+    const { chunks, lastSent } = route([["7."]], { messages: saying("7 days."), revisions: old.revisions });
+    await chunks(user("How long?", "u2"));
+    expect(lastSent()).toEqual(["7 days.", "Hi.", "Hello.", "How long?"]);
+  });
+
+  test("a typed answer is loaded as its data part, without the tool that returned it", async () => {
+    const schema = schemaFrom({ type: "object", title: "Sum", properties: { n: { type: "number" } } });
+    const generate = (request, onDelta) =>
+      speaking([[call(request.tools[0].name, '{"n":1}')]]).generate(request, onDelta);
+    const { chunks, load } = route([], { schema, tools: [], model: speaking([], { mode: "tool", generate }) });
+    await chunks(user("Add."));
+    const answer = { type: "data-answer", id: "answer", data: { value: { n: 1 }, isDone: true } };
+    expect((await load())[1].parts).toEqual([{ type: "step-start" }, answer]);
+  });
+
+  test("reads a file by its bytes, and gives it back by its name", async () => {
+    const { post, chunks, load, lastSent } = route([["Read."]]);
+    const file = (filename, bytes) => {
+      const url = `data:application/octet-stream;base64,${Buffer.from(bytes).toString("base64")}`;
+      return { type: "file", filename, mediaType: "", url };
+    };
+    const parts = [file("plan.md", "\ufeff# é"), file("a.png", PNG), file("b.txt", Buffer.from("\ufeffü", "utf16le"))];
+    await chunks({ ...user(""), parts });
+    expect(lastSent()).toEqual([[text("# é"), image(PNG), text("ü")]]);
+    expect((await load())[0].parts.map(({ filename, mediaType }) => `${filename} ${mediaType}`)).toEqual([
+      "plan.md text/plain",
+      "a.png image/png",
+      "b.txt text/plain",
+    ]);
+    const refused = await post({ ...user(""), parts: [file("a.zip", "PK\x03\x04\0")] });
+    expect([refused.status, await refused.text()]).toEqual([400, expect.stringContaining('"a.zip" cannot be read')]);
+  });
+
+  test("tells plainly of an empty message, an empty reply and a full context, and goes on", async () => {
+    const full = new ContextLengthError("sk-secret", { provider: "p" });
+    const { post, chunks, lastSent } = route([[" "], [full], ["Hello."]]);
+    expect(await (await post(user(" \n"))).text()).toBe("The message is empty.");
+    expect((await chunks(user("Hi."))).at(-1).errorText).toBe("The model's reply was empty.");
+    expect((await chunks(user("Hi."))).at(-1).errorText).toBe("The conversation is too long for the model.");
+    await chunks(user("Hi."));
+    expect(lastSent()).toEqual(["Hi."]);
+  });
+
+  test("opens whole a chat that the first release stored, after an edit and with a call waiting", async () => {
+    const stored = readFileSync(new URL("../data/ui-chat-1.json", import.meta.url), "utf8");
+    const { revision, chat } = JSON.parse(stored);
+    const { load, chunks, model, refund } = route([["Done."]], { revisions: Array(revision).fill(stored) });
+    const page = await load();
+    expect(
+      page.flatMap(({ parts }) =>
+        parts.flatMap(({ text, state, type }) => text ?? state ?? (type === "file" ? type : [])),
+      ),
+    ).toEqual([...["file", "Hi.", "Hello.", "output-available", "Refund twice.", "Sure.", "approval-requested"]]);
+    await chunks(answering(page.at(-1).parts.at(-1).approval.id));
+    expect([model.requests[0].messages.slice(0, -1), refund.mock.calls.length]).toEqual([chat.messages, 1]);
   });
 
   test("goes on from a chat that version 1 stored", async () => {

@@ -1,0 +1,165 @@
+// Decides what a request does: work on the chat, wait for the request that does, or give the stored outcome.
+import type { Options } from "../call/options.js";
+import { Chat } from "../chat/chat.js";
+
+import type { Message } from "../core/messages.js";
+import type { FunctionSchema } from "../function-schema/function-schema.js";
+import { align, replyIn } from "./align.js";
+import { CHANGED, Conversation } from "./conversation.js";
+import type { Posted } from "./posted.js";
+import { ShownReply, stepsOf, untold } from "./replay.js";
+import { Conflict, type StoredChat } from "./stored-chat.js";
+import { closeCalls, dropReply, isAnswered, isDeclined, isSameTurn, lastText, type Turn } from "./turns.js";
+import { decisionsIn, type UIMessage } from "./ui-messages.js";
+import { PageError, type UIEvent } from "./ui-response.js";
+
+/** How long a new message waits for the request before it, which has most often just been stopped, before it takes over. */
+const PATIENCE_MS = 2000;
+
+type Work = () => Promise<void>;
+
+export interface Setting {
+  /** Of the turn that the response is for, if the request names none. */
+  turnId: string | undefined;
+  options: Options;
+  opening: readonly Message[];
+  schema: FunctionSchema<unknown> | undefined;
+  signal: AbortSignal;
+  emit(event: UIEvent): void;
+}
+
+export class Exchange {
+  private readonly startedAt = Date.now();
+  private shown: ShownReply | undefined;
+  private hasWaited = false;
+
+  constructor(
+    private stored: StoredChat,
+    /** With none, the request only follows the last reply. */
+    private readonly posted: Posted | undefined,
+    private readonly setting: Setting,
+  ) {}
+
+  /** Gives the rest of the request's work. Throws a `Conflict` if it cannot be done. */
+  async begin(): Promise<Work> {
+    const { stored, posted } = this;
+    const turn = posted ? this.repeatedTurn(posted) : stored.turns.find(({ id }) => id === this.setting.turnId);
+    const last = stored.turns.at(-1);
+    const replied = posted && !posted.turn ? posted.messages.at(-1) : undefined;
+    if (turn) this.shown ??= new ShownReply(replied?.parts ?? [], turn);
+    const isOwn = turn ? turn === last : stored.lease?.messageId === posted?.turn?.id;
+    if (stored.lease && (isOwn || (posted && !turn && Date.now() < this.startedAt + PATIENCE_MS)))
+      return () => this.wait(turn);
+    const replay = async (): Promise<void> => {
+      this.catchUp(turn);
+      if (turn?.error) throw new PageError(turn.error);
+    };
+    if (!posted || (turn && turn !== last)) return replay;
+
+    const answered = replied ?? (last && !turn ? replyIn(posted.messages, last) : undefined);
+    const decisions = (answered ? decisionsIn(answered) : []).flatMap(({ approvalId, ...decision }) => {
+      const id = stored.approvals.get(approvalId);
+      return id !== undefined && stored.approvals.delete(approvalId) ? { id, ...decision } : [];
+    });
+    const isAnew = !!posted.turn && posted.isRegenerating && !this.hasWaited;
+    // A reply that failed is asked for again, but not by a request that was made before it failed.
+    const isSettled = turn && (isAnswered(turn) || stored.approvals.size > 0 || (this.hasWaited && turn.error));
+    if (isSettled && decisions.length === 0 && !isAnew) return replay;
+
+    const conversation = new Conversation(stored, this.setting.options);
+    const { emit, schema, signal } = this.setting;
+    const prepare = (): void => {
+      if (posted.turn) this.declineWaiting();
+      if (turn && !posted.turn && lastText(turn)) turn.replaced = [...(turn.replaced ?? []), lastText(turn)];
+      if (turn) dropReply(turn, (result) => !isAnew || !isDeclined(result));
+      if (posted.turn) stored.turns = [...align(stored.turns.slice(0, turn && -1), posted), turn ?? { ...posted.turn }];
+    };
+    if (decisions.length === 0) prepare();
+    else if (last) last.error = undefined;
+    this.useTodaysSystemText();
+    if (!(await conversation.claim((turn ?? (posted.turn as Turn)).id))) {
+      this.stored = await stored.reopen();
+      if (this.stored.revision <= stored.revision) throw new Conflict(CHANGED);
+      this.hasWaited = true;
+      return this.begin();
+    }
+    return async () => {
+      let held: UIEvent[] = [];
+      const asked = last?.asked;
+      await conversation.hold(async () => {
+        if (decisions.length > 0) {
+          await conversation
+            .carryOut(decisions)
+            .finally(() => turn && this.shown?.outcomes(stepsOf(turn, stored)).forEach(emit));
+          if (!turn) prepare();
+          if (stored.approvals.size > 0) return;
+          await conversation.save();
+        }
+        if (posted.turn) untold(posted.messages, stored).forEach(emit);
+        if (decisions.length === 0) this.catchUp(turn);
+        held = await conversation.answer(schema, signal, emit);
+      });
+      // An approval must find its request in the store, so the page hears of it afterwards.
+      if (held.length === 0 && turn?.asked !== asked) this.catchUp(turn);
+      held.forEach(emit);
+    };
+  }
+
+  /** The stored turn that the request is about, unless it brings a new message. */
+  private repeatedTurn({ turn, messages, isRegenerating, messageId }: Posted): Turn | undefined {
+    const { turns } = this.stored;
+    if (turn) {
+      const same = turns.find((stored) => isSameTurn(stored, turn));
+      return same === turns.at(-1) || !(isRegenerating || messageId) ? same : undefined;
+    }
+    const reply = messages.at(-1) as UIMessage;
+    const ids = decisionsIn(reply).map(({ approvalId }) => approvalId);
+    const found = turns.findLast((one) =>
+      ids.length > 0 ? one.asked?.some(([id]) => ids.includes(id)) : replyIn(messages.slice(-2), one) === reply,
+    );
+    if (found && (messageId ?? reply.id) === reply.id) return found;
+    throw new Conflict("No call waits for this approval. The chat may have gone on without it.");
+  }
+
+  private declineWaiting(): void {
+    const { stored } = this;
+
+    const last = stored.turns.at(-1);
+    if (last && stored.approvals.size > 0) {
+      const chat = new Chat({ messages: last.messages });
+      last.asked &&= last.asked.map(([id, call]) => [stored.approvals.has(id) ? "" : id, call]);
+      last.messages = chat.declineCalls(
+        [...stored.approvals.values()],
+        "The user went on without approving it.",
+      ).messages;
+    }
+    stored.approvals.clear();
+    if (last) closeCalls(last);
+  }
+
+  private useTodaysSystemText(): void {
+    const { stored } = this;
+    const { opening } = this.setting;
+    const system = opening.filter((_, at) => opening.slice(0, at + 1).every(({ role }) => role === "system"));
+    const end = stored.opening.findIndex(({ role }) => role !== "system");
+    if (stored.revision === 0) stored.opening = new Chat({ messages: opening }).messages;
+    else if (system.length > 0) stored.opening = [...system, ...(end < 0 ? [] : stored.opening.slice(end))];
+  }
+
+  private catchUp(turn: Turn | undefined, isRunning = false): void {
+    const steps = turn ? stepsOf(turn, this.stored) : [];
+    // A step is known by its calls, so one with none is given only at the end.
+    while (isRunning && steps.at(-1)?.every(({ type }) => type !== "call")) steps.pop();
+    this.shown?.catchUp(steps).forEach(this.setting.emit);
+  }
+
+  /** Shows each step that the other request saves, and then begins again. */
+  private async wait(turn: Turn | undefined): Promise<void> {
+    this.hasWaited = true;
+    this.catchUp(turn, true);
+    await new Promise((resolve) => setTimeout(resolve, Math.min(500, 2 + (Date.now() - this.startedAt) / 4)));
+    if (this.setting.signal.aborted) return;
+    this.stored = await this.stored.reopen();
+    return (await this.begin())();
+  }
+}
