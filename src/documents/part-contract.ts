@@ -66,7 +66,9 @@ function allowGaps(reader: Reader): Reader {
     if (typeof value === "object" && value !== null && value !== data) wires.set(value, { data });
     return value;
   }
-  return Object.assign(reader, methods, { readsPart: true });
+  // With no field required, a list under a key of the model's own would be lost unnoticed.
+  const settings = { ...reader.settings, refusesUnknownKeys: true };
+  return Object.assign(reader, methods, { settings, readsPart: true });
 }
 
 function isContainer(value: unknown): value is object {

@@ -121,6 +121,7 @@ describe("fields", () => {
     { said: "page 0" },
     { where: {} },
     { Adress: {} },
+    { big: "7", people: [{ name: "Ann" }] },
   ])("a chunk's answer is still checked: %j", async (answer) => {
     expect(await failure(merged(app.all, [{}, answer]))).toBeInstanceOf(declaim.ParseError);
   });
