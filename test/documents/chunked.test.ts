@@ -298,6 +298,13 @@ describe("calls", () => {
     expect(never.requests.length).toBeLessThan(15);
   });
 
+  test("each chunk sees the examples, with passages as a model writes them", async () => {
+    const { text, model } = pagesOf([{ value: [] }, { value: [] }]);
+    const examples = [{ args: ["Al met Al."], expected: [{ name: { text: "Al", start: 7, end: 9 } }] }];
+    await configure(chunked(app.names, BY_PAGE), { model, examples })(text);
+    expect(model.requests[1]?.messages[1]?.content).toBe('{"value":[{"name":{"text":"Al","before":"Al met"}}]}');
+  });
+
   test("a chunk that fails is the call's error", async () => {
     const error = new declaim.ProviderError("Down.", { provider: "test" });
     expect(await failure(merged(app.lease, [{ rent: 1 }, error, {}]))).toBe(error);
