@@ -1,12 +1,13 @@
 // The driver: it runs a call's steps, and does what they cannot, which is to send requests and run the user's code.
 import { throwIfAborted, withSignal } from "../core/abort.js";
-import { endsCall, messageOf, ParseError, ProviderError, withTranscript } from "../core/errors.js";
+import { ContextLengthError, endsCall, messageOf, ParseError, ProviderError, withTranscript } from "../core/errors.js";
 import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
 import type { Model, ModelRequest, Usage } from "../core/model.js";
 import { addUsage, noUsage } from "../core/usage.js";
 import { parseReply } from "../reply/parse.js";
 import { chooseModel, withFallbacks } from "./choose-model.js";
 import { withPendingTurns } from "./examples.js";
+import { sendWithHistory } from "./history.js";
 import type { CallState, Job, Observer, OpenCall, Reply, RunResult } from "./job.js";
 import { unanswered } from "./pause.js";
 import { type Prepared, prepare } from "./request.js";
@@ -51,6 +52,8 @@ export function converse(job: Job, observer?: Observer): Promise<RunResult<unkno
 
 const isMessage = (turn: Job["turns"][number]): turn is Message => turn.role !== "example";
 
+const isReply = ({ role }: Message): boolean => role === "assistant";
+
 let callCount = 0;
 
 class Call implements OpenCall, CallScope {
@@ -61,6 +64,7 @@ class Call implements OpenCall, CallScope {
   prose: CallScope["prose"];
   /** The results so far of the tools that are running, in the order of their calls. */
   private results: ToolMessage[] = [];
+  private sending: ModelRequest | undefined;
   private checkFailure: { cause: unknown } | undefined;
 
   constructor(
@@ -86,6 +90,10 @@ class Call implements OpenCall, CallScope {
   }
 
   request(): ModelRequest {
+    return this.sending as ModelRequest;
+  }
+
+  private nextRequest(): ModelRequest {
     const request = this.prepared.request(this.state.added, this.signal);
     const onReasoning = this.observer?.onReasoning;
     return onReasoning ? { ...request, onReasoning } : request;
@@ -101,16 +109,27 @@ class Call implements OpenCall, CallScope {
     for (;;) {
       throwIfAborted(this.signal);
       try {
-        const { context, middleware, onResponses } = this.job.settings;
-        // A stub that a handler calls gets only the context: with the handlers too, it would call itself.
-        const isScoped = context !== undefined && (middleware || onResponses);
-        return await (isScoped ? workFor({ context }, () => send(this)) : send(this));
+        const request = this.nextRequest();
+        return await (this.job.settings.history
+          ? sendWithHistory(this, request, (fitted) => this.sendOnce(fitted))
+          : this.sendOnce(request));
       } catch (error) {
+        if (error instanceof ContextLengthError && !this.job.settings.history && this.messages.some(isReply)) {
+          error.message += " To drop or summarise a conversation's oldest turns, set the option history.";
+        }
         if (!(error instanceof ProviderError) || this.models.length === 1 || this.observer?.isCommitted()) throw error;
         this.models.shift();
         this.prepared = prepare(this.job, this.model);
       }
     }
+  }
+
+  private sendOnce(request: ModelRequest): Promise<Reply> {
+    this.sending = request;
+    const { context, middleware, onResponses } = this.job.settings;
+    // A stub that a handler calls gets only the context: with the handlers too, it would call itself.
+    const isScoped = context !== undefined && (middleware || onResponses);
+    return isScoped ? workFor({ context }, () => send(this)) : send(this);
   }
 
   /** Gives the result, or nothing if another request must follow. */

@@ -25,6 +25,8 @@ export interface Job {
   /** What followed `turns` before the call stopped for an approval. */
   resumes?: readonly Message[];
   isChat?: boolean;
+  /** The call changes it as it goes, and a chat keeps it for its next turn. */
+  historyState?: HistoryState;
   /** The type of the answer, unless that is text or only tool calls. */
   output?: BoundContract;
   allowsText: boolean;
@@ -39,6 +41,20 @@ export interface Job {
   settings: Settings;
   /** What a stub that is called as a tool or a check takes over. */
   inherited: Settings;
+}
+
+/** What the option `history` has worked out. */
+export interface HistoryState {
+  cut?: {
+    /** How many of the conversation's first messages are not sent, and a hash of the last of them. */
+    count: number;
+    mark: number;
+    /** The places of the system messages among them, which are still sent. */
+    system: number[];
+    summary?: string;
+  };
+  /** Reported tokens over estimated ones. */
+  scale?: number;
 }
 
 export interface RunResult<T> extends Transcript {

@@ -7,6 +7,7 @@ import type { Example, Turn } from "../prompt/turn.js";
 import type { ParseSettings } from "../reply/parse.js";
 import type { Tool } from "../tools/tool.js";
 import type { Job } from "./job.js";
+import { shortenResult } from "./shorten.js";
 
 /** A job, shaped for one model. */
 export interface Prepared {
@@ -61,12 +62,15 @@ export function prepare(job: Job, model: Model): Prepared {
   const dialectOf = (sent: SentSchema | undefined): DialectName => (sent?.strict ? dialect.name : "neutral");
   const settings = parseSettings(output, { dialect: dialectOf(answer), limits: options.limits, prose: options.prose });
   const serialize = output && ((value: unknown): string => serializeReply(output, value, settings));
-  const opening = writeExamples(job.turns, serialize, returnTool?.name);
+  const opening = job.isChat ? (job.turns as Message[]) : writeExamples(job.turns, serialize, returnTool?.name);
   const mustCall = returnTool !== undefined || (!output && !job.allowsText);
   const instruction = [options.instructions, instructionFor(model, mode, returnTool ?? answer, mustCall)]
     .filter(Boolean)
     .join("\n\n");
   const instructed = instruction ? withInstruction(opening, instruction) : opening;
+  // `history` does this for the messages that it keeps, so that a turn takes no longer in a long chat.
+  const shorten = (messages: Message[]): Message[] =>
+    options.history ? messages : messages.map((message) => shortenResult(message, options.limits?.maxToolResult));
 
   return {
     opening,
@@ -76,7 +80,7 @@ export function prepare(job: Job, model: Model): Prepared {
     returnTool: returnTool?.name,
     dialectOf: (name) => dialectOf(tools.find((tool) => tool.name === name)),
     request: (later, signal) => ({
-      messages: [...instructed, ...later],
+      messages: shorten([...instructed, ...later]),
       format: mode === "native" ? answer : undefined,
       expectsJson: answer && mode === "prompt" ? true : undefined,
       tools,
@@ -97,13 +101,14 @@ export function prepare(job: Job, model: Model): Prepared {
 /** The system text, and a stub's examples. A chat has none: all that follows is its conversation. */
 function fixedLength(messages: readonly Message[], { turns, isChat }: Job, hasReturnTool: boolean): number {
   const system = [...messages, undefined].findIndex((message) => message?.role !== "system");
+  if (isChat) return system;
   const picked = turns.filter((turn) => (turn as Example).isPicked);
   const fixed = picked.length > 0 ? turns.slice(0, turns.indexOf(picked[0] as Turn)) : turns;
   const lastIndexOf = (role: string): number => fixed.findLastIndex((turn) => turn.role === role);
   const last = lastIndexOf("example") < 0 ? lastIndexOf("assistant") : lastIndexOf("example");
   // With a return tool, an example is two messages.
   const later = turns.length - 1 - last + (hasReturnTool ? picked.length : 0);
-  return isChat || last < 0 ? system : messages.length - later;
+  return last < 0 ? system : messages.length - later;
 }
 
 function asReturnTool(answer: SentSchema, tools: SentSchema[]): SentSchema {

@@ -96,6 +96,9 @@ export function reject(job: Job, before: CallState, error: ParseError, faults: s
   return { type: "request", state: append(state, feedback) };
 }
 
+export const isFeedback = ({ content }: Message): boolean =>
+  typeof content === "string" && content.startsWith("That reply is not valid:");
+
 /** What the model is told of an invalid reply, after "That reply is". */
 export function describeFaults(issues: readonly Issue[], advice = ""): string {
   return `not valid:\n${describeIssues(issues)}\n${remedyFor(issues)}${advice}`;

@@ -1,5 +1,5 @@
 import { converse } from "../call/converse.js";
-import type { HandedCalls, Job, RunResult } from "../call/job.js";
+import type { HandedCalls, HistoryState, Job, RunResult } from "../call/job.js";
 import { merge, type Options, type Settings, toSettings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import { toolMessage } from "../call/steps.js";
@@ -42,6 +42,8 @@ interface State {
   history: History;
   settings: Settings;
   usage: Usage;
+  /** The cut and summary of the option `history`. */
+  window?: HistoryState;
   /** Of the last message, if it answers a request. A saved chat keeps only what was written. */
   answer?: { value?: unknown; written?: WrittenAnswer };
 }
@@ -57,20 +59,21 @@ export class Chat<T = unknown> {
 
   /** Resumes a chat from `JSON.stringify(chat)`, parsed or not. Options are never saved, so give them again. */
   static fromJSON(saved: unknown, options: Options = {}): Chat {
-    const { messages, usage, answer } = readSaved(saved);
-    return new Chat({ ...options, messages }).#with({ usage, answer: answer && { written: answer } });
+    const { messages, usage, answer, history } = readSaved(saved);
+    return new Chat({ ...options, messages }).#with({ usage, answer: answer && { written: answer }, window: history });
   }
 
   /** Not public: the chat that goes on from a stub's call. */
-  static afterCall({ settings, tools }: Job, { value, ...transcript }: RunResult<unknown>): Chat {
-    const chat = new Chat().#with({ settings: { ...settings, tools } }).#after(transcript);
+  static afterCall({ settings, tools, historyState }: Job, { value, ...transcript }: RunResult<unknown>): Chat {
+    const chat = new Chat().#with({ settings: { ...settings, tools }, window: historyState }).#after(transcript);
     return chat.#state.history.pending.length > 0 ? chat : chat.#with({ answer: { value } });
   }
 
   toJSON(): SavedChat {
     const answer = this.#state.answer?.written;
     const { messages, usage } = this;
-    return { ...HEADER, messages, usage, ...(answer && { answer: { ...answer } }) };
+    const history = structuredClone(this.#state.window);
+    return { ...HEADER, messages, usage, ...(answer && { answer: { ...answer } }), ...(history && { history }) };
   }
 
   get messages(): readonly Message[] {
@@ -158,9 +161,13 @@ export class Chat<T = unknown> {
 
   /** As `complete`, but gives the text as it arrives. `chat` is the conversation once the stream has ended. */
   stream(options?: Options): TextStream & { readonly chat: Promise<Chat<string>> } {
-    const stream = textStream(() => this.#job(options));
+    let job: Job;
+    const stream = textStream(() => {
+      job = this.#job(options);
+      return job;
+    });
     const chat = stream.done.then((transcript) => {
-      const next = this.#continued(transcript);
+      const next = this.#continued(transcript, job);
       return next.#with<string>({ answer: { value: next.text } });
     });
     return { ...stream, chat: markHandled(chat) };
@@ -224,16 +231,18 @@ export class Chat<T = unknown> {
   ): { makeJob(): Job; after(outcome: RunResult<unknown>): Chat } {
     const [schema, options] = isSchema(first) ? [first, second] : [undefined, first ?? second];
     let written: WrittenAnswer | undefined;
+    let job: Job;
     return {
       makeJob: () => {
         const output = schema && standaloneContract(schema, "The chat's schema");
         const onAnswer: Job["onAnswer"] = (text, dialect, value) => {
           written = output && writeAnswer(output, { text, dialect }, value);
         };
-        return { ...this.#job(options), output, allowsText: !output, calls, onAnswer };
+        job = { ...this.#job(options), output, allowsText: !output, calls, onAnswer };
+        return job;
       },
       after: ({ value, ...transcript }) => {
-        const next = this.#continued(transcript);
+        const next = this.#continued(transcript, job);
         return next.#state.history.pending.length > 0 ? next : next.#with({ answer: { value, written } });
       },
     };
@@ -244,7 +253,9 @@ export class Chat<T = unknown> {
     refusePending(pending);
     if (messages.length === 0) throw new SetupError("The chat is empty. Add a message first.");
     const scope = this.#scope(options);
-    const job = { name: "chat", isChat: true, turns: messages, allowsText: true, ...scope.job };
+    // A copy, as this chat stays as it is.
+    const historyState = scope.job.settings.history ? { ...this.#state.window } : this.#state.window;
+    const job = { name: "chat", isChat: true, turns: messages, allowsText: true, historyState, ...scope.job };
     if (pending.length === 0) return job;
     // Only paused stubs are left, whose calls have all been decided.
     for (const call of pending) toolOf({ call, scope: () => scope });
@@ -265,10 +276,10 @@ export class Chat<T = unknown> {
     return pending.filter(({ id }) => ids.includes(id));
   }
 
-  #continued({ messages, usage }: Transcript): Chat {
+  #continued({ messages, usage }: Transcript, { historyState: window }: Job): Chat {
     // A stub that was resumed may have paused again, which changes its call.
-    if (this.#state.history.pending.length > 0) return this.#with({ history: EMPTY }).#after({ messages, usage });
-    return this.#after({ messages: messages.slice(this.messages.length), usage });
+    const history = this.#state.history.pending.length > 0 ? EMPTY : this.#state.history;
+    return this.#with({ history, window }).#after({ messages: messages.slice(history.messages.length), usage });
   }
 
   #after(added: { messages: readonly Message[]; usage: Usage }): Chat<T> {

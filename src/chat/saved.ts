@@ -1,4 +1,5 @@
 // Version 1 of a saved chat. Users keep these in databases, so every later release must read them.
+import type { HistoryState } from "../call/job.js";
 import type { WrittenAnswer } from "../call/written-answer.js";
 import { WIRE_FORMS } from "../core/dialect.js";
 import { isObject } from "../core/json.js";
@@ -14,17 +15,32 @@ export interface SavedChat {
   messages: readonly Message[];
   usage: Usage;
   answer?: WrittenAnswer;
+  /** Only of a chat that has run with that option. */
+  history?: HistoryState;
 }
 
 /** Checks and copies all but the messages, as a chat does that when it takes them. */
 export function readSaved(given: unknown): SavedChat {
   const refuse = refusal("The saved chat");
-  const { messages, usage, answer } = readFormat(given, HEADER, refuse);
+  const { messages, usage, answer, history } = readFormat(given, HEADER, refuse);
   if (!Array.isArray(messages)) return refuse('it has no list of "messages"');
   if (!isObject(usage) || !Number.isFinite(usage.inputTokens) || !Number.isFinite(usage.outputTokens))
     return refuse('its "usage" is not valid');
   const isAnswer =
     isObject(answer) && typeof answer.text === "string" && Object.hasOwn(WIRE_FORMS, String(answer.dialect));
   if (answer !== undefined && !isAnswer) return refuse('its "answer" is not valid');
-  return { ...HEADER, messages, ...structuredClone({ usage, answer }) } as unknown as SavedChat;
+  if (history !== undefined && !isHistoryState(history)) return refuse('its "history" is not valid');
+  return { ...HEADER, messages, ...structuredClone({ usage, answer, history }) } as unknown as SavedChat;
+}
+
+function isHistoryState(json: unknown): boolean {
+  if (!isObject(json)) return false;
+  const { cut, scale = 1 } = json;
+  const isCut =
+    isObject(cut) &&
+    Number.isInteger(cut.count) &&
+    Number(cut.count) > 0 &&
+    Array.isArray(cut.system) &&
+    typeof (cut.summary ?? "") === "string";
+  return typeof scale === "number" && scale > 0 && (cut === undefined || isCut);
 }

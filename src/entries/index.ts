@@ -7,7 +7,7 @@ export { type Inspection, inspect } from "../call/inspect.js";
 export type { RunResult } from "../call/job.js";
 export { tool } from "../call/make-tool.js";
 export { type MapOptions, type MapProgress, type MapResult, map } from "../call/map.js";
-export type { CallInfo, Middleware, Next, Options, ResponseInfo } from "../call/options.js";
+export type { CallInfo, HistoryOptions, Middleware, Next, Options, ResponseInfo } from "../call/options.js";
 export { setDefaults, withOptions } from "../call/scope.js";
 export { run } from "../call/stub.js";
 export { Chat, type ChatEvents, type ChatOptions } from "../chat/chat.js";

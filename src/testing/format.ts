@@ -1,6 +1,7 @@
 // The recording format. Users commit these files, so every later release must read each version.
 import { createHash } from "node:crypto";
 import { describeModel, type ModelDescription } from "../call/choose-model.js";
+import { shortenResult } from "../call/shorten.js";
 import { type DialectName, WIRE_FORMS } from "../core/dialect.js";
 import { isObject, type JsonObject } from "../core/json.js";
 import type { Message, Part } from "../core/messages.js";
@@ -119,7 +120,15 @@ export function parseRecording(text: string, file: string): Exchange[] {
   if (!Array.isArray(json.exchanges)) return refuse('it has no list of "exchanges"');
   const damaged = json.exchanges.findIndex((exchange) => !isExchange(exchange));
   if (damaged >= 0) return refuse(`exchanges[${damaged}] lacks a valid model, request or reply`);
-  return json.version === 1 ? json.exchanges.map((exchange) => ({ ...exchange, version: 1 })) : json.exchanges;
+  return json.version === 1 ? json.exchanges.map(fromVersion1) : json.exchanges;
+}
+
+/** Version 1 has tools' results whole, however long they are. */
+function fromVersion1(exchange: Exchange): Exchange {
+  const messages = (exchange.request.messages as unknown as Message[]).map((message) => ({
+    ...shortenResult(message),
+  }));
+  return { ...exchange, version: 1, request: { ...exchange.request, messages } };
 }
 
 function isExchange(exchange: unknown): boolean {

@@ -1,0 +1,168 @@
+// The option `history`: it keeps each request under a size, and changes only what is sent.
+import { ContextLengthError, endsCall, SetupError } from "../core/errors.js";
+import type { Message } from "../core/messages.js";
+import type { ModelReply, ModelRequest } from "../core/model.js";
+import { hash } from "../providers/shared/hash.js";
+import { withUniqueIds } from "./call-ids.js";
+import { tokensOfMessage, tokensOfRequest } from "./estimate.js";
+import type { HistoryState, OpenCall } from "./job.js";
+import type { HistoryOptions } from "./options.js";
+import { inheritedFrom } from "./resolve-options.js";
+import { workFor } from "./scope.js";
+import { shortenResult } from "./shorten.js";
+import { isFeedback } from "./steps.js";
+
+/** Shares of `maxTokens`. A cut comes early, as sizes are estimates, and goes deep, as each one empties a provider's cache. */
+const CUT_AT = 0.85;
+const CUT_TO = 0.4;
+
+const startsTurn = (message: Message): boolean => message.role === "user" && !isFeedback(message);
+
+/** It tells whether the conversation is still the one that was cut. */
+const markOf = (messages: readonly Message[], count: number): number =>
+  hash(
+    JSON.stringify(
+      messages.slice(Math.max(0, count - 2), count).map(({ content }) => typeof content === "string" && content),
+    ),
+  );
+
+const asMessages = (summary: string | undefined): Message[] =>
+  summary ? [{ role: "user", content: `A summary of the conversation so far:\n${summary}` }] : [];
+
+/** Sends a request with no more of its conversation than fits. */
+export async function sendWithHistory(
+  call: OpenCall,
+  request: ModelRequest,
+  send: (fitted: ModelRequest) => Promise<ModelReply>,
+): Promise<ModelReply> {
+  const window = new Window(call, request);
+  let limit = window.options.maxTokens;
+  for (;;) {
+    const sent = await window.fit(limit);
+    try {
+      const reply = await send(sent);
+      window.correct(sent, reply.usage.inputTokens);
+      // The model no longer sees the ids of the calls that were dropped.
+      return reply.message.toolCalls ? withUniqueIds(reply, call.messages) : reply;
+    } catch (error) {
+      if (!(error instanceof ContextLengthError)) throw error;
+      // The estimate was too low, or the model has less room than `maxTokens`.
+      limit = window.sizeOf(sent) * CUT_AT;
+      if (window.sizeOf(await window.fit(limit)) >= window.sizeOf(sent)) throw error;
+    }
+  }
+}
+
+class Window {
+  readonly options: HistoryOptions;
+  private readonly state: HistoryState;
+  /** The first system messages and a stub's examples, which always stay. */
+  private readonly opening: readonly Message[];
+  private readonly conversation: readonly Message[];
+  /** Where the current turn starts in the conversation. */
+  private readonly current: number;
+
+  constructor(
+    private readonly call: OpenCall,
+    private readonly request: ModelRequest,
+  ) {
+    const { job } = call;
+    const { messages } = request;
+    this.options = job.settings.history as HistoryOptions;
+    job.historyState ??= {};
+    this.state = job.historyState;
+    const lastExample = job.isChat ? -1 : job.turns.findLastIndex(({ role }) => role === "example");
+    const fixed = messages.length - call.state.added.length - (job.turns.length - 1 - lastExample);
+    const start = messages.findIndex(({ role }, at) => at >= fixed && role !== "system");
+    this.opening = start < 0 ? messages : messages.slice(0, start);
+    this.conversation = messages.slice(this.opening.length);
+    this.current = Math.max(0, this.conversation.findLastIndex(startsTurn));
+    const { cut } = this.state;
+    if (cut && (cut.count > this.current || cut.mark !== markOf(this.conversation, cut.count)))
+      this.state.cut = undefined;
+  }
+
+  sizeOf(request: ModelRequest): number {
+    return tokensOfRequest(request) * (this.state.scale ?? 1);
+  }
+
+  /** Reported usage far from the estimate counts something else too, such as a search's results. */
+  correct(sent: ModelRequest, inputTokens: number): void {
+    if (inputTokens > 0) this.state.scale = Math.min(Math.max(inputTokens / tokensOfRequest(sent), 0.5), 4);
+  }
+
+  async fit(limit: number): Promise<ModelRequest> {
+    const size = this.sizeOf(this.cutRequest());
+    if (size > limit * CUT_AT) {
+      await this.cutBy(size - limit * CUT_TO).catch((error) => {
+        // A summary that fails loses nothing while the request still fits. The next request tries again.
+        if (size > limit || endsCall(error) || this.request.signal?.aborted) throw error;
+      });
+    }
+    return this.withShortResults(this.cutRequest(), limit);
+  }
+
+  private cutRequest(): ModelRequest {
+    const { request, opening, conversation } = this;
+    const { count = 0, system = [], summary } = this.state.cut ?? {};
+    const kept = [
+      ...opening,
+      ...system.flatMap((at) => conversation[at] ?? []),
+      ...asMessages(summary),
+      ...conversation.slice(count),
+    ];
+    const messages = kept.map((message) => shortenResult(message, this.call.job.settings.limits?.maxToolResult));
+    const cache =
+      request.cache && count > 0
+        ? { fixedMessages: Math.min(request.cache.fixedMessages, opening.length) }
+        : request.cache;
+    return { ...request, messages, cache };
+  }
+
+  /** Drops whole turns, so a tool call stays with its result. */
+  private async cutBy(tokens: number): Promise<void> {
+    const { conversation, current, state } = this;
+    const scale = state.scale ?? 1;
+    while (tokens > 0 && (state.cut?.count ?? 0) < current) {
+      const from = state.cut?.count ?? 0;
+      // A long conversation that was never cut is summarised in parts, each of which fits a model.
+      const most = Math.min(tokens, this.options.summarize ? this.options.maxTokens * CUT_AT : tokens);
+      let [count, dropped] = [from, 0];
+      do dropped += tokensOfMessage(shortenResult(conversation[count++] as Message)) * scale;
+      while (count < current && (dropped < most || !startsTurn(conversation[count] as Message)));
+      const summary = await this.summarize(conversation.slice(from, count));
+      const system = [...(state.cut?.system ?? [])];
+      for (let at = from; at < count; at++) if (conversation[at]?.role === "system") system.push(at);
+      state.cut = { count, mark: markOf(conversation, count), system, summary };
+      tokens -= dropped;
+    }
+  }
+
+  private async summarize(dropped: readonly Message[]): Promise<string | undefined> {
+    const { summarize, maxTokens } = this.options;
+    if (!summarize) return this.state.cut?.summary;
+    // One result may be larger than the model that summarises has room for.
+    const said = dropped.filter(({ role }) => role !== "system").map((message) => shortenResult(message, maxTokens));
+    // The summary's own request must not be summarised.
+    const settings = {
+      ...inheritedFrom(this.call, this.request.signal),
+      history: { maxTokens: Number.MAX_SAFE_INTEGER },
+    };
+    const summary = await workFor(settings, () => summarize([...asMessages(this.state.cut?.summary), ...said]));
+    if (typeof summary !== "string") throw new SetupError("The function history.summarize must give a string.");
+    return summary;
+  }
+
+  /** The current turn is never dropped, but its tools' results can be shortened. */
+  private withShortResults(request: ModelRequest, limit: number): ModelRequest {
+    const longest = request.messages.reduce(
+      (most, { role, content }) => Math.max(most, role === "tool" ? content.length : 0),
+      0,
+    );
+    let fitted = request;
+    for (let most = longest >> 1; most >= 500 && this.sizeOf(fitted) > limit; most >>= 1) {
+      fitted = { ...request, messages: request.messages.map((message) => shortenResult(message, most)) };
+    }
+    return fitted;
+  }
+}
