@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { watch } from "../../project/watch.js";
 import { UsageError } from "../../support/usage-error.js";
 import { NativeProject } from "./native-project.js";
@@ -23,6 +24,8 @@ export async function buildNative(given: BuildRequest): Promise<number> {
   }
   const request = { ...given, flags: given.flags.filter((flag) => !isForSolution(flag)) };
   if (request.isWatching) return buildAndWatch(request);
+  // One build ends before inlining has paid for itself, and V8's optimizer would take a core from the compiler.
+  if (!process.versions.bun) setFlagsFromString("--no-turbo-inlining");
   const solution = new Solution(request);
   try {
     let worst: number = EXIT.success;
