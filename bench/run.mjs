@@ -11,6 +11,7 @@ import { bulk } from "./rows/bulk.mjs";
 import { call, load, parse } from "./rows/calls.mjs";
 import { chat } from "./rows/chat.mjs";
 import { commands } from "./rows/commands.mjs";
+import { documents } from "./rows/documents.mjs";
 import { editor } from "./rows/editor.mjs";
 import { evals } from "./rows/evals.mjs";
 import { mcp } from "./rows/mcp.mjs";
@@ -36,6 +37,7 @@ const ROWS = {
   schemas,
   mcp,
   quotes,
+  documents,
   chat,
   bulk,
   evals,
