@@ -1,7 +1,7 @@
 // Keeps a model's reasoning out of its answer, and its calls' ids apart, whichever model it is.
 import type { Delta, Model, ModelReply, ModelRequest } from "../core/model.js";
 import { wantsText } from "../providers/shared/body.js";
-import { endsUnopened, ReasoningFilter } from "../reply/reasoning.js";
+import { endsUnopened, ReasoningFilter } from "../providers/shared/reasoning-filter.js";
 import { withUniqueIds } from "./call-ids.js";
 
 /** Calls `model.generate`. Reasoning that was left in the text goes to `onReasoning` and the reply's `reasoning`. */

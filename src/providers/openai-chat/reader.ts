@@ -1,10 +1,10 @@
 import { isObject, type JsonObject } from "../../core/json.js";
 import type { ModelReply, ModelRequest } from "../../core/model.js";
-import { ReasoningFilter } from "../../reply/reasoning.js";
 import type { ReplyReader } from "../http/transport.js";
 import { parseExactly } from "../shared/exact-json.js";
 import { reportedError } from "../shared/failure.js";
 import { keepState } from "../shared/provider-data.js";
+import { ReasoningFilter } from "../shared/reasoning-filter.js";
 import { REJECTED, type ReplyBuilder } from "../shared/reply-builder.js";
 import { CallAssembler, type CallDelta } from "./calls.js";
 import type { Preset, TextFilter } from "./preset.js";
