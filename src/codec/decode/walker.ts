@@ -1,6 +1,6 @@
 import type { WireForm } from "../../core/dialect.js";
 import { type Issue, LimitError } from "../../core/errors.js";
-import { isObject, type JsonObject, setOwn } from "../../core/json.js";
+import { type JsonObject, setOwn } from "../../core/json.js";
 import { sameValue } from "./equality.js";
 
 /** Where a value stands in its parent; `undefined` for the root. */
@@ -39,8 +39,6 @@ interface Trial {
 
 interface Tag {
   key: At;
-  /** The one value that the member has there, unless the member is a union itself. */
-  value?: unknown;
   input: unknown;
 }
 
@@ -58,8 +56,6 @@ export abstract class Walker {
   private trialDepth = -1;
   protected ruledOut = false;
   private wrongTag: Tag | undefined;
-  /** The tag of each member of a union that has been tried on another's value. */
-  private tags: Map<unknown, Tag> | undefined;
   private chosen: Map<unknown, Map<unknown, Trial>> | undefined;
 
   constructor(
@@ -104,7 +100,7 @@ export abstract class Walker {
   protected mismatchOfLiterals(input: unknown, at: At, values: readonly unknown[]): undefined {
     const expected = describeValues(values) || "no value, as there are no choices";
     const isTag = values.length === 1 && input !== undefined;
-    return this.mismatch(input, at, expected, isTag ? { key: at, value: values[0], input } : undefined);
+    return this.mismatch(input, at, expected, isTag ? { key: at, input } : undefined);
   }
 
   /** Steps into a container, and gives the mark that `leave` wants. */
@@ -128,8 +124,7 @@ export abstract class Walker {
 
   /** Takes the member that loses no data, whatever their order. `union` is the generated function that calls this. */
   union(input: unknown, at: At, union: Step<this>, expected: Expected, members: Step<this>[]): unknown {
-    const choose = (): Trial =>
-      this.chooseByTag(input, at, members) ?? this.chooseAmongAll(input, at, expected, members);
+    const choose = (): Trial => this.choose(input, at, expected, members);
     const trial = this.trials > 0 && typeof input === "object" ? this.remembered(input, union, choose) : choose();
     this.failures += trial.failures;
     if (trial.failures > 0) this.faults.push(...trial.faults.slice(0, MOST_ISSUES - this.faults.length));
@@ -138,50 +133,17 @@ export abstract class Walker {
     this.converted += trial.converted;
     if (trial.ruledOut && this.isMemberOnTrial) {
       this.ruledOut = true;
-      this.wrongTag = trial.wrongTag && { ...trial.wrongTag, value: undefined };
+      this.wrongTag = trial.wrongTag;
     }
     return trial.value;
   }
 
-  /** The shortcut for a wide union: members that are known to have another tag are not tried, if the rest give a value. */
-  private chooseByTag(input: unknown, at: At, members: Step<this>[]): Trial | undefined {
-    const { tags } = this;
-    if (!tags || !isObject(input)) return undefined;
-    let given: Tag | undefined;
-    for (let index = 0; !given && index < members.length; index++) {
-      const tag = tags.get(members[index]);
-      if (tag && input[tag.key as string] === tag.value) given = tag;
-    }
-    if (!given) return undefined;
-    const tried: Trial[] = [];
-    for (const member of members) {
-      const tag = tags.get(member);
-      if (!tag || tag.key !== given.key || tag.value === given.value) tried.push(this.tryMember(member, input, at));
-    }
-    const [trial, isTie] = this.best(tried);
-    return trial?.failures === 0 && !isTie && !this.losesTag(given, trial.value) ? trial : undefined;
-  }
-
-  private chooseAmongAll(input: unknown, at: At, expected: Expected, members: Step<this>[]): Trial {
-    const tried = members.map((member) => this.tryMember(member, input, at));
-    const [trial, isTie] = this.best(tried);
+  private choose(input: unknown, at: At, expected: Expected, members: Step<this>[]): Trial {
+    const tried = members.map((member) => this.attempt(() => member(input, this, at)));
+    const [trial, isTie] = best(tried, (tag, value) => this.losesTag(tag, value));
     if (trial && !(isTie && this.tieIsError(trial.converted))) return trial;
     const words = typeof expected === "string" ? expected : expected();
     return this.attempt(() => this.mismatchOrTie(input, at, words, tried, isTie));
-  }
-
-  private tryMember(member: Step<this>, input: unknown, at: At): Trial {
-    const trial = this.attempt(() => member(input, this, at));
-    if (trial.wrongTag?.value !== undefined) {
-      this.tags ??= new Map();
-      this.tags.set(member, trial.wrongTag);
-    }
-    return trial;
-  }
-
-  private best(tried: Trial[]): [best: Trial | undefined, isTie: boolean] {
-    if (tried.length === 1 && tried[0]?.failures === 0) return [tried[0], false];
-    return best(tried, (tag, value) => this.losesTag(tag, value));
   }
 
   /** Whether it is an issue that two members make different values of one input. */
