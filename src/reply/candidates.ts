@@ -1,20 +1,14 @@
-import { readJson } from "../codec/decode/json-text.js";
 import { opensLine } from "./prose.js";
 import { endOfReasoning, REASONING_END, REASONING_START } from "./reasoning.js";
-import { type Repaired, repair } from "./repair.js";
-import { scanContainer, type Token } from "./tokens.js";
+import { type Container, readContainer } from "./repair.js";
 
 /** A piece of a reply that may be its answer. */
-export type Candidate = Repaired & {
-  source: string;
-  /** What it has as keys, even if it is not valid JSON. */
-  keys: string[];
+export interface Candidate extends Container {
   /** It is on lines of its own, or ends one after a colon. */
   standsAlone: boolean;
   /** The text since the previous candidate, without reasoning. */
   before: string;
-  comment?: string;
-};
+}
 
 export interface Found {
   candidates: Candidate[];
@@ -65,21 +59,19 @@ export function findCandidates(text: string, maxDepth: number): Found | { proble
       const isExtra = /^[\s}\]]*$/.test(text.slice(start, Math.min(mark.index, start + 100)));
       if (last && (!isExtra || !last.standsAlone)) problem ??= "a closing bracket with no opening one";
     } else {
-      const { tokens, end, comment, ...scanned } = scanContainer(text, mark.index, maxDepth);
-      const source = text.slice(mark.index, end);
-      if (scanned.isCutOff) {
+      const container = readContainer(text, mark.index, maxDepth);
+      if ("cutOff" in container) {
         // A draft may be left unfinished in reasoning that has no opening tag.
-        if (!lastReasoningEnd || lastReasoningEnd.index < mark.index) return { problem: scanned.problem as string };
+        if (!lastReasoningEnd || lastReasoningEnd.index < mark.index) return { problem: container.cutOff };
         landmarks.lastIndex = lastReasoningEnd.index;
         continue;
       }
+      const end = mark.index + container.source.length;
       landmarks.lastIndex = end;
       const [lead, sequel] = [text.slice(Math.max(start, mark.index - 200), mark.index), text.slice(end, end + 100)];
       const standsAlone = opensLine(lead) && /^[ \t`.;}\]]*(\r?\n|<|$)/.test(sequel);
-      if (isReference(source, lead, standsAlone)) continue;
-      const repaired = readJson(source) ?? (scanned.problem ? { problem: scanned.problem } : repair(tokens));
-      const before = earlier + text.slice(start, mark.index);
-      candidates.push({ ...repaired, keys: keysOf(tokens), source, standsAlone, before, comment });
+      if (isReference(container.source, lead, standsAlone)) continue;
+      candidates.push({ ...container, standsAlone, before: earlier + text.slice(start, mark.index) });
       [earlier, start] = ["", end];
       if (/^\s*,\s*["'“]|^,\r?\n\s*[[{]/.test(sequel)) problem ??= "JSON that goes on after its last bracket";
       if (/["'”]\s*:\s*$/.test(lead) && /^\s*[,}]/.test(sequel)) problem ??= "JSON whose start is missing";
@@ -100,8 +92,4 @@ function endOfProse(text: string, index: number): number | undefined {
 function isReference(source: string, lead: string, standsAlone: boolean): boolean {
   if (/^\[(\d+| )\]$/.test(source) && !standsAlone) return true;
   return /^\[[^{[,]{0,40}\]$/.test(source) && /[\w)\]]$/.test(lead) && !/`\w+$/.test(lead);
-}
-
-function keysOf(tokens: Token[]): string[] {
-  return tokens.filter((_, index) => tokens[index + 1]?.kind === ":").map(({ text }) => text);
 }

@@ -10,19 +10,9 @@ import { isObject } from "../core/json.js";
 import type { Candidate } from "./candidates.js";
 import { readLeniently, readRoot, refuse, withLoss } from "./root.js";
 
-export interface Reading extends Decoded {
-  candidate: Candidate;
-  json?: unknown;
+export interface Reading extends Candidate, Decoded {
   /** It looks like a try at the answer, and not like JSON of another shape. */
   isAttempt: boolean;
-}
-
-export function readCandidates(contract: Contract, candidates: Candidate[], settings: ReadSettings): Reading[] {
-  const keys = new Set(Object.keys(contract.parameters.properties ?? {}).map(foldKey));
-  return candidates.map((candidate) => {
-    const read = candidate.source.startsWith("[") && contract.wrapped ? readList : readObject;
-    return { ...read(contract, keys, candidate, settings), candidate };
-  });
 }
 
 const NUMBERS = /^\[[\d, -]+\]$/;
@@ -33,7 +23,7 @@ export const isValid = ({ issues }: Decoded): boolean => issues.length === 0;
 export function chooseAnswer(contract: Contract, readings: Reading[], settings: ReadSettings): Decoded | undefined {
   const all = readings.filter(({ isAttempt }) => isAttempt);
   // Numbers in a sentence that comes before the answer, as in `As [1, 2] say:`, are citations.
-  const start = all.findIndex(({ candidate }) => candidate.standsAlone || !NUMBERS.test(candidate.source));
+  const start = all.findIndex(({ standsAlone, source }) => standsAlone || !NUMBERS.test(source));
   const attempts = all.slice(Math.max(start, 0));
   const valid = attempts.filter(isValid);
   const [answer] = valid;
@@ -44,8 +34,7 @@ export function chooseAnswer(contract: Contract, readings: Reading[], settings: 
   if (correction) return correction;
   const values = [...valid, ...later.flatMap((reading) => valuesInside(contract, reading, settings))];
   if (values.length > 1 && !allAgree(contract, values, settings)) return refuse("one answer", "different answers");
-  const losses = valid.map(({ candidate }) => ("loss" in candidate ? candidate.loss : undefined));
-  return withLoss(contract, answer, losses.find(Boolean));
+  return withLoss(contract, answer, valid.find(({ loss }) => loss)?.loss);
 }
 
 /** Instances may hide their state, so values are compared as they are written. */
@@ -67,29 +56,26 @@ function isPartOf(part: unknown, whole: unknown): boolean {
   return Object.keys(part).every((key) => Object.hasOwn(whole, key) && part[key] === whole[key]);
 }
 
-type Read = (
-  contract: Contract,
-  keys: Set<string>,
-  candidate: Candidate,
-  settings: ReadSettings,
-) => Omit<Reading, "candidate">;
+export function readCandidate(contract: Contract, candidate: Candidate, settings: ReadSettings): Reading {
+  const { source, standsAlone, before, json, problem } = candidate;
+  if (!(source.startsWith("[") && contract.wrapped))
+    return { ...candidate, ...readObject(contract, candidate, settings) };
+  const decoded = problem ? refuse("valid JSON", problem) : readRoot(contract, json, settings, decodeJson);
+  const isData = standsAlone || /["'“{]/.test(source);
+  const isOtherKind = decoded.issues[0]?.path === "$" && !standsAlone;
+  const isCitation = NUMBERS.test(source) && /\p{L}.*$/u.test(before.slice(-80));
+  const isAttempt = problem ? isData : isValid(decoded) || (isData && !isOtherKind && !isCitation);
+  return { ...candidate, ...decoded, isAttempt };
+}
 
-const readList: Read = (contract, _keys, candidate, settings) => {
-  const isData = candidate.standsAlone || /["'“{]/.test(candidate.source);
-  if ("problem" in candidate) return { ...refuse("valid JSON", candidate.problem), isAttempt: isData };
-  const decoded = readRoot(contract, candidate.json, settings, decodeJson);
-  const isOtherKind = decoded.issues[0]?.path === "$" && !candidate.standsAlone;
-  const isCitation = NUMBERS.test(candidate.source) && /\p{L}.*$/u.test(candidate.before.slice(-80));
-  return { ...decoded, isAttempt: isValid(decoded) || (isData && !isOtherKind && !isCitation) };
-};
-
-const readObject: Read = (contract, keys, candidate, settings) => {
+function readObject(contract: Contract, candidate: Candidate, settings: ReadSettings): Omit<Reading, keyof Candidate> {
+  const keys = new Set(Object.keys(contract.parameters.properties ?? {}).map(foldKey));
   const isKnown = (key: string): boolean => keys.has(foldKey(key));
-  if ("problem" in candidate) {
+  const { json, problem } = candidate;
+  if (problem) {
     const isAttempt = candidate.keys.some((key) => contract.wrapped || isKnown(key));
-    return { ...refuse("valid JSON", candidate.problem), isAttempt };
+    return { ...refuse("valid JSON", problem), isAttempt };
   }
-  const { json } = candidate;
   if (Array.isArray(json) && !(json.length === 1 && isObject(json[0]))) {
     const isAttempt = json.some((item) => isObject(item) && Object.keys(item).some(isKnown));
     return { ...refuse("a JSON object", describe(json)), isAttempt };
@@ -99,15 +85,12 @@ const readObject: Read = (contract, keys, candidate, settings) => {
   if (!isValid(counted)) {
     // A schema's own keys may be the type's too.
     const isSchema = isObject(json) && json.type === "object" && isObject(json.properties);
-    const isAttempt = counted.kept > 0 && (contract.wrapped || given.length === 1 || isMostly(given, isKnown));
-    return { ...counted, json, isAttempt: isAttempt && !isSchema };
+    const isMostlyKnown = given.filter(isKnown).length * 2 >= given.length;
+    const isAttempt = counted.kept > 0 && (contract.wrapped || given.length === 1 || isMostlyKnown);
+    return { ...counted, isAttempt: isAttempt && !isSchema };
   }
   if (counted.kept === 0 && !(given.length === 0 && candidate.standsAlone)) {
     return { ...refuse(`an object with the keys ${[...keys].join(", ")}`, "none of them"), isAttempt: false };
   }
-  return { ...readRoot(contract, json, settings, decodeJson), json, isAttempt: true };
-};
-
-function isMostly(keys: string[], isKnown: (key: string) => boolean): boolean {
-  return keys.filter(isKnown).length * 2 >= keys.length;
+  return { ...readRoot(contract, json, settings, decodeJson), isAttempt: true };
 }

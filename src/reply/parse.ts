@@ -5,7 +5,7 @@ import type { ReadSettings } from "../codec/decode/scalar-reader.js";
 import { LimitError, ParseError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
 import { findCandidates } from "./candidates.js";
-import { chooseAnswer, isValid, readCandidates } from "./choose.js";
+import { chooseAnswer, isValid, readCandidate } from "./choose.js";
 import { joinLines } from "./lines.js";
 import { isProseIssue, type Prose, proseIssue, wordsAround } from "./prose.js";
 import { readRoot, refuse, withLoss } from "./root.js";
@@ -75,7 +75,7 @@ function readUntidy(contract: Contract, text: string, settings: ParseSettings): 
   const found = findCandidates(text, settings.maxDepth);
   if ("problem" in found) return refuse("complete, valid JSON", found.problem);
   const { after, rest } = found;
-  const readings = readCandidates(contract, joinLines(contract, found.candidates, settings), settings);
+  const readings = joinLines(contract, found.candidates, settings).map((one) => readCandidate(contract, one, settings));
   const answer = chooseAnswer(contract, readings, settings);
   if (!answer && rest.trim() === "") {
     return rest === text
@@ -87,10 +87,10 @@ function readUntidy(contract: Contract, text: string, settings: ParseSettings): 
   if (!decoded) return { value: undefined, issues: [proseIssue(rest.trim())], kept: 0 };
   if (settings.prose === "ignore") return decoded;
 
-  const gaps = [...readings.map(({ candidate }) => candidate.before), after];
+  const gaps = [...readings.map(({ before }) => before), after];
   // JSON of another shape may speak of the answer, just as words may.
-  const other = readings.find((reading) => !isValid(reading) && (scalar || isValid(decoded)))?.candidate.source;
-  const comment = readings.find(({ candidate }) => candidate.comment)?.candidate.comment;
+  const other = readings.find((reading) => !isValid(reading) && (scalar || isValid(decoded)))?.source;
+  const comment = readings.find(({ comment }) => comment)?.comment;
   const words =
     other ?? comment ?? wordsAround(scalar ? [after.slice(0, -rest.length) + scalar.before, scalar.after] : gaps);
   return words ? { ...decoded, issues: [proseIssue(words), ...decoded.issues] } : decoded;

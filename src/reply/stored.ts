@@ -40,7 +40,7 @@ function valuesIn(contract: Contract, text: string, settings: ParseSettings): un
     (a, b) => Number(b.standsAlone) - Number(a.standsAlone),
   );
   const last = LAST_ANSWER.exec(found.rest.trim())?.[1]?.replace(/[*`]|__/g, "");
-  const values = candidates.flatMap((candidate) => ("json" in candidate ? [candidate.json] : []));
+  const values = candidates.filter(({ problem }) => !problem).map(({ json }) => json);
   return last === undefined ? values : [...values, parsed(last)?.json ?? last];
 }
 

@@ -12,7 +12,14 @@ import { MORE_TYPES, PROSE, RECOVERED } from "./samples.js";
 const { types, cases } = JSON.parse(readFileSync(new URL("../data/messy-replies.json", import.meta.url), "utf8"));
 
 const schemas = await load(`
-  import { schemaOf } from "declaim";
+  import { registerType, schemaOf } from "declaim";
+  class Code { constructor(readonly text: string) {} }
+  export const code = registerType<Code, string>({
+    name: "code",
+    parse: (text) => new Code(text),
+    serialize: () => { throw new Error("It is only ever read."); },
+  });
+  export const Codes = schemaOf<Code[]>();
   ${Object.entries({ ...types, ...MORE_TYPES })
     .map(([name, type]) => `type ${name} = ${type}; export const ${name} = schemaOf<${name}>();`)
     .join("\n")}
@@ -56,6 +63,11 @@ test.each([
   ["Mood", "It is not positive.", '"positive" | "negative"'],
 ])("where prose is ignored, %s is still refused for %j", (type, reply, reason) => {
   expect(() => schemas[type].parse(reply, IGNORE)).toThrow(reason);
+});
+
+test("lists of a type that cannot be written are compared as the model wrote them", () => {
+  expect(schemas.Codes.parse('["a"]\n["a"]')).toMatchObject([{ text: "a" }]);
+  expect(reasonFor("Codes", '["a"]\n["b"]')).toContain("different answers");
 });
 
 test("prose has two settings", () => {
