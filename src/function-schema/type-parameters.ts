@@ -56,26 +56,9 @@ export function bindTypes(
         return [name, { contract, allowsNull: allowsNull(valueSchema(contract), contract.parameters) }];
       }),
     );
-    const keys = [definition.output, ...[...bindings.values()].map(({ contract }) => contract)];
-    const entry = keys.reduce(cacheEntry, outputs);
-    entry.output ??= bindOutput(definition.output, bindings);
-    return { ...definition, output: entry.output, messages: scope.under(bindings, definition.messages) };
+    const output = bindOutput(definition.output, bindings);
+    return { ...definition, output, messages: scope.under(bindings, definition.messages) };
   };
-}
-
-interface CacheEntry {
-  output?: BoundContract;
-  next?: WeakMap<Contract, CacheEntry>;
-}
-
-/** The same schemas give the same output, so that it is lowered once. An entry goes when one of its schemas does. */
-const outputs: CacheEntry = {};
-
-function cacheEntry(parent: CacheEntry, key: Contract): CacheEntry {
-  parent.next ??= new WeakMap();
-  const entry = parent.next.get(key) ?? {};
-  parent.next.set(key, entry);
-  return entry;
 }
 
 function bindOutput(generic: Contract, bindings: Bindings): BoundContract {

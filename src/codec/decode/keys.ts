@@ -32,18 +32,7 @@ export function holdsAnyOf(json: unknown, keys: readonly string[]): boolean {
   return isObject(inner) && countKnown(inner, keys) > 0;
 }
 
-/** Every item of a list has the same keys, so what is worked out for one is kept. */
-function cached<T>(compute: (key: string) => T): (key: string) => T {
-  const cache = new Map<string, T>();
-  return (key) => {
-    if (cache.size > 2000) cache.clear();
-    const value = cache.get(key) ?? compute(key);
-    if (key.length < 100) cache.set(key, value);
-    return value;
-  };
-}
-
-export const foldKey = cached((key) => key.toLowerCase().replace(/(?<=[^\s_-])[\s_-](?=[^\s_-])/g, ""));
+export const foldKey = (key: string): string => key.toLowerCase().replace(/(?<=[^\s_-])[\s_-](?=[^\s_-])/g, "");
 
 /** Keys of the input that are a missing key in another case or spelling: `First_Name` for `firstName`. */
 export function misspeltKeys(input: JsonObject, keys: readonly string[]): [given: string, meant: string[]][] {
@@ -100,11 +89,11 @@ function resembles(first: string, second: string): boolean {
 }
 
 /** In lower case, and roughly in the singular. */
-const spellingOf = cached((key) => {
+function spellingOf(key: string): { words: string[]; letters: string } {
   const written = key.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ").match(/[\p{L}\p{N}]+/gu) ?? [];
   const words = written.map((word) => word.toLowerCase().replace(/(?<=..)(ies|s)$/, (end) => (end === "s" ? "" : "y")));
   return { words, letters: words.join("") };
-});
+}
 
 function isSubsequence(part: string, whole: string): boolean {
   let found = 0;
