@@ -1,7 +1,7 @@
 // The one way to walk a value beside its schema. Scoring and merging share it.
 
-import { isObject, type JsonObject, type JsonSchema, type JsonType } from "../core/json.js";
-import { alternatives, typesOf } from "../schema/keywords.js";
+import { isObject, type Json, type JsonObject, type JsonSchema, type JsonType } from "../core/json.js";
+import { alternatives, listedValues, typesOf } from "../schema/keywords.js";
 import type { Contract } from "./contract.js";
 import { CONTEXT_WORDS } from "./quoted-text.js";
 
@@ -94,7 +94,7 @@ export class Place {
     const fits = (member: Place, [key, value]: [string, unknown]): boolean =>
       value == null ||
       ((member.declares(key) || member.takesOtherKeys) &&
-        member.property(key).members.some((one) => listedValues(one)?.includes(value) ?? true));
+        member.property(key).members.some((one) => listedValues(one)?.includes(value as Json) ?? true));
     const entries = objects.flatMap(Object.entries);
     const fitting = members.filter((schema) => {
       const member = new Place([schema], this.root);
@@ -158,10 +158,6 @@ export function fieldName(written: string): string {
     .replace(/^\$(\.|(?=\[|$))/, "")
     .replaceAll("[*]", "[]")
     .replace(/\[\]$/, "");
-}
-
-function listedValues(schema: JsonSchema): readonly unknown[] | undefined {
-  return schema.enum ?? ("const" in schema ? [schema.const] : undefined);
 }
 
 function listsItsValues(schema: JsonSchema): boolean {

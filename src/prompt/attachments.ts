@@ -1,5 +1,6 @@
 import { describe } from "../codec/decode/walker.js";
-import { isBytes, toBase64 } from "../core/base64.js";
+import { toBase64 } from "../core/base64.js";
+import { isBuiltIn } from "../core/built-ins.js";
 import { SerializeError } from "../core/errors.js";
 import type { Attachment } from "../core/messages.js";
 
@@ -31,7 +32,7 @@ export function toAttachment(source: unknown, wanted: keyof typeof WANTED, path:
     const type = mediaType === "application/pdf" ? "pdf" : "image";
     return wanted === "any" || wanted === type ? { type, mediaType, data } : refuse(mediaType);
   };
-  if (isBytes(source)) {
+  if (isBuiltIn(source, Uint8Array)) {
     const mediaType = mediaTypeOf(source);
     return mediaType ? inline(mediaType, toBase64(source)) : refuse("bytes of another format");
   }

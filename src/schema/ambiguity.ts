@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonSchema } from "../core/json.js";
-import { alternatives, children, resolve } from "./keywords.js";
+import { isObject, type JsonSchema } from "../core/json.js";
+import { alternatives, children, listedValues, resolve } from "./keywords.js";
 
 /**
  * Whether lowering may have given one wire value two meanings: `[]` is both an empty list and an empty record in
@@ -27,7 +27,7 @@ const DEEPEST_COMPARISON = 3;
 function overlap(first: JsonSchema, second: JsonSchema, root: JsonSchema, depth: number): boolean {
   if (depth > DEEPEST_COMPARISON || first.type === undefined || second.type === undefined) return true;
   if (kindOf(first) !== kindOf(second)) return false;
-  const [firstValues, secondValues] = [valuesOf(first), valuesOf(second)];
+  const [firstValues, secondValues] = [listedValues(first), listedValues(second)];
   if (firstValues && secondValues) return firstValues.some((value) => secondValues.includes(value));
   if (first.type !== "object") return true;
   if (lacksKeyOf(first, second) || lacksKeyOf(second, first)) return false;
@@ -46,8 +46,4 @@ function lacksKeyOf(object: JsonSchema, other: JsonSchema): boolean {
 
 function kindOf(schema: JsonSchema): unknown {
   return schema.type === "integer" ? "number" : schema.type;
-}
-
-function valuesOf(schema: JsonSchema): Json[] | undefined {
-  return schema.const === undefined ? schema.enum : [schema.const];
 }

@@ -1,6 +1,6 @@
 import type { JsonSchema, JsonType } from "../core/json.js";
 import { MemberRules } from "./grammar-members.js";
-import { resolve, typesOf } from "./keywords.js";
+import { listedValues, resolve, typesOf } from "./keywords.js";
 import { GRAMMAR_FORMATS, LONGEST_REPETITION } from "./llamacpp.js";
 import { QUOTED, type Quoted, type QuotedSchema } from "./quoted.js";
 
@@ -94,7 +94,7 @@ class SchemaRules {
 
   private alternatives(schema: QuotedSchema): string[] {
     if (schema.$ref !== undefined) return [this.nameOf(resolve(schema, this.root))];
-    const values = schema.const === undefined ? schema.enum : [schema.const];
+    const values = listedValues(schema);
     const quoted = schema[QUOTED];
     if (values) {
       const inText = values.filter((value) => quoted?.find(String(value)));

@@ -1,4 +1,4 @@
-import { isObject, type JsonSchema, type JsonType } from "../core/json.js";
+import { isObject, type Json, type JsonSchema, type JsonType } from "../core/json.js";
 
 const DEFINITIONS = "#/$defs/";
 
@@ -19,6 +19,11 @@ export function describeKeyword(keyword: string, value: unknown): string {
 export function typesOf(schema: JsonSchema): JsonType[] {
   const { type = [] } = schema;
   return Array.isArray(type) ? type : [type];
+}
+
+/** The values of a schema's `enum` or `const`, if it has either. */
+export function listedValues(schema: JsonSchema): Json[] | undefined {
+  return schema.const === undefined ? schema.enum : [schema.const];
 }
 
 /** The alternatives that a schema allows, with references followed and unions flattened. */

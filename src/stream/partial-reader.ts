@@ -137,12 +137,12 @@ export class PartialReader extends ReplyReader {
   override union(json: unknown, at: At, union: Step<this>, expected: string, members: Step<this>[]): unknown {
     if (!this.grows(json)) return super.union(json, at, union, expected, members);
     if (typeof json === "symbol") return undefined;
-    const [taker, another] = members.filter((member) => {
+    const [first, second] = members.filter((member) => {
       const kinds = this.containers.get(member) ?? containersOf(member as Decoder, this.settings);
       this.containers.set(member, kinds);
       return kinds.has(this.kind(json));
     });
-    return another ? undefined : taker?.(json, this, at);
+    return second ? undefined : first?.(json, this, at);
   }
 
   private streamingForm(json: unknown, data: unknown, codec: Parser & Serializer): unknown {

@@ -1,5 +1,5 @@
-import { isBytes, toBase64 } from "../../core/base64.js";
-import { tagOf } from "../../core/built-ins.js";
+import { toBase64 } from "../../core/base64.js";
+import { isBuiltIn, tagOf } from "../../core/built-ins.js";
 import { messageOf } from "../../core/errors.js";
 import { isObject, type JsonObject, setOwn } from "../../core/json.js";
 import { isPlain } from "../decode/equality.js";
@@ -86,7 +86,7 @@ export class Writer extends Walker {
   }
 
   bytes(value: unknown, at: At): unknown {
-    return isBytes(value) ? toBase64(value) : this.mismatch(value, at, "Uint8Array");
+    return isBuiltIn(value, Uint8Array) ? toBase64(value) : this.mismatch(value, at, "Uint8Array");
   }
 
   object(value: unknown, at: At, keys: readonly string[], fields: (value: JsonObject, w: Writer) => unknown): unknown {
