@@ -59,7 +59,7 @@ export function useEditor({ form, name, entered, onChange }: EditorProps): Edito
         {problems.length > 0 && <p class="problem text">{problems.map(describeProblem).join("\n")}</p>}
         {refusedText === text && shown.needsText && (
           <p class="box warning" role="alert">
-            The form cannot show this JSON. Mend it, or{" "}
+            The form cannot show this JSON. Fix it, or{" "}
             <button type="button" class="small" onClick={() => onChange({ draft }, true)}>
               Discard the edit
             </button>
