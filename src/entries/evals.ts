@@ -2,6 +2,7 @@ export type { Case, CaseOf } from "../call/case.js";
 export { type Comparison, compare, type FieldChange } from "../evals/compare.js";
 export { describeComparison, describeReport } from "../evals/describe.js";
 export { type EvaluateOptions, evaluate } from "../evals/evaluate.js";
+export { addCase } from "../evals/files/add-case.js";
 export { type Embed, type NearestOptions, nearest } from "../evals/nearest.js";
 export type { CaseResult, CaseRun, FieldResult, Report } from "../evals/report.js";
 export type { Difference } from "../evals/score.js";

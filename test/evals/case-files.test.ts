@@ -1,11 +1,14 @@
-import { writeFileSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { compile, ROOT } from "../support/compile.js";
+import { evals } from "./support.js";
 
 const { readCases } = createRequire(import.meta.url)(join(ROOT, "dist/transformer/cases/read.js"));
-const { additionTo } = createRequire(import.meta.url)(join(ROOT, "dist/transformer/cases/add.js"));
 
 // `input` stands in for the form that the commands generate for a stub.
 const built = compile(`
@@ -82,10 +85,43 @@ test("an ignored field needs no column", () => {
   expect(() => read("csv", "text,id\na,7", [], ticket)).toThrow(/reason/);
 });
 
-test("text that is added to a spreadsheet is no formula", () => {
-  const added = { args: { text: "=1+1" }, expected: { id: "@a", reason: "a-b" } };
-  const { text } = additionTo({ cases: "a.csv", slots }, "text,id,reason\n", added, { fn: ticket, form });
-  expect(text).toBe('" =1+1"," @a",a-b');
+test("text that is added to a spreadsheet is no formula", async () => {
+  const file = join(built.folder, "formula.csv");
+  writeFileSync(file, "text;id;reason\r\nx;y;z");
+  await evals.addCase(file, ticket, { args: ["=1+1"], expected: { id: "@a", reason: "a-b" } });
+  expect(readFileSync(file, "utf8")).toBe('text;id;reason\r\nx;y;z\r\n" =1+1";" @a";a-b\r\n');
+});
+
+const casesIn = (cases) => readCases({ cases, slots }, { fn: bill, form }, () => {});
+
+test.each(["jsonl", "csv"])("addCase makes a %s file, and adds only what is new and fits", async (kind) => {
+  const file = join(built.folder, `new/bill.${kind}`);
+  const others = ["007", "[1]", "null"].map((text) => ({ args: [text], expected }));
+  await Promise.all([CASE, ...others].map((one) => evals.addCase(file, bill, one)));
+  const refusals = [
+    [{ ...CASE, id: "b" }, /has these arguments already/],
+    [{ ...CASE, args: ["b"] }, /has the id "a" already/],
+    [{ args: ["c"], expected: { ...expected, total: "lots" } }, /total/],
+    [{ args: [new (class Money {})()], expected }, /cannot write args.text/],
+  ];
+  for (const [one, reason] of refusals) await expect(evals.addCase(file, bill, one)).rejects.toThrow(reason);
+  const found = casesIn(file).map(({ id, args, expected }) => ({ id, args: args.filter(Boolean), expected }));
+  expect(found).toHaveLength(4);
+  expect(found).toEqual(expect.arrayContaining([CASE, ...others]));
+});
+
+test("processes that add cases at once lose none, and add none twice", async () => {
+  const file = join(built.folder, "shared.csv");
+  const script = `const { addCase } = require("declaim/evals");
+    import(${JSON.stringify(pathToFileURL(join(built.folder, "out/main.js")))}).then(({ bill }) => {
+      for (let n = 0; n < 20; n++)
+        addCase(${JSON.stringify(file)}, bill, { args: ["a" + n], expected: ${JSON.stringify(expected)} })
+          .then(() => console.log(n), (error) => /already/.test(error.message) || console.log(error));
+    });`;
+  const run = () => promisify(execFile)(process.execPath, ["-e", script], { cwd: built.folder });
+  const outputs = await Promise.all([run(), run()]);
+  expect(outputs.flatMap(({ stdout }) => stdout.match(/.+/g) ?? [])).toHaveLength(20);
+  expect(casesIn(file)).toHaveLength(20);
 });
 
 test("says which columns it ignores", () => {

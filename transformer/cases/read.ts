@@ -1,29 +1,29 @@
 // A stub's file of cases, decoded by its generated parsers.
 
-import { readFileSync } from "node:fs";
 import {
   type BoundContract,
   boundTo,
   type Case,
-  decodeJson,
-  describeIssues,
+  type CasesFile,
+  Columns,
+  decodeValue,
   isObject,
   type JsonObject,
   messageOf,
   outputFor,
   Place,
-  parseSettings,
-  SetupError,
+  type RawCase,
+  type Row,
+  readText,
+  rowsOf,
   type SourcedCase,
   stubOf,
   type ToolDefinition,
 } from "../../src/entries/internal.js";
-import type { Slot } from "../plan/plan.js";
 import { didYouMean } from "../read/spelling.js";
-import { Columns, type RawCase, type Row } from "./columns.js";
-import { csvRows } from "./csv.js";
 import { fillIgnored } from "./ignored.js";
-import { jsonRows } from "./jsonl.js";
+
+export type { CasesFile };
 
 const MOST_ERRORS = 10;
 
@@ -31,13 +31,6 @@ export interface LoadedStub {
   fn(...args: unknown[]): Promise<unknown>;
   /** Decodes its arguments. It is generated only for the studio and the commands. */
   form: ToolDefinition;
-}
-
-export interface CasesFile {
-  /** Its path. */
-  cases: string;
-  /** The stub's parameters, for arguments that are written as a list. */
-  slots: Slot[];
 }
 
 /** The file may leave out the `ignored` fields of an answer. */
@@ -69,8 +62,7 @@ export function readCases(
       errors.push(`${file}:${row.line}: ${messageOf(error)}`);
     }
   }
-  if (errors.length > MOST_ERRORS) errors.splice(MOST_ERRORS, errors.length, `and ${errors.length - MOST_ERRORS} more`);
-  if (errors.length > 0) throw new Error(errors.join("\n"));
+  throwIfAny(errors);
   if (cases.length === 0) throw new Error(`${file} has no cases.`);
   if (columns.ignored.size > 0)
     note(`${file}: ignoring ${[...columns.ignored].map((name) => JSON.stringify(name)).join(", ")}.`);
@@ -79,41 +71,32 @@ export function readCases(
   return new Set(named).size < named.length ? cases : cases.map((one, at) => ({ ...one, id: idValues[at] }));
 }
 
-export function isSpreadsheet(file: string): boolean {
-  return /\.[ct]sv$/i.test(file);
+export function throwIfAny(errors: string[]): void {
+  if (errors.length > MOST_ERRORS) errors.splice(MOST_ERRORS, errors.length, `and ${errors.length - MOST_ERRORS} more`);
+  if (errors.length > 0) throw new Error(errors.join("\n"));
 }
 
-export function columnsOf({ fn, form }: LoadedStub): Columns {
-  return new Columns(Place.of(form.input), Place.of(stubOf(fn).definition.output));
+export function columnsOf({ fn, form }: LoadedStub): Columns & { output: Place } {
+  return new Columns(Place.of(form.input), Place.of(stubOf(fn).definition.output)) as Columns & { output: Place };
 }
 
-export function rowsOf({ cases, slots }: CasesFile, text: string, columns: Columns): Row[] {
-  return isSpreadsheet(cases) ? csvRows(text, columns) : jsonRows(text, columns, slots);
+export function decodeCase({ id, args: named, expected }: RawCase, stub: LoadedStub): Case<unknown[]> {
+  const args = decodeArguments(named, stub);
+  return { id, args, expected: decode(outputOf(stub, args), expected, "expected") };
 }
 
-export function decodeCase({ id, args: named, expected }: RawCase, { fn, form }: LoadedStub): Case<unknown[]> {
+export function decodeArguments(named: JsonObject, { form }: LoadedStub): unknown[] {
   const input = decode(form.input, named, undefined) as JsonObject;
-  const args = form.toArguments(input, { context: undefined, signal: new AbortController().signal });
-  return { id, args, expected: decode(outputFor(boundTo(stubOf(fn).definition, args), args), expected, "expected") };
+  return form.toArguments(input, { context: undefined, signal: new AbortController().signal });
 }
 
-export function readText(file: string): string {
-  const bytes = readFileSync(file);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-  } catch {
-    throw new SetupError(`${file} is not UTF-8. Save it in that encoding: a spreadsheet calls it "CSV UTF-8".`);
-  }
+export function outputOf({ fn }: LoadedStub, args: unknown[]): BoundContract {
+  return outputFor(boundTo(stubOf(fn).definition, args), args);
 }
 
 function decode(contract: BoundContract, json: unknown, name: string | undefined): unknown {
   refuseUnknownKeys(json, Place.of(contract), name ?? "");
-  const { value, issues } = decodeJson(contract.decode, json, name, {
-    ...parseSettings(contract, {}),
-    allowsCutQuotes: true,
-  });
-  if (issues.length > 0) throw new Error(`This case does not fit the stub's types:\n${describeIssues(issues)}`);
-  return value;
+  return decodeValue(contract, json, name);
 }
 
 /** A parser drops them, and a misspelt field would be scored as one that must be absent. */

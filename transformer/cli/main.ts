@@ -4,7 +4,7 @@ import { Command, CommanderError, Option } from "commander";
 import { enableCompileCache } from "../support/compile-cache.js";
 import { UsageError } from "../support/usage-error.js";
 import { addEvalCommands } from "./eval/commands.js";
-import { addRunFlags, existingFile, exitWith, PROJECT_FLAG, portNumber } from "./flags.js";
+import { addRunFlags, existingFile, exitWith, PROJECT_FLAG, portNumber, wholeNumber } from "./flags.js";
 
 enableCompileCache();
 
@@ -68,6 +68,19 @@ addRunFlags(program.command("mcp"))
   .action(exitWith(async (file, flags) => (await import("./mcp.js")).mcp(file, flags)));
 
 addEvalCommands(program);
+
+addRunFlags(program.command("run"))
+  .description("Call a stub on each row of a file, or each document in a folder, and write a table.")
+  .argument("<stub>", "The stub's name.")
+  .argument("<input>", "A .csv or .jsonl file whose columns are the parameters, or a folder of text and PDF files.")
+  .requiredOption("--out <file>", "The .csv or .jsonl file to write. Its journal is <file>.journal.")
+  .option(...PROJECT_FLAG, ".")
+  .option("--model <name>", "The model, as provider:name.")
+  .option("--concurrency <count>", "The most rows at once. (default: 4)", wholeNumber)
+  .option("--per-minute <count>", "The most requests in a minute.", wholeNumber)
+  .option("--context-key <text>", "Stands in the journal for a context that is not plain JSON.")
+  .option("--dry-run", "Check the input and count the calls, but make none.")
+  .action(exitWith(async (name, input, flags) => (await import("./run.js")).run(name, input, flags)));
 
 program
   .command("lsp")

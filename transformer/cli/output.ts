@@ -40,7 +40,7 @@ export function writeOutput(path: string, text: string): void {
   writeFileSync(path, text);
 }
 
-function checkFolderOf(path: string): void {
+export function checkFolderOf(path: string): void {
   let folder = dirname(path);
   while (!existsSync(folder) && folder !== dirname(folder)) folder = dirname(folder);
   if (existsSync(folder) && !statSync(folder).isDirectory())

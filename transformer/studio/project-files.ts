@@ -1,7 +1,7 @@
 // The only code with which the studio writes: to the cases and the recordings, and never through a link.
 import { appendFileSync, closeSync, constants, lstatSync, mkdirSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, parseRecording, printRecording, SetupError } from "../../src/entries/internal.js";
+import { asNextLine, messageOf, parseRecording, printRecording, SetupError } from "../../src/entries/internal.js";
 import { EVALS_FOLDER } from "../cases/find.js";
 import { shownPath } from "../project/describe.js";
 
@@ -47,9 +47,7 @@ function textIn(path: string): string | undefined {
 /** Adds a line to a file of cases, with the line ending that the file has. */
 export function appendCase(root: string, name: string, line: string): void {
   const path = writablePath(root, "cases", name);
-  const before = textIn(path) ?? "";
-  const ending = /\r\n?|\n/.exec(before)?.[0] ?? "\n";
-  write(path, (/[^\r\n]$/.test(before) ? ending : "") + line + ending, O_APPEND);
+  write(path, asNextLine(textIn(path) ?? "", line), O_APPEND);
 }
 
 /** Gives the file's path. No recording is replaced: a stub's later ones are numbered. */

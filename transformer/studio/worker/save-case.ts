@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { type JsonObject, SetupError } from "../../../src/entries/internal.js";
-import { additionTo } from "../../cases/add.js";
-import { readText } from "../../cases/read.js";
+import { additionTo, type JsonObject, readText, SetupError } from "../../../src/entries/internal.js";
+import { columnsOf, decodeCase } from "../../cases/read.js";
 import { appendCase, writablePath } from "../project-files.js";
 import { type Attempt, argumentsOf, jsonOf } from "./attempt.js";
 
@@ -16,7 +15,8 @@ export function saveCase({ stub, trial, source, emit, secrets }: Required<Attemp
 
   const name = basename(source.cases);
   const path = writablePath(source.root, "cases", name);
-  const { text, line } = additionTo(source, existsSync(path) ? readText(path) : "", added, stub);
+  const before = existsSync(path) ? readText(path) : "";
+  const { text, line } = additionTo(source, before, added, columnsOf(stub), (one) => decodeCase(one, stub));
   appendCase(source.root, name, text);
   emit({ type: "saved", file: source.cases, line });
 }

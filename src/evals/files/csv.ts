@@ -2,51 +2,54 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { type CsvError, parse } from "csv-parse/sync";
-import { isObject, readJson, writeJson } from "../../src/entries/internal.js";
+import { readJson, writeJson } from "../../codec/decode/json-text.js";
+import { isObject } from "../../core/json.js";
 import { type Column, type Columns, failedRow, nothingFor, type RawCase, type Row } from "./columns.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 /** A title and a few notes may stand above the header. */
-const MOST_LINES_ABOVE = 20;
+export const MOST_LINES_ABOVE = 20;
 const NO_HEADER = "There is no header that names the columns.";
 
 export function csvRows(text: string, columns: Columns): Row[] {
   const lines = text.split("\n");
-  const header = findHeader(lines, columns);
-  if (!header) return [failedRow(1, `${NO_HEADER} ${columns.advice}`)];
-  const { names, delimiter, at } = header;
-
   const rows: Row[] = [];
+  const reader = csvReader(lines, columns, (row) => rows.push(row));
+  try {
+    if (reader) parse(lines.slice(reader.start).join("\n"), reader.options);
+  } catch (error) {
+    reader?.fail(error as CsvError);
+  }
+  return rows;
+}
+
+/** Finds the header in a file's first `lines`. A parser with these `options`, fed from line `start`, calls `add`. */
+export function csvReader(lines: string[], columns: Columns, add: (row: Row) => void) {
+  const header = findHeader(lines, columns);
+  if (!header) return void add(failedRow(1, `${NO_HEADER} ${columns.advice}`));
+  const { names, delimiter, at } = header;
   let line = at + 2;
-  const add = (cells: string[]): null => {
+  const onRecord = (cells: string[]): null => {
     const start = line;
     line += cells.join("").split("\n").length;
-    if (cells.every((cell) => cell.trim() === "") || cells.map((cell) => cell.trim()).join() === names.join())
-      return null;
+    const isHeader = names.length > 1 && cells.map((cell) => cell.trim()).join() === names.join();
+    if (isHeader || cells.every((cell) => cell.trim() === "")) return null;
     if (cells.some((cell, column) => cell.trim() !== "" && !names[column] && column > 0)) {
-      rows.push(failedRow(start, `A cell is in no named column. Put quotes around text that holds a "${delimiter}".`));
+      add(failedRow(start, `A cell is in no named column. Put quotes around text that holds a "${delimiter}".`));
     } else if (cells.length < names.findLastIndex((name) => columns.find(name)) + 1) {
-      rows.push(failedRow(start, `This row has ${cells.length} of the header's ${names.length} cells.`));
+      add(failedRow(start, `This row has ${cells.length} of the header's ${names.length} cells.`));
     } else {
-      const entries = (): [string, string][] => names.map((name, column) => [name, cells[column]?.trim() ?? ""]);
-      rows.push({
-        line: start,
-        read: () => columns.assemble(entries(), (cell, column) => toJson(cell, column, delimiter)),
-      });
+      // Only the first column may have no name, as a data frame's index has none.
+      const entries = (): [string, string][] =>
+        names.flatMap((name, column) => (name || column === 0 ? [[name, cells[column] ?? ""]] : []));
+      const read = (): RawCase => columns.assemble(entries(), (cell, column) => toJson(cell.trim(), column, delimiter));
+      add({ line: start, entries, read });
     }
     return null;
   };
-  try {
-    parse(lines.slice(at + 1).join("\n"), { ...parserOptions(delimiter), on_record: add });
-  } catch (error) {
-    rows.push(
-      failedRow(
-        line,
-        `The quotes in this row do not pair up (${(error as CsvError).code}). Write a quote in a cell as "".`,
-      ),
-    );
-  }
-  return rows;
+  const fail = ({ code }: CsvError): void =>
+    add(failedRow(line, `The quotes in this row do not pair up (${code}). Write a quote in a cell as "".`));
+  return { start: at + 1, options: { ...parserOptions(delimiter), on_record: onRecord }, fail };
 }
 
 /** A case as a row under the header of `text`. What has no column is left out. */
@@ -55,14 +58,22 @@ export function csvLine(text: string, columns: Columns, added: RawCase): string 
   if (!header) throw new Error(`${NO_HEADER} ${columns.advice}`);
   const { names, delimiter } = header;
   const cells = names.map((name) => {
-    const column = columns.isCaseName(name, names) ? undefined : columns.find(name);
+    if (columns.isCaseName(name, names)) return asText(added.id ?? "");
+    const column = columns.find(name);
     const value = column?.path.reduce<unknown>((outer, key) => (isObject(outer) ? outer[key] : undefined), added);
     if (!column || value === undefined) return "";
     const cell = toCell(value, column, delimiter);
-    // A spreadsheet would run this text as a formula. The space stops that, and is trimmed when the cell is read.
-    return typeof value === "string" && /^[=+\-@]/.test(cell) ? ` ${cell}` : cell;
+    return typeof value === "string" ? asText(cell) : cell;
   });
-  return cells.map((cell) => (/^ |["\n,;\t|]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell)).join(delimiter);
+  return joinCells(cells, delimiter);
+}
+
+/** A spreadsheet would run such text as a formula. The space stops that, and is trimmed when the cell is read. */
+const asText = (cell: string): string => cell.replace(/^(?=[=+\-@])/, " ");
+
+export function joinCells(cells: string[], delimiter = ","): string {
+  const quoted = (cell: string): string => (/^ | $|["\r\n,;\t|]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+  return cells.map(quoted).join(delimiter);
 }
 
 /** The plainest spelling that is read as the value. */
@@ -84,14 +95,17 @@ function parserOptions(delimiter: string) {
   return { delimiter, record_delimiter: "\n", relax_column_count: true, relax_quotes: true, trim: delimiter !== "\t" };
 }
 
-/** The first line that names an answer and, if the stub takes any, an argument. */
+/** The first line that names an answer and an argument, or the one of them that the rows have. */
 function findHeader(lines: string[], columns: Columns): { names: string[]; delimiter: string; at: number } | undefined {
   for (const [at, line] of lines.slice(0, MOST_LINES_ABOVE).entries()) {
     for (const delimiter of DELIMITERS) {
       const [cells = []] = parse(line, { ...parserOptions(delimiter), skip_records_with_error: true });
       const names = cells.map((cell) => cell.trim());
       const parts = names.map((name) => columns.find(name)?.path[0]);
-      if (parts.includes("expected") && (parts.includes("args") || columns.input.keys.length === 0))
+      if (
+        (parts.includes("expected") || !columns.output) &&
+        (parts.includes("args") || columns.input.keys.length === 0)
+      )
         return { names, delimiter, at };
     }
   }

@@ -1,6 +1,7 @@
 // What the name of a column, or of a key at the top of a JSON line, stands for.
-import { isObject, type JsonObject, type Place, setOwn } from "../../src/entries/internal.js";
-import { nearest } from "../read/spelling.js";
+import type { Place } from "../../codec/place.js";
+import { isObject, type JsonObject, setOwn } from "../../core/json.js";
+import { editsBetween } from "../../core/spelling.js";
 
 export interface RawCase {
   id?: string;
@@ -12,6 +13,8 @@ export interface RawCase {
 
 export interface Row {
   line: number;
+  /** Its names and values, as they are written. */
+  entries?(): [string, unknown][];
   /** Throws what is wrong with the row. */
   read(): RawCase;
 }
@@ -42,9 +45,10 @@ export class Columns {
   readonly ignored = new Set<string>();
   private readonly found = new Map<string, Column | undefined>();
 
+  /** With no `output`, the rows have only arguments. */
   constructor(
     readonly input: Place,
-    readonly output: Place,
+    readonly output?: Place,
   ) {}
 
   find(name: string): Column | undefined {
@@ -65,16 +69,17 @@ export class Columns {
   private search(name: string): Column | undefined {
     const steps = name.split(".");
     const args: Column = { path: ["args"], place: this.input };
-    const expected: Column = { path: ["expected"], place: this.output };
+    const expected = this.output && { path: ["expected"], place: this.output };
     const [first = "", ...rest] = steps;
     const [only, other] = this.input.keys;
     const named = { args, expected, input: only && !other ? follow(args, [only]) : args };
     const start = Object.entries(named).find(([word]) => word === plain(first))?.[1];
-    return follow(args, steps) ?? (start && follow(start, rest)) ?? follow(expected, steps) ?? follow(expected, [name]);
+    return follow(args, steps) ?? follow(start, rest) ?? follow(expected, steps) ?? follow(expected, [name]);
   }
 
   /** What a file must name, for a message. */
   get advice(): string {
+    if (!this.output) return `The stub's parameters are: ${this.input.keys.join(", ")}.`;
     const fields = this.output.keys.length > 0 ? `, or its fields (${this.output.keys.join(", ")})` : "";
     return `A case has the stub's parameters (${this.input.keys.join(", ")}), and "expected"${fields}.`;
   }
@@ -91,7 +96,7 @@ export class Columns {
       if (isCaseName) continue;
       const column = this.find(name);
       if (!column) {
-        this.ignore(name);
+        this.ignore(name, names);
         continue;
       }
       const path = `${column.path.join(".")}.`;
@@ -101,27 +106,33 @@ export class Columns {
       const json = toJson(value, column);
       if (json !== undefined) put(found, column.path, json);
     }
+    fillEmpty(found.args, this.input, paths, "args.");
+    const args = (found.args ?? {}) as JsonObject;
+    if (!this.output) return { args, expected: undefined };
     if (!paths.some((path) => path.startsWith("expected."))) throw new Error(`There is no answer. ${this.advice}`);
     const hasFields = !paths.includes("expected.");
     const empty = this.output.allows("null") ? null : {};
     const expected = hasFields ? (found.expected ?? empty) : found.expected;
     if (hasFields) fillEmpty(expected, this.output, paths, "expected.");
-    fillEmpty(found.args, this.input, paths, "args.");
-    return { ...ids, args: (found.args ?? {}) as JsonObject, expected };
+    return { ...ids, args, expected };
   }
 
-  private ignore(name: string): void {
+  private ignore(name: string, names: string[]): void {
     if (this.ignored.has(name) || name === "") return;
-    const meant = nearest(name, [...this.input.keys, ...this.output.keys, "expected"]);
+    const isMissing = (key: string): boolean => !names.some((other) => this.find(other)?.path.includes(key));
+    const meant = [...this.input.keys, ...(this.output ? [...this.output.keys, "expected"] : [])].find(
+      (key) => editsBetween(name.toLowerCase(), key.toLowerCase()) <= (name.length > 7 ? 2 : 1) && isMissing(key),
+    );
     if (meant) throw new Error(`"${name}" is no parameter or field. Did you mean "${meant}"?`);
-    if (/^(args|expected)\./i.test(name)) throw new Error(`The stub's types have no ${name}. ${this.advice}`);
+    if ((this.output ? /^(args|expected)\./i : /^args\./i).test(name))
+      throw new Error(`The stub's types have no ${name}. ${this.advice}`);
     this.ignored.add(name);
   }
 }
 
-function follow(from: Column, steps: string[]): Column | undefined {
+function follow(from: Column | undefined, steps: string[]): Column | undefined {
   const [step, ...rest] = steps;
-  if (step === undefined) return from;
+  if (step === undefined || !from) return from;
   const { path, place } = from;
   const key = place.declares(step) ? step : place.keys.find((one) => plain(one) === plain(step));
   if (key === undefined) return undefined;

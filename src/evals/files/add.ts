@@ -1,9 +1,13 @@
 // One more case, in the form of the file that it joins.
 import { isDeepStrictEqual } from "node:util";
-import { isObject, isRight, messageOf, pairValues, SetupError, writeJson } from "../../src/entries/internal.js";
+import { writeJson } from "../../codec/decode/json-text.js";
+import type { Place } from "../../codec/place.js";
+import { messageOf, SetupError } from "../../core/errors.js";
+import { isObject } from "../../core/json.js";
+import { isRight, pairValues } from "../score.js";
 import type { Columns, RawCase, Row } from "./columns.js";
 import { csvLine } from "./csv.js";
-import { type CasesFile, columnsOf, decodeCase, isSpreadsheet, type LoadedStub, rowsOf } from "./read.js";
+import { type CasesFile, isSpreadsheet, rowsOf } from "./file.js";
 
 export interface Addition {
   /** Goes on a line of its own, after all that the file has. */
@@ -11,11 +15,16 @@ export interface Addition {
   line: number;
 }
 
-/** `before` is the file's text. Throws unless the case fits the stub, is new, and will be read back as it is. */
-export function additionTo(source: CasesFile, before: string, added: RawCase, stub: LoadedStub): Addition {
-  const columns = columnsOf(stub);
+/** `before` is the file's text. Throws unless the case passes `check`, is new, and will be read back as it is. */
+export function additionTo(
+  source: CasesFile,
+  before: string,
+  added: RawCase,
+  columns: Columns,
+  check: (one: RawCase) => unknown,
+): Addition {
   try {
-    decodeCase(added, stub);
+    check(added);
   } catch (error) {
     throw new SetupError(messageOf(error));
   }
@@ -26,22 +35,31 @@ export function additionTo(source: CasesFile, before: string, added: RawCase, st
     const read = last.read();
     const lost = differences(added, read, columns, isSpreadsheet(source.cases));
     if (lost.length > 0) throw new Error(`It has no column for ${lost.join(", ")}, or its columns cannot hold that.`);
-    decodeCase(read, stub);
-    const same = rows.find((row) => isDeepStrictEqual(argumentsIn(row), read.args));
-    if (same) throw new Error(`Line ${same.line} has these arguments already.`);
+    check(read);
+    for (const row of rows) {
+      const { id, args } = caseIn(row);
+      if (isDeepStrictEqual(args, read.args)) throw new Error(`Line ${row.line} has these arguments already.`);
+      if (id !== undefined && id === read.id) throw new Error(`Line ${row.line} has the id "${id}" already.`);
+    }
     return { text, line: last.line };
   } catch (error) {
     throw new SetupError(`The case was not added to ${source.cases}. ${messageOf(error)}`);
   }
 }
 
-function jsonLine(columns: Columns, { args, expected }: RawCase): string {
+/** What to append to a file that holds `before`, for one more line with the ending that its others have. */
+export function asNextLine(before: string, line: string): string {
+  const ending = /\r\n?|\n/.exec(before)?.[0] ?? "\n";
+  return (/[^\r\n]$/.test(before) ? ending : "") + line + ending;
+}
+
+function jsonLine(columns: Columns, { id, args, expected }: RawCase): string {
   const entries = Object.entries({ args, expected }).flatMap(([name, value]) => {
     // A parameter may itself be called `args` or `expected`.
     if (columns.find(name)?.path.length === 1 || !isObject(value)) return [[name, value]];
     return Object.entries(value).map(([key, inner]) => [`${name}.${key}`, inner]);
   });
-  return writeJson(Object.fromEntries(entries));
+  return writeJson({ id, ...Object.fromEntries(entries) });
 }
 
 /** The paths of the values that were not read as they were written. */
@@ -50,17 +68,18 @@ function differences(written: RawCase, read: RawCase, columns: Columns, isTrimme
     isTrimmed && typeof value === "string" ? value.trim().replace(/\r\n?/g, "\n") : value;
   return [
     ...pairValues(written.args, read.args, columns.input),
-    ...pairValues(written.expected, read.expected, columns.output, {}, "expected"),
+    ...pairValues(written.expected, read.expected, columns.output as Place, {}, "expected"),
   ]
     .filter((pair) => !isRight(pair) && asCell(pair.expected) !== pair.actual)
-    .map(({ path }) => path);
+    .map(({ path }) => path)
+    .concat(written.id?.trim() === read.id ? [] : "id");
 }
 
 /** A row with a mistake is for an eval to report. */
-function argumentsIn(row: Row): unknown {
+function caseIn(row: Row): Partial<RawCase> {
   try {
-    return row.read().args;
+    return row.read();
   } catch {
-    return undefined;
+    return {};
   }
 }

@@ -1,0 +1,71 @@
+// The output of a job: the input's columns, then those of the result's type, then one for an error.
+import { extname } from "node:path";
+import { isObject, joinCells, type Place, writeJson } from "../../../src/entries/internal.js";
+import type { Input } from "./input.js";
+
+export type Outcome = { json: unknown } | { error: string };
+
+export class Table {
+  private readonly isCsv: boolean;
+  private readonly fields: string[][];
+  /** The names of `fields`, and then that of the error. */
+  private readonly added: string[];
+
+  /** With `hasPages`, each passage gets the page that it starts on. */
+  constructor(
+    file: string,
+    private readonly kept: string[],
+    private readonly result: Place,
+    private readonly hasPages: boolean,
+  ) {
+    this.isCsv = extname(file).toLowerCase() === ".csv";
+    this.fields = this.fieldsOf(result, []);
+    const taken = new Set(kept.map((name) => name.toLowerCase()));
+    const unique = (name: string): string => {
+      if (taken.has(name.toLowerCase())) return unique(`result.${name}`);
+      taken.add(name.toLowerCase());
+      return name;
+    };
+    const error = unique("error");
+    this.added = [...this.fields.map((path) => unique(path.join(".") || "result")), error];
+  }
+
+  get header(): string {
+    return this.isCsv ? csvLine([...this.kept, ...this.added]) : "";
+  }
+
+  line({ entries, pageAt }: Input, outcome: Outcome): string {
+    const json = "json" in outcome ? outcome.json : undefined;
+    if (pageAt) addPages(json, this.result, pageAt);
+    const valueAt = (path: string[]): unknown =>
+      path.reduce((outer, key) => (isObject(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined), json);
+    const values = [...this.fields.map(valueAt), "error" in outcome ? outcome.error : undefined];
+    const given = new Map(entries);
+    if (this.isCsv) return csvLine([...this.kept.map((name) => given.get(name)), ...values]);
+    return `${writeJson(Object.fromEntries([...given, ...this.added.map((name, at) => [name, values[at]])]))}\n`;
+  }
+
+  /** CSV has a column for each field of an object, down to a list, a record, or a type that holds itself. */
+  private fieldsOf(place: Place, path: string[]): string[][] {
+    const isMixed = (["string", "number", "integer", "boolean", "array"] as const).some((type) => place.allows(type));
+    const isInnermost = this.isCsv ? new Set(path).size < path.length || path.length > 3 : path.length > 0;
+    if (isMixed || isInnermost || place.takesOtherKeys || place.keys.length === 0) return [path];
+    const fields = place.keys.flatMap((key) => this.fieldsOf(place.property(key), [...path, key]));
+    return this.hasPages && place.isPassage && !place.declares("page") ? [...fields, [...path, "page"]] : fields;
+  }
+}
+
+function addPages(json: unknown, place: Place, pageAt: (offset: number) => number): void {
+  if (Array.isArray(json)) for (const [at, item] of json.entries()) addPages(item, place.item(at), pageAt);
+  if (!isObject(json)) return;
+  for (const [key, inner] of Object.entries(json)) addPages(inner, place.property(key), pageAt);
+  if (place.isPassage && typeof json.start === "number" && !place.declares("page")) json.page = pageAt(json.start);
+}
+
+/** What a spreadsheet would run. A number with a sign is only a number. */
+const FORMULA = /^(?![-+]\d[\d.,]*(e[-+]?\d+)?$)\s*[=+\-@＝＋－＠]/i;
+
+function csvLine(values: unknown[]): string {
+  const cells = values.map((value) => (typeof value === "string" ? value : value == null ? "" : writeJson(value)));
+  return `${joinCells(cells.map((cell) => (FORMULA.test(cell) ? `'${cell}` : cell)))}\n`;
+}
