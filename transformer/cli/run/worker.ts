@@ -1,6 +1,7 @@
 // The worker of `declaim run`. It reads the input twice: to check all of it, and then to call the stub.
 import { createHash } from "node:crypto";
 import { appendFileSync, closeSync, existsSync, openSync, renameSync, rmSync, statSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { bulk } from "../../../src/entries/bulk.js";
 import {
   answerJson,
@@ -45,6 +46,9 @@ type Rows = () => Iterable<InputRow> | AsyncIterable<InputRow>;
 export type RunWorker = { run(job: Job): Promise<number> };
 
 const say = (text: string): void => console.error(printable(text));
+
+// By default V8 lets garbage grow to several times what is in use.
+setFlagsFromString("--heap-growing-percent=25");
 
 void serve(
   ({ setup, secrets }): RunWorker => ({
