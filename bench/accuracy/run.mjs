@@ -1,4 +1,5 @@
 // npm run bench:accuracy -- DATA [--task NAME] [--row NAME] [--cases N] [--budget N] [--model FILE] [--orders | --write]
+// npm run bench:accuracy -- DATA --documents stand-in|local [--python FILE] [--model FILE] [--characters N] [--write]
 import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { basename, join, resolve } from "node:path";
@@ -9,7 +10,7 @@ import { linkDeclaim, ROOT, versionOf } from "../prepare.mjs";
 import { fillPage } from "../report.mjs";
 import { startProxy } from "./proxy.mjs";
 import { tally } from "./score.mjs";
-import { findTasks } from "./tasks.mjs";
+import { findDocuments, findTasks } from "./tasks.mjs";
 
 const CALLS_AT_ONCE = 4;
 /** Tokens for each call. Ax's optimiser sends over 3,000. */
@@ -29,6 +30,9 @@ const { values: flags, positionals } = parseArgs({
     cases: { type: "string" },
     budget: { type: "string" },
     model: { type: "string" },
+    documents: { type: "string" },
+    python: { type: "string" },
+    characters: { type: "string" },
     orders: { type: "boolean" },
     write: { type: "boolean" },
   },
@@ -36,6 +40,36 @@ const { values: flags, positionals } = parseArgs({
 });
 // npm runs a script from the top of the repository.
 const pathOf = (given) => resolve(process.env.INIT_CWD ?? ".", given);
+
+async function modelFile() {
+  const file = flags.model ? pathOf(flags.model) : await obtainModel();
+  if (!file) throw new Error("No model could be downloaded.");
+  return file;
+}
+
+if (flags.documents) {
+  linkDeclaim();
+  const { withLocalModel, withStandIn } = await import("./documents.mjs");
+  const documents = positionals.flatMap((folder) => findDocuments(pathOf(folder)));
+  if (documents.length === 0 || !["stand-in", "local"].includes(flags.documents)) {
+    console.error("Name a folder that has documents.jsonl at any depth, and give --documents stand-in or local.");
+    process.exit(2);
+  }
+  const sections =
+    flags.documents === "local"
+      ? {
+          entities: await withLocalModel(
+            documents,
+            flags.model === "stand-in" ? undefined : await modelFile(),
+            Number(flags.characters ?? 1800),
+          ),
+        }
+      : { positions: await withStandIn(documents, flags.python && pathOf(flags.python)) };
+  console.log(Object.values(sections).join());
+  if (flags.write) fillPage("docs/accuracy-benchmark.md", sections);
+  process.exit();
+}
+
 const found = positionals.flatMap((folder) => findTasks(pathOf(folder)));
 const tasks = found.filter(({ name }) => flags.task?.includes(name) ?? true);
 if (tasks.length === 0) {
@@ -52,8 +86,7 @@ const { ROWS } = await import("./rows.mjs");
 const { ORDER_ROWS } = await import("./orders.mjs");
 const { chart, describeTargets, describeTask } = await import("./report.mjs");
 
-const gguf = flags.model ? pathOf(flags.model) : await obtainModel();
-if (!gguf) throw new Error("No model could be downloaded.");
+const gguf = await modelFile();
 const folder = join(ROOT, ".scratch/accuracy", basename(gguf, ".gguf"));
 mkdirSync(folder, { recursive: true });
 const proxy = await startProxy(join(folder, "replies.jsonl"), async () => {

@@ -33,6 +33,14 @@ export function findTasks(folder) {
     });
 }
 
+/** { "id": …, "text": …, "entities": [{ "type": …, "start": …, "end": … }] } on each line. */
+export function findDocuments(folder) {
+  return readdirSync(folder, { recursive: true })
+    .filter((path) => basename(path) === "documents.jsonl")
+    .sort()
+    .flatMap((path) => KINDS["train.jsonl"].read(new TextDecoder().decode(readFileSync(resolve(folder, path)))));
+}
+
 function taskOf(file, name, { read, testCases, ...kind }) {
   const casesIn = (path) => read(new TextDecoder().decode(readFileSync(path)));
   // Files are often sorted by label.
