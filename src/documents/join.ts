@@ -1,4 +1,5 @@
 // Joins the lists of several chunks, so that an item which two chunks saw counts once, and a real repeat stays.
+import { groupBy } from "../core/group-by.js";
 import { identity, rangesOf } from "./part-values.js";
 import type { Range } from "./split.js";
 
@@ -27,15 +28,6 @@ export async function join(items: Item[], itemsIn: ItemsIn): Promise<Item[]> {
   const unplaced = items.filter((item) => !placed.has(item));
   const kept = new Set([...unique, ...(await withoutRepeats(unplaced, itemsIn))]);
   return items.map((item) => placed.get(item) ?? item).filter((item) => kept.has(item));
-}
-
-export function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }
 
 const holds = (outer: Range, inner: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;

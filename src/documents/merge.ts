@@ -1,9 +1,11 @@
 // Makes one value of the chunks' answers, by their type.
+
 import { type At, formatPath } from "../codec/decode/walker.js";
 import type { Place } from "../codec/place.js";
 import { isBuiltIn } from "../core/built-ins.js";
+import { groupBy } from "../core/group-by.js";
 import { type JsonObject, setOwn } from "../core/json.js";
-import { groupBy, type Item, join } from "./join.js";
+import { type Item, join } from "./join.js";
 import { MergeError } from "./merge-error.js";
 import { childrenOf, dataOf, handOver, identity, isEmpty, isRecord, passages, wires } from "./part-values.js";
 import type { Range } from "./split.js";

@@ -1,13 +1,13 @@
 // Scores the answers of a run, and adds them up.
 
 import { type AnswerType, Place } from "../codec/place.js";
+import { groupBy } from "../core/group-by.js";
 import type { Json } from "../core/json.js";
 import type { Usage } from "../core/model.js";
 import {
   type CaseResult,
   type CaseRun,
   type FieldResult,
-  groupBy,
   hasTooManyOutages,
   REPORT_HEADER,
   type Report,

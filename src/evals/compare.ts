@@ -1,7 +1,8 @@
 import { fingerprint } from "../codec/decode/equality.js";
 import { SetupError } from "../core/errors.js";
+import { groupBy } from "../core/group-by.js";
 import { scoreCase } from "./build-report.js";
-import { type CaseResult, checkReport, describeShortfall, groupBy, type Report, type Scoring } from "./report.js";
+import { type CaseResult, checkReport, describeShortfall, type Report, type Scoring } from "./report.js";
 import { f1, sumTallies, type Tally } from "./score.js";
 import { differenceInterval, type Interval, mean } from "./statistics.js";
 

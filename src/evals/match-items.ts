@@ -1,5 +1,5 @@
 // Matches up the items of two lists whose order does not count.
-import { groupBy } from "./report.js";
+import { groupBy } from "../core/group-by.js";
 
 /** By the index of an expected item, that of its actual one. */
 export type Matches = Map<number, number>;

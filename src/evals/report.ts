@@ -101,15 +101,6 @@ export function worstRun({ runs }: CaseResult): CaseRun {
   return runs.reduce((worst, run) => ((run.score ?? 2) < (worst.score ?? 2) ? run : worst));
 }
 
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
-
 export function checkReport(json: unknown, name: string): Report {
   const refuse = refusal(name);
   const report = readFormat(json, REPORT_HEADER, refuse) as unknown as Report;

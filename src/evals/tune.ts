@@ -1,4 +1,5 @@
 // Searches for examples and instructions on some cases, and tests the winner once on the others.
+
 import { Progress } from "../bulk/progress.js";
 import type { OutputOf } from "../call/case.js";
 import { withConfigured } from "../call/configure.js";
@@ -6,13 +7,14 @@ import { checkWholeNumber, type Options, toSettings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import { type Stub, stubOf } from "../call/stub.js";
 import { SetupError } from "../core/errors.js";
+import { groupBy } from "../core/group-by.js";
 import type { Model } from "../core/model.js";
 import type { AnyFunction } from "../core/types.js";
 import { openCache } from "./cache.js";
 import { type CheckedCase, checkCases, type SourcedCase } from "./cases.js";
 import { type Comparison, compare } from "./compare.js";
 import { type EvaluateOptions, Evaluation } from "./evaluate.js";
-import { type CaseResult, describeShortfall, groupBy, type Report } from "./report.js";
+import { type CaseResult, describeShortfall, type Report } from "./report.js";
 import { scoringFor } from "./scoring.js";
 import { mean, seededRandom, shuffled } from "./statistics.js";
 import { writeInstructions } from "./teacher.js";
