@@ -3,6 +3,7 @@ import {
   ApprovalError,
   ContextLengthError,
   DeclaimError,
+  isFromBudget,
   LimitError,
   messageOf,
   ProviderError,
@@ -24,7 +25,7 @@ const WRONG_SETUP =
 
 /** Whether no input can be the cause of this error. */
 export function isFatal(error: unknown): boolean {
-  if (!(error instanceof ProviderError)) return error instanceof SetupError;
+  if (!(error instanceof ProviderError)) return error instanceof SetupError || isFromBudget(error);
   return !error.retryable && [401, 402, 429].includes(error.status ?? 0);
 }
 

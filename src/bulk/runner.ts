@@ -114,7 +114,14 @@ export class Runner {
     if (reused) {
       record.saveReuse();
       if ("error" in reused) throw reused.error;
-      return { value: reused.value, usage: noUsage(), messages: [], provider: model.provider, model: model.name };
+      return {
+        value: reused.value,
+        usage: noUsage(),
+        requests: [],
+        messages: [],
+        provider: model.provider,
+        model: model.name,
+      };
     }
     input.hasAsked = true;
     try {

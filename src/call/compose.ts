@@ -58,9 +58,10 @@ async function executeParts(
   const ended = new AbortController();
   const signal = AbortSignal.any([...(job.settings.signals ?? []), ended.signal]);
   const usage = noUsage();
-  const inherited = inheritedFrom({ job, usage }, signal);
+  const requests: Transcript["requests"] = [];
+  const inherited = inheritedFrom({ job, usage, requests }, signal);
   const settings = merge(fromCaller, { signals: [signal], callerUsages: inherited.callerUsages });
-  let last: Omit<Transcript, "usage"> = { messages: [], provider: "declaim", model: stub.definition.name };
+  let last: Omit<Transcript, "usage" | "requests"> = { messages: [], provider: "declaim", model: stub.definition.name };
   const run: RunPart = async (part, partArgs) => {
     const result = await part.execute(partArgs, { settings, converse });
     last = { messages: result.messages, provider: result.provider, model: result.model };
@@ -71,7 +72,7 @@ async function executeParts(
     const result = await workFor(inherited, () => execute(args, stub.parts ?? [], run));
     // It may have caught the error of a part that was aborted.
     throwIfAborted(signal);
-    return { ...last, ...result, usage };
+    return { ...last, ...result, usage, requests };
   } catch (error) {
     const { messages } = Object(error);
     throw withTranscript(error, { usage, messages: messages?.length > 0 ? messages : last.messages });

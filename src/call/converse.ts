@@ -2,7 +2,7 @@
 import { throwIfAborted, withSignal } from "../core/abort.js";
 import { ContextLengthError, endsCall, messageOf, ParseError, ProviderError, withTranscript } from "../core/errors.js";
 import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
-import type { Model, ModelRequest, Usage } from "../core/model.js";
+import type { Model, ModelRequest, RequestUsage, Usage } from "../core/model.js";
 import { addUsage, noUsage } from "../core/usage.js";
 import { parseReply } from "../reply/parse.js";
 import { chooseModel, withFallbacks } from "./choose-model.js";
@@ -27,7 +27,10 @@ export function converse(job: Job, observer?: Observer): Promise<RunResult<unkno
       const model = await chooseModel(job);
       noteModel?.(model);
       call = new Call(job.pendingTurns ? await withPendingTurns(job) : job, withFallbacks(model), signal, observer);
-      if (job.pickerUsage) addUsage(call.usage, job.pickerUsage);
+      if (job.pickerUsage) {
+        addUsage(call.usage, job.pickerUsage.usage);
+        call.requests.push(...job.pickerUsage.requests);
+      }
       observer?.onStart?.(call);
       if (job.resumes) await call.resume(job.resumes);
       for (;;) {
@@ -42,7 +45,7 @@ export function converse(job: Job, observer?: Observer): Promise<RunResult<unkno
       throw withTranscript(
         error,
         call ?? {
-          usage: job.pickerUsage ?? noUsage(),
+          usage: job.pickerUsage?.usage ?? noUsage(),
           messages: [...job.turns.filter(isMessage), ...(job.resumes ?? [])],
         },
       );
@@ -60,6 +63,7 @@ class Call implements OpenCall, CallScope {
   readonly id = ++callCount;
   state: CallState = FIRST_STATE;
   readonly usage: Usage = noUsage();
+  readonly requests: RequestUsage[] = [];
   prepared: Prepared;
   prose: CallScope["prose"];
   /** The results so far of the tools that are running, in the order of their calls. */
@@ -126,10 +130,10 @@ class Call implements OpenCall, CallScope {
 
   private sendOnce(request: ModelRequest): Promise<Reply> {
     this.sending = request;
-    const { context, middleware, onResponses } = this.job.settings;
-    // A stub that a handler calls gets only the context: with the handlers too, it would call itself.
-    const isScoped = context !== undefined && (middleware || onResponses);
-    return isScoped ? workFor({ context }, () => send(this)) : send(this);
+    const { context, budgets, middleware, onResponses } = this.job.settings;
+    // A stub that a handler calls gets only the context and budgets: with the handlers too, it would call itself.
+    const isScoped = (context !== undefined || budgets) && (middleware || onResponses);
+    return isScoped ? workFor({ context, budgets }, () => send(this)) : send(this);
   }
 
   /** Gives the result, or nothing if another request must follow. */
@@ -144,8 +148,8 @@ class Call implements OpenCall, CallScope {
       try {
         if (rejection) throw new ParseError(rejection.issues, step.text);
         const value = await (step.handsOverCalls ? this.handOver(step) : this.readAnswer(step, reply));
-        const { provider, name } = this.model;
-        return { value, usage: this.usage, messages: this.messages, provider, model: reply.model ?? name };
+        const { usage, requests, messages, model } = this;
+        return { value, usage, requests, messages, provider: model.provider, model: reply.model ?? model.name };
       } catch (error) {
         if (!(error instanceof ParseError)) throw error;
         const faults = describeFaults(error.issues, this.observer?.advice?.());

@@ -26,8 +26,8 @@ export function jobFor(stub: Stub, args: unknown[], fromCaller?: Settings): Job 
   let { examples } = settings;
   let pickerUsage: Job["pickerUsage"];
   if (typeof examples === "function") {
-    pickerUsage = noUsage();
-    const [pick, forPicker] = [examples, inheritedFrom({ job: { tools, settings, inherited }, usage: pickerUsage })];
+    pickerUsage = { usage: noUsage(), requests: [] };
+    const [pick, forPicker] = [examples, inheritedFrom({ job: { tools, settings, inherited }, ...pickerUsage })];
     examples = (...given) => workFor(forPicker, () => pick(...given));
   }
   return {

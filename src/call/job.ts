@@ -1,8 +1,9 @@
 import type { DialectName } from "../core/dialect.js";
 import type { Attempt, Issue } from "../core/errors.js";
 import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
-import type { Delta, Model, ModelReply, Usage } from "../core/model.js";
+import type { Delta, Model, ModelReply, RequestUsage, Usage } from "../core/model.js";
 import type { Transcript } from "../core/types.js";
+import type { Tally } from "../core/usage.js";
 import type { BoundContract } from "../function-schema/function-schema.js";
 import type { Turn } from "../prompt/turn.js";
 import type { ParseSettings, parseReply } from "../reply/parse.js";
@@ -21,7 +22,7 @@ export interface Job {
   /** Takes the place of `turns`, once an asynchronous function has picked the examples. */
   pendingTurns?: Promise<readonly Turn[]>;
   /** Of the stubs that the function which picks examples calls. */
-  pickerUsage?: Usage;
+  pickerUsage?: Required<Tally>;
   /** What followed `turns` before the call stopped for an approval. */
   resumes?: readonly Message[];
   isChat?: boolean;
@@ -81,6 +82,7 @@ export interface OpenCall {
   /** These two are all that must be kept to go on in another process. */
   state: CallState;
   readonly usage: Usage;
+  readonly requests: RequestUsage[];
 }
 
 /** A reply, which may come from a recording that was made under earlier rules. */

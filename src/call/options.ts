@@ -1,11 +1,13 @@
 import { SetupError } from "../core/errors.js";
 import type { Limits } from "../core/limits.js";
 import type { Message } from "../core/messages.js";
-import type { Delta, Model, ModelReply, ModelRequest, Reasoning, Usage } from "../core/model.js";
+import type { Delta, Model, ModelReply, ModelRequest, Reasoning, RequestUsage } from "../core/model.js";
 import { SUGGESTED_OPENAI_MODEL } from "../core/model-names.js";
+import type { Tally } from "../core/usage.js";
 import { checkProse, type Prose } from "../reply/prose.js";
 import { type Guard, guardsOf } from "../tools/guards.js";
 import type { Tool } from "../tools/tool.js";
+import type { Budget } from "./budget.js";
 import type { Examples } from "./case.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: options for no stub in particular must fit every stub
@@ -38,6 +40,8 @@ export interface Options<Args extends unknown[] = any, T = any> {
   limits?: Partial<Limits & { maxToolResult: number }>;
   /** Keeps each request under a size, by dropping or summarising the oldest turns. */
   history?: HistoryOptions;
+  /** Is asked before each request, in nested calls too, and may refuse it. Those of all scopes apply. */
+  budget?: Budget;
   /** Puts prompts, replies and tools' data into OpenTelemetry spans. Default: false. */
   traceContent?: boolean;
   /** Gets each reply's usage, in nested calls too. Every scope's handler runs, and is awaited. */
@@ -53,12 +57,9 @@ export interface HistoryOptions {
   summarize?(messages: Message[]): Promise<string>;
 }
 
-export interface ResponseInfo {
+export interface ResponseInfo extends RequestUsage {
   /** The stub's name, or `"chat"`. */
   stub: string;
-  provider: string;
-  model: string;
-  usage: Usage;
   milliseconds: number;
 }
 
@@ -90,11 +91,14 @@ export interface Harness {
 }
 
 /** Options as they add up. */
-export interface Settings extends Omit<Options, "signal" | "onResponse"> {
+export interface Settings extends Omit<Options, "signal" | "onResponse" | "budget"> {
+  budgets?: readonly Budget[];
+  /** The model sends its requests in a provider's batch. */
+  isBatch?: true;
   signals?: readonly AbortSignal[];
   onResponses?: readonly ((response: ResponseInfo) => unknown)[];
   /** Of a stub that runs as a tool or a check: the usage of each call above it, which its own adds to. */
-  callerUsages?: readonly Usage[];
+  callerUsages?: readonly Tally[];
   /** Of tools that the call may not offer: those that another source of options replaced, and those of outer calls. */
   guards?: readonly Guard[];
   harness?: Harness;
@@ -105,7 +109,7 @@ export function checkWholeNumber(name: string, value: number | undefined, least:
   throw new SetupError(`The option ${name} must be a whole number of at least ${least}, not ${value}.`);
 }
 
-export function toSettings({ signal, onResponse, ...options }: Options): Settings {
+export function toSettings({ signal, onResponse, budget, ...options }: Options): Settings {
   checkWholeNumber("retries", options.retries, 0);
   checkWholeNumber("maxSteps", options.maxSteps, 1);
   checkWholeNumber("maxTokens", options.maxTokens, 1);
@@ -132,15 +136,23 @@ export function toSettings({ signal, onResponse, ...options }: Options): Setting
   if (options.middleware && !options.middleware.every?.((layer) => typeof layer === "function")) {
     throw new SetupError("The option middleware must be a list of functions.");
   }
-  return { ...options, ...(signal && { signals: [signal] }), ...(onResponse && { onResponses: [onResponse] }) };
+  if (budget !== undefined && typeof budget?.reserve !== "function") {
+    throw new SetupError("The option budget must be a budget, such as tokenBudget(100_000).");
+  }
+  return {
+    ...options,
+    ...(signal && { signals: [signal] }),
+    ...(onResponse && { onResponses: [onResponse] }),
+    ...(budget && { budgets: [budget] }),
+  };
 }
 
-/** `over` wins, except that signals, handlers, middleware, guards, provider options and limits add up. */
+/** `over` wins, except that signals, handlers, middleware, budgets, guards, provider options and limits add up. */
 export function merge(under: Settings | undefined, over: Settings | undefined): Settings {
   if (!under || !over) return under ?? over ?? {};
   const merged: Record<string, unknown> = { ...under };
   for (const name of Object.keys(over) as (keyof Settings)[]) if (over[name] !== undefined) merged[name] = over[name];
-  for (const name of ["signals", "onResponses", "middleware", "guards"] as const) {
+  for (const name of ["signals", "onResponses", "middleware", "budgets", "guards"] as const) {
     if (under[name] && over[name]) merged[name] = [...new Set([...under[name], ...over[name]])];
   }
   if (under.tools && over.tools) merged.guards = [...((merged.guards as Guard[]) ?? []), ...guardsOf(under.tools)];

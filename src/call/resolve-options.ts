@@ -1,4 +1,4 @@
-import type { Usage } from "../core/model.js";
+import type { Tally } from "../core/usage.js";
 import { guardsOf } from "../tools/guards.js";
 import type { StubDefinition } from "./definition.js";
 import type { Job } from "./job.js";
@@ -20,20 +20,23 @@ export function resolveOptions(
   const tagged = tags?.model && !overrides.model ? { ...tags.options, model: tags.model() } : tags?.options;
   const examples = tags?.examples && { examples: tags.examples() };
   const settings = merge(both(currentDefaults(), both(tagged, examples)), overrides);
-  const { context, harness, traceContent, onResponses, middleware } = settings;
-  return { settings, inherited: { model: overrides.model, context, harness, traceContent, onResponses, middleware } };
+  const { context, harness, traceContent, onResponses, middleware, budgets } = settings;
+  return {
+    settings,
+    inherited: { model: overrides.model, context, harness, traceContent, onResponses, middleware, budgets },
+  };
 }
 
 /** The settings that a call hands down to the stubs that work for it. Their usage is added to `usage`. */
 export function inheritedFrom(
-  { job, usage }: { job: Pick<Job, "tools" | "settings" | "inherited">; usage: Usage },
+  { job, usage, requests }: Tally & { job: Pick<Job, "tools" | "settings" | "inherited"> },
   signal?: AbortSignal,
 ): Settings {
   const { signals, callerUsages = [], guards = [] } = job.settings;
   return {
     ...job.inherited,
     signals: signal ? [signal] : signals,
-    callerUsages: [...callerUsages, usage],
+    callerUsages: [...callerUsages, { usage, requests }],
     // Those with no name are handed on as they are, so that they don't multiply with depth.
     guards: [...guards, ...guardsOf(job.tools)].map((guard) => (guard.name ? { ...guard, name: undefined } : guard)),
   };

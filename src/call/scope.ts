@@ -7,12 +7,13 @@ let defaults: Settings | undefined;
 
 /** Sets options for every call. Those that it doesn't name stay as they were, and `undefined` clears one. */
 export function setDefaults(options: Options): void {
-  const { signals, onResponses, guards = [], tools } = defaults ?? {};
+  const { signals, onResponses, budgets, guards = [], tools } = defaults ?? {};
   const clearsTools = "tools" in options && !options.tools?.length;
   defaults = {
     ...defaults,
     signals: "signal" in options ? undefined : signals,
     onResponses: "onResponse" in options ? undefined : onResponses,
+    budgets: "budget" in options ? undefined : budgets,
     guards: clearsTools ? undefined : options.tools ? [...guards, ...guardsOf(tools)] : defaults?.guards,
     ...toSettings(options),
   };

@@ -3,9 +3,9 @@ import { SetupError } from "../core/errors.js";
 import type { Delta, Model, ModelReply, ModelRequest } from "../core/model.js";
 import { addUsage } from "../core/usage.js";
 import { withUniqueIds } from "./call-ids.js";
-import { guardText } from "./guard-text.js";
 import type { Observer, OpenCall } from "./job.js";
-import type { Middleware, Next } from "./options.js";
+import { meter, type Report } from "./meter.js";
+import type { Middleware, Next, ResponseInfo, Settings } from "./options.js";
 import type { Prepared } from "./request.js";
 import { traceRequest } from "./tracing.js";
 
@@ -21,24 +21,23 @@ interface SendingCall extends OpenCall {
 
 export async function send(call: SendingCall): Promise<ModelReply> {
   const { job, model, prepared, observer } = call;
-  const { middleware = [], harness, context, onResponses = [], callerUsages = [] } = job.settings;
+  const { middleware = [], harness, context, onResponses, callerUsages = [] } = job.settings;
   const begin = (): OnDelta => observer?.begin(prepared.settings, prepared.returnTool);
 
+  const report: Report = ({ usage, model: name = model.name, isBatch }, startedAt) => {
+    const used = { provider: model.provider, model: name, usage, ...(isBatch && { isBatch }) };
+    for (const tally of [call, ...callerUsages]) {
+      addUsage(tally.usage, usage);
+      tally.requests?.push(used);
+    }
+    return onResponses && notify(onResponses, { stub: job.name, ...used, milliseconds: performance.now() - startedAt });
+  };
   let isCounted = false;
   const count = async (reply: ModelReply, startedAt: number): Promise<ModelReply> => {
     if (!reply?.message) throw new SetupError("A middleware must return a reply, such as the one that next gives.");
     isCounted = true;
-    const { usage } = reply;
-    for (const total of [call.usage, ...callerUsages]) addUsage(total, usage);
-    const milliseconds = performance.now() - startedAt;
-    for (const onResponse of onResponses)
-      await onResponse({
-        stub: job.name,
-        provider: model.provider,
-        model: reply.model ?? model.name,
-        usage,
-        milliseconds,
-      });
+    const handling = report(reply, startedAt);
+    if (handling) await handling;
     return reply;
   };
 
@@ -57,7 +56,7 @@ export async function send(call: SendingCall): Promise<ModelReply> {
       });
     };
   const generate: Send = (request, onDelta) => {
-    const reply = guardText(model, request, onDelta);
+    const reply = meter(model, request, onDelta, job.settings, report);
     // A middleware may have left earlier calls out of the request.
     return middleware.length > 0 ? reply.then((given) => withUniqueIds(given, call.messages)) : reply;
   };
@@ -93,4 +92,8 @@ export async function send(call: SendingCall): Promise<ModelReply> {
     begin();
   }
   return isMiddlewaresOwn ? withUniqueIds(reply, call.messages) : reply;
+}
+
+async function notify(handlers: NonNullable<Settings["onResponses"]>, response: ResponseInfo): Promise<void> {
+  for (const handler of handlers) await handler({ ...response });
 }

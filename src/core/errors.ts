@@ -96,6 +96,8 @@ export class ProviderError extends DeclaimError {
   readonly retryable: boolean;
   /** If it is retryable, how long to wait first: what the provider asked for, or else a backoff. */
   declare retryAfterMs?: number;
+  /** The model had begun its work, so the provider may charge for the request. */
+  declare mayBeBilled?: true;
 
   constructor(message: string, details: { provider: string; status?: number; retryable?: boolean; cause?: unknown }) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause });
@@ -155,6 +157,24 @@ export class SetupError extends DeclaimError {
   override name = "SetupError";
 }
 
+/** A budget refused a request, or its limit cut a reply off. */
+export class BudgetError extends DeclaimError {
+  override name = "BudgetError";
+}
+
+const REFUSALS = new WeakSet<object>();
+
+/** What a program's own budget throws reaches the program unchanged, and is treated like a `BudgetError` on its way. */
+export function markAsRefusal(thrown: unknown): Error {
+  const error = thrown instanceof Error ? thrown : new BudgetError(messageOf(thrown), { cause: thrown });
+  REFUSALS.add(error);
+  return error;
+}
+
+export function isFromBudget(error: unknown): boolean {
+  return error instanceof BudgetError || REFUSALS.has(error as object);
+}
+
 /** A value from the program, such as an argument, is not of its declared type. */
 export class SerializeError extends DeclaimError {
   override name = "SerializeError";
@@ -175,7 +195,7 @@ export class AbortError extends DeclaimError {
 
 /** Whether what a tool or a check threw is for the program, and not for the model to mend. */
 export function endsCall(error: unknown): boolean {
-  return error instanceof SetupError || error instanceof ApprovalError;
+  return error instanceof SetupError || error instanceof ApprovalError || isFromBudget(error);
 }
 
 export function messageOf(error: unknown): string {

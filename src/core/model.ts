@@ -109,6 +109,8 @@ export interface ModelReply {
   /** The provider's own word for why the reply ended, or the text of its refusal. */
   stopDetail?: string;
   usage: Usage;
+  /** It came in a provider's batch. */
+  isBatch?: true;
   /** The provider's id for the response, and the exact model that it says answered. */
   id?: string;
   model?: string;
@@ -122,4 +124,18 @@ export interface Usage {
   cacheReadTokens?: number;
   cacheWriteTokens?: number;
   reasoningTokens?: number;
+  /** How many searches the provider ran, each of which has a fee. */
+  webSearches?: number;
+  /** A request ended before its provider reported, so its counts are estimated. */
+  // biome-ignore lint/suspicious/noExplicitAny: ReplyBuilder writes every field as a number
+  isEstimate?: any;
+}
+
+/** What one request used. Prices depend on the model and on a request's size, so a sum cannot be priced. */
+export interface RequestUsage {
+  provider: string;
+  model: string;
+  usage: Usage;
+  /** It went in a provider's batch. */
+  isBatch?: true;
 }

@@ -1,5 +1,5 @@
 import type { Message } from "./messages.js";
-import type { Usage } from "./model.js";
+import type { RequestUsage, Usage } from "./model.js";
 
 // The build knows the types of this file by their "declaim.*" properties, which are never set.
 
@@ -35,6 +35,8 @@ export type ToolCall<Tools extends Record<keyof Tools, AnyFunction> = never> = [
 export interface Transcript {
   /** Summed over every attempt and step. */
   usage: Usage;
+  /** The requests that `usage` is the sum of, in the order that they ended. */
+  requests: RequestUsage[];
   /** The whole conversation, replies included. */
   messages: Message[];
   /** Who gave the last reply, which may be a fallback. `model` is its exact name, where the provider says it. */

@@ -1,4 +1,6 @@
 export type { tags } from "typia";
+export type { Budget, BudgetRequest, Reservation } from "../call/budget.js";
+export { tokenBudget } from "../call/budget-ledger.js";
 export type { Case, CaseOf, Examples } from "../call/case.js";
 export { fallback } from "../call/choose-model.js";
 export { configure } from "../call/configure.js";
@@ -20,6 +22,7 @@ export {
   AbortError,
   ApprovalError,
   type Attempt,
+  BudgetError,
   ContextLengthError,
   DeclaimError,
   type Issue,

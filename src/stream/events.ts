@@ -119,7 +119,7 @@ class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent>, Pro
     // One from a call that a tool made by itself belongs to another conversation.
     const isOwn = error instanceof ApprovalError && pauses.get(error)?.messages === call?.state.added;
     if (!isOwn) throw error;
-    const { messages, usage, model } = call;
+    const { messages, usage, requests, model } = call;
     const waiting = pendingIn(unanswered(messages), () => call).map(({ id, call, scope }) => {
       const shown = { ...show(call, scope().job), id };
       if (id !== call.id) this.push({ type: "call", ...shown });
@@ -127,7 +127,7 @@ class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent>, Pro
     });
     for (const shown of waiting) this.push({ type: "approval", ...shown });
     this.isPaused = true;
-    return { value: undefined, messages, usage, provider: model.provider, model: model.name };
+    return { value: undefined, messages, usage, requests, provider: model.provider, model: model.name };
   }
 
   finish({ value }: RunResult<unknown>): void {

@@ -1,7 +1,18 @@
 // What Temporal is told of an error: whether to try again, and when.
 import { ApplicationFailure, type Info } from "@temporalio/activity";
 import { affectsAllInputs, endedEarly, isFinalKind, isOwnFailure } from "../bulk/failures.js";
-import { ApprovalError, DeclaimError, ParseError, ProviderError, SerializeError, SetupError } from "../core/errors.js";
+import {
+  ApprovalError,
+  BudgetError,
+  DeclaimError,
+  isFromBudget,
+  messageOf,
+  ParseError,
+  ProviderError,
+  SerializeError,
+  SetupError,
+  withTranscript,
+} from "../core/errors.js";
 import type { FailureDetails } from "./types.js";
 
 /** Temporal's default is to try for ever, and each invalid reply is paid for. */
@@ -13,7 +24,11 @@ const MAX_MESSAGE_LENGTH = 2000;
 
 /** Any other error is left to Temporal's own rules. */
 export function toFailure(error: unknown, info: Info): unknown {
-  if (!(error instanceof DeclaimError)) return error;
+  if (!(error instanceof DeclaimError)) {
+    return isFromBudget(error)
+      ? toFailure(withTranscript(new BudgetError(messageOf(error)), error as DeclaimError), info)
+      : error;
+  }
   const failure = ApplicationFailure.create({
     message: error.message.slice(0, MAX_MESSAGE_LENGTH),
     type: error.name,
@@ -30,7 +45,7 @@ function mayPassOnRetry(error: DeclaimError, { attempt, retryPolicy }: Info): bo
     const { maximumAttempts = 0 } = retryPolicy ?? {};
     return (maximumAttempts > 0 && Number.isFinite(maximumAttempts)) || attempt < ATTEMPTS_FOR_INVALID_REPLIES;
   }
-  return !([SetupError, SerializeError].some((kind) => error instanceof kind) || isFinalKind(error));
+  return !([SetupError, SerializeError, BudgetError].some((kind) => error instanceof kind) || isFinalKind(error));
 }
 
 /** The provider's wait, only where it is longer than the policy's, which it replaces. */

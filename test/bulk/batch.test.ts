@@ -45,6 +45,29 @@ describe.each(Object.keys(MODELS))("%s's batch API", (provider) => {
     Object.assign(server, { isHeld: false, onSubmit() {} });
   }
 
+  test("a budget lets in as many requests as fit, and stops the job without losing a paid reply", async () => {
+    const server = await batchServer(answerTo);
+    const asked = [];
+    const tokens = declaim.tokenBudget(1000);
+    let settled = 0;
+    const reserve = async (request) => {
+      asked.push(request.isBatch);
+      const held = await tokens.reserve({ ...request, inputTokens: 0 });
+      return { settle: () => held.settle({ inputTokens: 0, outputTokens: ++settled > 10 ? 100 : 50 }) };
+    };
+    const seen = [];
+    const options = { budget: { reserve }, maxTokens: 100, onResponse: ({ isBatch }) => seen.push(isBatch) };
+    const first = await job(server, numbered(30), {}, app.read, options);
+    expect([first.error.name, Object.keys(first.results).length, sizesAt(server)]).toEqual([
+      "BudgetError",
+      15,
+      [10, 5],
+    ]);
+    expect([asked, seen]).toEqual([Array(30).fill(true), Array(15).fill(true)]);
+    expect(Object.keys((await job(server, numbered(30), {}, app.read, { maxTokens: 100 })).results)).toHaveLength(30);
+    expect(sizesAt(server)).toEqual([10, 5, 15]);
+  });
+
   test("each result goes to its id; expired and failed requests are reported, and asked again", async () => {
     const fates = { late: { expired: true }, refused: 400, broken: 500 };
     const server = await batchServer((prompt) => (server.batches.length === 0 && fates[prompt]) || answerTo(prompt));

@@ -78,7 +78,11 @@ describe("usage", () => {
     const controller = new AbortController();
     const model = scripted(says("{}"), () => new Promise(() => controller.abort()));
     const error = await failure(configure(app.count, { model, signal: controller.signal })("x"));
-    expect([error.name, error.usage, error.messages.length]).toEqual(["AbortError", TOKENS, 3]);
+    expect([error.name, error.usage, error.messages.length]).toEqual([
+      "AbortError",
+      { inputTokens: expect.toSatisfy((count) => count > 10), outputTokens: 5, isEstimate: true },
+      3,
+    ]);
   });
 
   test.each([

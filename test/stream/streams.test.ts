@@ -54,6 +54,7 @@ describe("a TextStream", () => {
     expect(await all(story)).toEqual(["Once", " ", "🌹"]);
     expect(await story.text()).toBe("Once 🌹");
     expect(await story.done).toEqual({
+      requests: [{ provider: "test", model: "test", usage: { inputTokens: 10, outputTokens: 5 } }],
       provider: "test",
       model: "test",
       usage: { inputTokens: 10, outputTokens: 5 },

@@ -170,6 +170,17 @@ test("a tool that needs approval does not run, and its conversation is in the fa
   expect(main.seen).toEqual([]);
 });
 
+test.each([declaim.tokenBudget(0), { reserve: () => Promise.reject(new Error("No credit.")) }])(
+  "a budget's refusal is not tried again, and is not the input's own failure",
+  async (budget) => {
+    expect(await declaim.withOptions({ budget }, () => failureOf(() => ""))).toMatchObject({
+      type: "BudgetError",
+      nonRetryable: true,
+      details: [{ affectsAllInputs: true, isFinal: false }],
+    });
+  },
+);
+
 test("the program's own errors are left as they are", async () => {
   await expect(inActivity(main.all.broken)).rejects.toEqual(new RangeError("mine"));
 });

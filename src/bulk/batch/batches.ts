@@ -16,6 +16,8 @@ export const MAX_OPEN_CALLS = 100_000;
 
 /** Inputs that come slowly are sent after this long, in a batch that is not full. */
 const GATHERING_MS = 60_000;
+/** While calls wait for a budget, what has gathered is sent once nothing has joined it for this long. */
+const QUIET_MS = 250;
 
 export class Batches {
   private parts: { api: BatchApi; collector: Collector; submitter: Submitter } | undefined;
@@ -25,8 +27,11 @@ export class Batches {
   private readonly answered: (() => void)[] = [];
   private readonly rejections = new Set<(error: AbortError) => void>();
   private open = 0;
+  /** How many calls are parked. */
+  waiting = 0;
   private hasAllInputs = false;
   private timer: NodeJS.Timeout | undefined;
+  private quietTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly concurrency: number,
@@ -37,13 +42,36 @@ export class Batches {
     setMaxListeners(0, pool.stopped);
     pool.stopped.addEventListener("abort", () => {
       clearTimeout(this.timer);
+      clearTimeout(this.quietTimer);
       for (const reject of this.rejections) reject(new AbortError(pool.stopped.reason));
+      for (const resume of this.answered.splice(0)) resume();
     });
   }
 
-  /** How many calls wait for a batch. */
-  get waiting(): number {
-    return this.rejections.size;
+  /**
+   * Sets a call aside while it waits for a budget and a batch, and then gives it a turn. A budget is settled before that turn,
+   * as the calls that are running may be waiting for it.
+   */
+  async park<T>(work: () => Promise<T>): Promise<T> {
+    this.waiting++;
+    this.advance();
+    this.pool.wake();
+    const outcome = work();
+    const hasFailed = await outcome.then(
+      () => false,
+      () => true,
+    );
+    // A failure may stop the job, so the replies that are paid for go first.
+    if (!this.pool.stopped.aborted)
+      await new Promise<void>((resume) => {
+        this.answered[hasFailed ? "unshift" : "push"](() => {
+          this.waiting--;
+          resume();
+        });
+        this.advance();
+      });
+    if (!hasFailed) throwIfAborted(this.pool.stopped);
+    return outcome;
   }
 
   /** Gets a reply through a new batch, or from the batch that an earlier run submitted under this id. */
@@ -53,12 +81,9 @@ export class Batches {
     const response = await new Promise<string>((resolve, reject) => {
       throwIfAborted(this.pool.stopped);
       const answer: Request["answer"] = (result) => {
-        this.answered.push(() => {
-          this.rejections.delete(reject);
-          if ("error" in result) reject(result.error);
-          else resolve(result.response);
-        });
-        this.advance();
+        this.rejections.delete(reject);
+        if ("error" in result) reject(result.error);
+        else resolve(result.response);
       };
       const waiting = { id, answer, write: () => api.write(id, wire.body(request, false)) };
       const submission = this.journal?.submitted.get(id);
@@ -66,9 +91,8 @@ export class Batches {
       this.rejections.add(reject);
       this.timer ??= setTimeout(() => this.flush(), GATHERING_MS);
       this.advance();
-      this.pool.wake();
     });
-    return wire.read(response, request);
+    return { ...wire.read(response, request), isBatch: true };
   }
 
   enter(): void {
@@ -107,7 +131,11 @@ export class Batches {
     const busy = (): number => this.open - this.waiting;
     while (busy() < this.concurrency && this.answered.length > 0) this.answered.pop()?.();
     const canGrow = busy() > 0 || this.parts?.collector.isReading || (!this.hasAllInputs && this.open < MAX_OPEN_CALLS);
-    if (!canGrow) this.flush();
+    clearTimeout(this.quietTimer);
+    if (this.gathered.size === 0) return;
+    const mayJoin = this.waiting > this.rejections.size + this.answered.length;
+    if (!canGrow && !mayJoin) this.flush();
+    else if (mayJoin) this.quietTimer = setTimeout(() => this.flush(), QUIET_MS);
   }
 
   private flush(): void {

@@ -15,7 +15,9 @@ export function throughBatches(batches: Batches, record: CallRecord, model: Mode
   const collect = async (request: ModelRequest): Promise<ModelReply | undefined> => {
     while (record.submittedId) {
       try {
-        return await ask(request);
+        const reply = await ask(request);
+        // An earlier run's budget may have cut it off, at a lower limit than this run's.
+        if (reply.stop !== "truncated" || reply.usage.outputTokens >= (request.maxTokens ?? Infinity)) return reply;
       } catch (error) {
         // It is asked again, like any failure of an earlier run.
         if (!(error instanceof ProviderError)) throw error;
@@ -25,10 +27,12 @@ export function throughBatches(batches: Batches, record: CallRecord, model: Mode
   };
   if (!direct)
     return {
+      isBatch: true,
+      middleware: [(_, next) => batches.park(next)],
       model: { ...describeModel(model), generate: async (request) => (await collect(request)) ?? ask(request) },
     };
   const collectFirst: Middleware = async (request, next) => {
-    const reply = await collect(request);
+    const reply = record.submittedId && (await batches.park(() => collect(request)));
     return reply ? guardReply(model, request, reply) : next();
   };
   return merge({ middleware: [collectFirst] }, direct);

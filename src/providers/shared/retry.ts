@@ -50,6 +50,7 @@ export async function sendWithRetries(
       if (failure.retryable) failure.retryAfterMs = wait;
       // Node's own limit, where a `fetch` is not ours to set: the server is still at work, and would bill again.
       const mayBeBilled = fields.isCutOff || failure.message.includes("Headers Timeout Error");
+      if (mayBeBilled || reply.progress > 0 || /request timed out/i.test(failure.message)) failure.mayBeBilled = true;
       if (!mayHelp || mayBeBilled || reply.hasGiven || retries >= sender.maxRetries || wait > MAX_WAIT) throw failure;
       await Promise.all([sleep(wait, signal), request.onRetry?.(failure, wait)]);
     }
@@ -74,7 +75,7 @@ function waitFor(fields: FailureFields, message: string, retries: number): numbe
   return Math.max(backoff, Number(minutes) * 60_000 + Number(count) * (unit === "ms" ? 1 : 1000));
 }
 
-function sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
+export function sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(resolve, milliseconds);
     signal?.addEventListener("abort", () => {

@@ -1,0 +1,1 @@
+export { costOf, dollarBudget, type Price, type Prices } from "../cost/cost.js";
