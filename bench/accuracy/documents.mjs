@@ -3,10 +3,11 @@ import { execFile } from "node:child_process";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { configure } from "declaim";
+import { configure, ProviderError, SetupError } from "declaim";
 import { chunked } from "declaim/documents";
 import { local } from "declaim/local";
 import { compatible } from "declaim/openai";
+import { installLlamaCpp } from "../../examples/dataframe/scripts/prepare.mjs";
 import { compiled, DECLAIM_PLUGIN, ENVIRONMENT } from "../prepare.mjs";
 import { table } from "../report.mjs";
 import { f1, total } from "./score.mjs";
@@ -101,6 +102,7 @@ export async function withLocalModel(given, gguf, characters) {
     .slice(0, 3)
     .map((one) => ({ ...one, text: one.text.slice(0, one.text.lastIndexOf(" ", characters)) }));
   const documents = keeping(starts, ({ end }, { text }) => end <= text.length);
+  if (gguf) installLlamaCpp();
   const [model, baseURL] = gguf ? [local(gguf)] : [undefined, await startStandIn(documents)];
   const chunkSize = Math.ceil(characters * 0.4);
   const ways = {
@@ -119,7 +121,7 @@ export async function withLocalModel(given, gguf, characters) {
         middleware,
       });
       const found = await wrap(stub)(one.text).catch((error) => {
-        if (!/^(Parse|Truncated|Merge|Range)Error$/.test(error.name)) throw error;
+        if (error instanceof SetupError || error instanceof ProviderError) throw error;
         console.error(`${one.id}: ${error.message}`);
         failed++;
         return { people: [], places: [] };
