@@ -13,6 +13,7 @@ export {
   counted,
   describeChange,
   describeComparison,
+  dollarsText,
   firstOf,
   fixed,
   reportNotes,

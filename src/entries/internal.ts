@@ -1,5 +1,6 @@
 // What the studio and the commands use of the run time. It is no export of the package, and may change.
 
+export type { Budget } from "../call/budget.js";
 export type { Case } from "../call/case.js";
 export { chooseModel, withFallbacks } from "../call/choose-model.js";
 export { compose, leavesOf, mapLeaves } from "../call/compose.js";

@@ -47,15 +47,21 @@ export function reportNotes(report: Report): string[] {
   return notes.filter((note) => typeof note === "string");
 }
 
+/** To the cent, or to two digits of a smaller amount. */
+export function dollarsText(dollars: number): string {
+  const digits = dollars > 0 && dollars < 0.1 ? { maximumSignificantDigits: 2 } : {};
+  return dollars.toLocaleString("en", { style: "currency", currency: "USD", ...digits });
+}
+
 export function describeReport(report: Report): string {
-  const { stub, score, interval, cases, usage, milliseconds } = report;
+  const { stub, score, interval, cases, usage, dollars, milliseconds } = report;
   const scored = cases.filter((one) => one.score !== null);
   const failed = scored.filter((one) => one.score !== 1).sort((a, b) => Number(a.score) - Number(b.score));
   const share = scored.length < cases.length ? `${scored.length.toLocaleString("en")} of ` : "";
   const summary = [
     `${stub}: ${fixed(score)} (95%: ${interval.map(fixed).join(" to ")}) on ${share}${counted(cases.length, "case")}, ${scored.length - failed.length} wholly right`,
     ...reportNotes(report),
-    `${counted(usage.inputTokens, "token")} in, ${usage.outputTokens.toLocaleString("en")} out, ${(milliseconds / 1000).toFixed(1)} s`,
+    `${counted(usage.inputTokens, "token")} in, ${usage.outputTokens.toLocaleString("en")} out, ${dollars === undefined ? "" : `${dollarsText(dollars)}, `}${(milliseconds / 1000).toFixed(1)} s`,
   ];
   const fields = Object.entries(report.fields);
   const rows = fields.map(([name, one]) => [name, ...[one.score, one.precision, one.recall].map(fixed)]);

@@ -32,6 +32,8 @@ export interface Report {
   taught?: number;
   /** Of the stub's calls, cached replies included. */
   usage: Usage;
+  /** What a command or the studio paid for this run, a judge included, where the prices are known. */
+  dollars?: number;
   milliseconds: number;
   scoring?: Scoring;
 }

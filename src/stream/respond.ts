@@ -1,6 +1,7 @@
 import {
   AbortError,
   ApprovalError,
+  BudgetError,
   ContextLengthError,
   DeclaimError,
   LimitError,
@@ -23,6 +24,7 @@ const PUBLIC_MESSAGES: [abstract new (...args: never[]) => DeclaimError, string]
   [ProviderError, "The request to the model failed."],
   [StepLimitError, "The model took too many steps."],
   [LimitError, "The model's reply was too large."],
+  [BudgetError, "The usage limit has been reached."],
   [ApprovalError, "A tool call needs approval."],
   [AbortError, "The call was aborted."],
 ];

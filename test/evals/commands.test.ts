@@ -13,12 +13,15 @@ import { ProviderError, setDefaults } from "declaim";
 import { reply, responder } from "declaim/testing";
 const rows = readFileSync("evals/triage.csv", "utf8").split("\\n").map((row) => row.replaceAll('"', "").split(","));
 let calls = 0;
-setDefaults({ retries: 0, model: responder(({ messages }) => {
+const model = responder(({ messages }) => {
   const [trade, urgency, room] = rows.find((row) => row.slice(0, -3).join() === messages.at(-1)?.content)!.slice(-3);
   if (process.env.SKILL === "down" && calls++ >= 3) return new ProviderError("Down.", { provider: "test", status: 500 });
   if (process.env.SKILL === "perfect" || messages.length > 3) return { trade, urgency, room: room || undefined };
   return process.env.SKILL === "none" ? reply("?") : { trade, urgency: "routine" };
-}) });`;
+});
+const priced: typeof model = { ...model, provider: "openai", name: "gpt-5",
+  generate: async (request) => ({ ...(await model.generate(request)), usage: { inputTokens: 8000, outputTokens: 0 } }) };
+setDefaults({ retries: 0, model: process.env.PRICED ? priced : model });`;
 
 const folder = project({
   "triage.ts": `${example("src/triage.ts")}\nif (process.env.SKILL === "perfect") void triage("A script's own call.");`,
@@ -41,10 +44,15 @@ function declaim(command, env = {}) {
 }
 
 test("eval writes a baseline, replays it with no model, and fails on a drop", { timeout: 180_000 }, async () => {
-  const first = await declaim("eval --setup setup.ts --cache --out evals/baseline.json", { SKILL: "perfect" });
+  const first = await declaim("eval --setup setup.ts --cache --out evals/baseline.json", {
+    SKILL: "perfect",
+    PRICED: "1",
+  });
+  expect(first.output).toContain("320,000 tokens in, 0 out, $0.40, ");
   expect(first).toMatchObject({ code: 0, output: expect.stringMatching(/triage: 1\.00 .* 40 cases, 40 wholly right/) });
   const replayed = await declaim("eval --replay --baseline evals/baseline.json");
   expect(replayed).toMatchObject({ code: 0, output: expect.stringContaining("No clear change: 0.00") });
+  expect(replayed.output).not.toContain("$");
   const worse = await declaim("eval triage --setup setup.ts --baseline evals/baseline.json");
   expect(worse).toMatchObject({
     code: 1,
@@ -69,7 +77,8 @@ test("eval takes a plain function as its score, and fields to ignore", { timeout
 });
 
 test("tune shows its plan, and writes a file that eval can use", { timeout: 180_000 }, async () => {
-  const { output } = await declaim("tune --setup setup.ts --budget 100", { SKILL: "none" });
+  const { output } = await declaim("tune --setup setup.ts --budget 100", { SKILL: "none", PRICED: "1" });
+  expect(output).toContain(`The calls cost $${(Number(/after (\d+) calls/.exec(output)?.[1]) / 100).toFixed(2)}.`);
   expect(output).toMatch(/Tuning with up to \d+ calls/);
   expect(output).toMatch(/Better: \+1\.00[\s\S]*tuned\(triage, "evals\/triage\.tuned\.json"\)/);
   expect((await declaim("eval --tuned --setup setup.ts", { SKILL: "none" })).output).toContain("triage: 1.00");

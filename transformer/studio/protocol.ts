@@ -170,6 +170,7 @@ export type TrialEvent =
       tokens: [input: number, output: number];
       /** The parts of those that the provider reports. */
       tokenParts: Omit<Usage, "inputTokens" | "outputTokens">;
+      dollars?: number;
       stop: string;
     }
   /** The user's code that is running now, such as "the tool priceOf". */

@@ -2,6 +2,7 @@
 import { type EvaluateOptions, evaluate, tune, tuned } from "../../../src/entries/evals.js";
 import { type Comparison, configure, fieldName, type Report, withSettings } from "../../../src/entries/internal.js";
 import { type CasesFile, columnsOf, type LoadedStub, readCases } from "../../cases/read.js";
+import { withDollars } from "../../runner/dollars.js";
 import { modelNamed } from "../../runner/models.js";
 import { Modules, type StubPlace } from "../../runner/modules.js";
 import { serve } from "../../runner/serve.js";
@@ -23,7 +24,7 @@ export type Task =
 
 export interface StubResult {
   report: Report;
-  tuning?: { winner: string; comparison: Comparison; calls: number };
+  tuning?: { winner: string; comparison: Comparison; calls: number; dollars?: number };
 }
 
 export type EvalWorker = {
@@ -73,19 +74,16 @@ async function run(
     // Set-up is done, so allow model calls.
     await withSettings({ harness: {} }, async () => {
       if (task.type === "eval") {
-        const report = await evaluate(stub, cases, { ...options, repeats: task.repeats });
+        const [report, dollars] = await withDollars(() => evaluate(stub, cases, { ...options, repeats: task.repeats }));
         // A wrapper's report would have the name of the stub inside it.
-        results.push({ report: { ...report, stub: target.name } });
+        results.push({ report: { ...report, stub: target.name, dollars } });
         return;
       }
       const [{ budget }, teacher] = [task, modelNamed(task.teacher)];
-      const { report, winner, comparison, calls } = await tune(stub, cases, {
-        ...options,
-        budget,
-        teacher,
-        out: target.tuning,
-      });
-      results.push({ report, tuning: { winner, comparison, calls } });
+      const [{ report, winner, comparison, calls }, dollars] = await withDollars(() =>
+        tune(stub, cases, { ...options, budget, teacher, out: target.tuning }),
+      );
+      results.push({ report, tuning: { winner, comparison, calls, dollars } });
     });
   }
   return results;

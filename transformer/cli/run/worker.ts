@@ -9,6 +9,7 @@ import {
   Columns,
   configure,
   counted,
+  dollarsText,
   firstOf,
   messageOf,
   Place,
@@ -17,6 +18,7 @@ import {
 } from "../../../src/entries/internal.js";
 import { decodeArguments, type LoadedStub, outputOf, throwIfAny } from "../../cases/read.js";
 import { printable } from "../../project/print.js";
+import { withDollars } from "../../runner/dollars.js";
 import { modelNamed } from "../../runner/models.js";
 import { Modules, type StubPlace } from "../../runner/modules.js";
 import type { Secrets } from "../../runner/secrets.js";
@@ -72,7 +74,11 @@ void serve(
 
       const table = new Table(out, names, Place.of(definition.output), files?.documents.some(isPdf) ?? false);
       // Set-up is done, so allow model calls.
-      return withSettings({ harness: {} }, () => callAndWrite(job, stub, rows, count, table, secrets));
+      const [failed, dollars] = await withDollars(() =>
+        withSettings({ harness: {} }, () => callAndWrite(job, stub, rows, count, table, secrets)),
+      );
+      if (dollars !== undefined) say(`This run cost ${dollarsText(dollars)}.`);
+      return failed;
     },
   }),
 );

@@ -1,5 +1,5 @@
 // Numbers, in words.
-import { counted, fixed, type Usage } from "../../../src/entries/internal-browser.js";
+import { counted, dollarsText, fixed, type Usage } from "../../../src/entries/internal-browser.js";
 
 export { counted, fixed };
 
@@ -27,6 +27,12 @@ export function tokensText(usage: Usage): string {
   const cached = parts({ cached: usage.cacheReadTokens, "written to the cache": usage.cacheWriteTokens });
   const reasoning = parts({ reasoning: usage.reasoningTokens });
   return `${counted(usage.inputTokens, "token")} in${cached}, ${usage.outputTokens.toLocaleString("en")} out${reasoning}`;
+}
+
+/** The sum, if every part of it is known. */
+export function costText(...parts: (number | undefined)[]): string | undefined {
+  const total = parts.reduce<number>((sum, part) => sum + (part ?? Number.NaN), 0);
+  return parts.length > 0 && total >= 0 ? dollarsText(total) : undefined;
 }
 
 export function facts(...all: (string | false | undefined)[]): string {

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { type CaseResult, caseName, type Json, reportNotes, worstRun } from "../../../src/entries/internal-browser.js";
 import type { EvalRun } from "../protocol.js";
 import { Download } from "./buttons.js";
-import { counted, duration, facts, fixed, tokensText } from "./figures.js";
+import { costText, counted, duration, facts, fixed, tokensText } from "./figures.js";
 import { Notes, Panel } from "./widgets.js";
 
 const FIRST_CASES = 30;
@@ -37,6 +37,7 @@ export function Score({ run: { number, model, report }, isOld }: { run: EvalRun;
         {facts(
           `${cases.filter((one) => one.score === 1).length} of ${counted(cases.length, "case")} wholly right`,
           tokensText(usage),
+          costText(report.dollars),
           duration(milliseconds),
         )}
       </p>

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { addUsage, noUsage, type RequestedCall } from "../../../src/entries/internal-browser.js";
 import type { TrialProps } from "./arguments.js";
 import { Button } from "./buttons.js";
-import { counted, duration, facts, isReported, tokensText } from "./figures.js";
+import { costText, counted, duration, facts, isReported, tokensText } from "./figures.js";
 import { Quotes } from "./quotes.js";
 import { SaveCase } from "./save-case.js";
 import { Steps, usageOf } from "./steps.js";
@@ -70,8 +70,10 @@ function totalTokens(progress: Progress): string | undefined {
   if (usages.length === 0) return undefined;
   const total = usages.reduce(addUsage, noUsage());
   const silent = usages.filter((usage) => !isReported(usage)).length;
-  return (
-    tokensText(total) + (silent > 0 && isReported(total) ? `, and none reported for ${counted(silent, "request")}` : "")
+  return facts(
+    tokensText(total) +
+      (silent > 0 && isReported(total) ? `, and none reported for ${counted(silent, "request")}` : ""),
+    costText(...progress.all("reply").map(({ dollars }) => dollars)),
   );
 }
 

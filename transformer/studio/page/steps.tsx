@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Usage } from "../../../src/entries/internal-browser.js";
 import type { StubEntry } from "../protocol.js";
 import { Button, Download } from "./buttons.js";
-import { duration, facts, tokensText } from "./figures.js";
+import { costText, duration, facts, tokensText } from "./figures.js";
 import { Messages } from "./messages.js";
 import { Saved } from "./save-case.js";
 import { type EventOf, type Progress, useTrial } from "./trials.js";
@@ -47,6 +47,7 @@ function Step({ request, progress }: { request: EventOf<"request">; progress: Pr
     end && retries.length > 0 && `tried ${retries.length + 1} times`,
     end && duration(end.at - request.at),
     reply && tokensText(usageOf(reply)),
+    costText(reply?.dollars),
     reply?.stop !== "complete" && reply?.stop,
     !end && !progress.isBusy && (progress.isStopped ? "stopped" : "cut off"),
   );

@@ -9,6 +9,7 @@ import {
   withSettings,
 } from "../../../src/entries/internal.js";
 import { readCases } from "../../cases/read.js";
+import { withDollars } from "../../runner/dollars.js";
 import { nameOf } from "../../runner/models.js";
 import type { Attempt } from "./attempt.js";
 import { modelSettings, withModel } from "./models.js";
@@ -37,12 +38,14 @@ export async function evaluateStub({ stub, trial, name, source, emit, signal }: 
   for (const [round, { asked, settings }] of rounds.entries()) {
     const place = { type: "progress", round, rounds: rounds.length, total: cases.length } as const;
     emit({ ...place, done: 0, failed: 0 });
-    const report = await withSettings(settings, () =>
-      evaluate(withModel(stub.fn, settings), cases, {
-        signal,
-        onProgress: ({ done, failed, secondsLeft }) => emit({ ...place, done, failed, secondsLeft }),
-      }),
+    const [report, dollars] = await withDollars(() =>
+      withSettings(settings, () =>
+        evaluate(withModel(stub.fn, settings), cases, {
+          signal,
+          onProgress: ({ done, failed, secondsLeft }) => emit({ ...place, done, failed, secondsLeft }),
+        }),
+      ),
     );
-    emit({ type: "report", model: [...asked].join(", ") || "no model", report: { ...report, stub: name } });
+    emit({ type: "report", model: [...asked].join(", ") || "no model", report: { ...report, stub: name, dollars } });
   }
 }

@@ -11,6 +11,7 @@ import {
   recordedReply,
   recordedRequest,
 } from "../../../src/entries/internal.js";
+import { dollarsOf } from "../../runner/dollars.js";
 import { nameOf } from "../../runner/models.js";
 import type { Emit } from "./attempt.js";
 import { whileFetching } from "./http.js";
@@ -57,6 +58,7 @@ export class Observer {
     // Only the run's own call is streamed for the page's sake.
     const reply = await this.ask(
       step,
+      model,
       (onDelta) => next({ ...request, onRetry }, { onDelta }),
       this.streams || conversation > 1 ? onDelta : undefined,
     );
@@ -71,6 +73,7 @@ export class Observer {
 
   private async ask(
     step: number,
+    { provider, name }: Model,
     send: (onDelta?: OnDelta) => Promise<ModelReply>,
     onDelta?: OnDelta,
   ): Promise<ModelReply> {
@@ -100,6 +103,7 @@ export class Observer {
         reasoning,
         tokens: [inputTokens, outputTokens],
         tokenParts,
+        dollars: inputTokens > 0 ? dollarsOf({ provider, model: reply.model ?? name, usage: reply.usage }) : undefined,
         stop: why,
       });
       return reply;
