@@ -1,4 +1,5 @@
 // Asks the model within the call's budgets, and accounts for a request that ends before its provider reports.
+import { throwIfAborted } from "../core/abort.js";
 import { AbortError, BudgetError, LimitError, messageOf, SetupError } from "../core/errors.js";
 import type { Delta, Model, ModelReply, ModelRequest, Usage } from "../core/model.js";
 import { noUsage } from "../core/usage.js";
@@ -85,6 +86,7 @@ export async function meter(
     onDelta?.(delta);
   };
 
+  throwIfAborted(signal);
   if (budgets) await reserve();
   signal?.addEventListener("abort", onAbort);
   let reply: ModelReply | undefined;

@@ -77,10 +77,11 @@ function waitFor(fields: FailureFields, message: string, retries: number): numbe
 
 export function sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, milliseconds);
-    signal?.addEventListener("abort", () => {
+    const stop = (): void => {
       clearTimeout(timer);
-      reject(signal.reason);
-    });
+      reject(signal?.reason);
+    };
+    const timer = setTimeout(() => resolve(signal?.removeEventListener("abort", stop)), milliseconds);
+    signal?.addEventListener("abort", stop);
   });
 }

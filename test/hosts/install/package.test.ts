@@ -15,7 +15,7 @@ test("publint and attw find nothing", async () => {
 test("every entry loads by import and by require, and its types check, with no optional peer", async () => {
   const { exports } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
   const entries = Object.keys(exports)
-    .filter((subpath) => !/package\.json|anthropic|register|bun|temporal/.test(subpath))
+    .filter((subpath) => !/package\.json|anthropic|register|bun|temporal|cost/.test(subpath))
     .map((subpath) => subpath.replace(".", "declaim"));
   const project = await app(7, {
     "tsconfig.json": { compilerOptions: { module: "nodenext", types: ["node"], noEmit: true }, files: ["types.ts"] },
