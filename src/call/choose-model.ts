@@ -63,7 +63,7 @@ export type ModelDescription = Omit<Model, "generate" | "wire" | "lookUp" | "fal
 /** Reads by name, as a model may be an instance of a class. */
 export function describeModel(model: ModelDescription): ModelDescription {
   const { provider, name, mode, dialect, providerOptions } = model;
-  const { hidesSchema, formatExcludesTools, cannotForceTools, startsInReasoning } = model;
+  const { hidesSchema, formatExcludesTools, cannotForceTools, startsInReasoning, canSearch } = model;
   return {
     provider,
     name,
@@ -73,6 +73,7 @@ export function describeModel(model: ModelDescription): ModelDescription {
     formatExcludesTools,
     cannotForceTools,
     startsInReasoning,
+    canSearch,
     providerOptions,
   };
 }

@@ -51,7 +51,9 @@ const RUNNER: ToolRunner = {
       );
     }
     const all = combineTools(own, added, guards);
-    const extra = hasTypedCalls && all.find((tool) => !own.some(({ name }) => name === tool.name));
+    const isExtra = (tool: Tool): boolean =>
+      !tool["declaim.tool"].forProvider && !own.some(({ name }) => name === tool.name);
+    const extra = hasTypedCalls && all.find(isExtra);
     if (!extra) return all;
     throw new SetupError(
       `The option tools adds ${extra.name}, which the ToolCall type of ${name} lacks. Name it there and in @tools.`,

@@ -55,7 +55,7 @@ export function prepare(job: Job, model: Model): Prepared {
     return strict ? { ...asItIs(source), parameters: schema, strict } : asItIs(source);
   };
   const answer = output && (mode === "prompt" ? asItIs(output) : send(output));
-  const tools = job.tools.map(send);
+  const tools = job.tools.map((tool) => tool["declaim.tool"].forProvider?.(model) ?? send(tool));
   const returnTool = answer && mode === "tool" ? asReturnTool(answer, tools) : undefined;
   if (returnTool) tools.push(returnTool);
 

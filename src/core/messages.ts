@@ -17,8 +17,17 @@ export interface AssistantMessage {
   role: "assistant";
   content: string;
   toolCalls?: RequestedCall[];
+  /** The web pages that it cites or, if it cites none, those that its searches found. */
+  sources?: Source[];
   /** What a provider wants back untouched (thinking blocks, signatures), under that provider's name. */
   providerData?: Record<string, Json>;
+}
+
+export interface Source {
+  url: string;
+  title?: string;
+  /** Words of the page that the reply relies on, where the provider gives them. */
+  citedText?: string;
 }
 
 export interface ToolMessage {

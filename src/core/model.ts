@@ -18,6 +18,8 @@ export interface Capabilities {
   readonly cannotForceTools?: boolean;
   /** The chat template opens the reasoning, so a reply has only `</think>`. A stream holds its text back until then. */
   readonly startsInReasoning?: boolean;
+  /** Its provider runs a tool that has `search`. */
+  readonly canSearch?: boolean;
 }
 
 export interface Model extends Capabilities {
@@ -62,6 +64,17 @@ export interface SentSchema {
   description?: string;
   parameters: JsonSchema;
   strict: boolean;
+  /** The tool is `webSearch()`. It is sent as the provider's own search, and not as a function. */
+  search?: WebSearchOptions;
+}
+
+export interface WebSearchOptions {
+  /** The most searches in one request. */
+  maxUses?: number;
+  /** Only these domains, and their subdomains, are searched. */
+  allowedDomains?: readonly string[];
+  /** For local results. `country` is a code such as `"DE"`, and `timezone` a name such as `"Europe/Berlin"`. */
+  userLocation?: { city?: string; region?: string; country?: string; timezone?: string };
 }
 
 export interface ModelRequest {

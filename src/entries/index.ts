@@ -12,6 +12,7 @@ export { type MapOptions, type MapProgress, type MapResult, map } from "../call/
 export type { CallInfo, HistoryOptions, Middleware, Next, Options, ResponseInfo } from "../call/options.js";
 export { setDefaults, withOptions } from "../call/scope.js";
 export { run } from "../call/stub.js";
+export { webSearch } from "../call/web-search.js";
 export { Chat, type ChatEvents, type ChatOptions } from "../chat/chat.js";
 export type { SavedChat } from "../chat/saved.js";
 export { events } from "../chat/stub-events.js";

@@ -16,7 +16,8 @@ export function isPart(part: unknown): boolean {
 
 export function isMessage(message: unknown): boolean {
   if (!isObject(message)) return false;
-  const { role, content, toolCalls = [] } = message;
+  const { role, content, toolCalls = [], sources = [] } = message;
+  if (!Array.isArray(sources) || !sources.every((source) => hasStrings(source, "url"))) return false;
   if (role === "user" && Array.isArray(content)) return content.every(isPart);
   if (role === "tool") return hasStrings(message, "content", "toolCallId", "name");
   const hasValidCalls =

@@ -3,6 +3,7 @@ import type { WriteSettings } from "../codec/encode/encode.js";
 import type { Encoder } from "../codec/encode/writer.js";
 import { SetupError } from "../core/errors.js";
 import type { JsonObject, JsonSchema } from "../core/json.js";
+import type { Model, SentSchema } from "../core/model.js";
 import type { AnyFunction, ToolContext } from "../core/types.js";
 import type { BoundContract } from "../function-schema/function-schema.js";
 import { applyGuards, type Guard, guardsOf } from "./guards.js";
@@ -37,6 +38,8 @@ export interface Implementation extends ToolDefinition, ToolOptions {
   owner?: unknown;
   /** Writes the result of a tool that has no declared type for it. */
   toMessage?(result: unknown, settings: WriteSettings): WrittenResult;
+  /** Only for a tool that the provider runs: what to send. Throws if the model, or a fallback, has no such tool. */
+  forProvider?(model: Model): SentSchema;
 }
 
 export interface Tool {

@@ -1,3 +1,5 @@
+import type { Page } from "../shared/sources.js";
+
 /** A content block, as far as declaim reads it. */
 export interface Block {
   type: string;
@@ -13,12 +15,21 @@ export interface Block {
 /** What is kept of a reply in `providerData`. */
 export interface AnthropicState {
   blocks?: Block[];
-  /** The message's content, where that is more than its last blocks. */
+  /** The message's content, where that is not its last blocks. */
   answer?: string;
 }
 
 export function isThinking({ type }: Block): boolean {
   return type === "thinking" || type === "redacted_thinking";
+}
+
+export const isSearch = ({ type }: Block): boolean => type === "server_tool_use" || type === "web_search_tool_result";
+
+/** The pages that blocks cite, and those that their searches found. A search that failed has an error for its content. */
+export function pagesIn(blocks: readonly Block[]): [cited: Page[], found: Page[]] {
+  const listed = (list: unknown): Page[] => (Array.isArray(list) ? list : []);
+  const found = blocks.filter(isSearch).flatMap(({ content }) => listed(content));
+  return [blocks.flatMap(({ citations }) => listed(citations)), found];
 }
 
 /** The text blocks of the last answer among these. An answer is one block, unless citations split it. */

@@ -11,7 +11,8 @@ import { messagesRequest } from "./request.js";
 export function anthropic(name: string, options: AnthropicOptions = {}): Model {
   const owner = { provider: SERVICE.provider, name };
   const traits = claudeTraits(name);
-  const [capabilities, clientOptions] = splitOptions(options, claudeCapabilities(traits));
+  const canSearch = !(options.client && "awsRegion" in options.client);
+  const [capabilities, clientOptions] = splitOptions(options, { ...claudeCapabilities(traits), canSearch });
   const model = httpModel(name, capabilities, options, {
     service: SERVICE,
     path: "/v1/messages",

@@ -6,7 +6,8 @@ import { parseExactly } from "../shared/exact-json.js";
 import { reportedError } from "../shared/failure.js";
 import { keepState, type Owner, stateOf } from "../shared/provider-data.js";
 import { type Call, REJECTED, type ReplyBuilder } from "../shared/reply-builder.js";
-import { type AnthropicState, type Block, citedAnswer, lastAnswer } from "./blocks.js";
+import { keepSources } from "../shared/sources.js";
+import { type AnthropicState, type Block, citedAnswer, isSearch, lastAnswer, pagesIn } from "./blocks.js";
 
 interface Tokens {
   input_tokens?: number | null;
@@ -14,6 +15,7 @@ interface Tokens {
   cache_read_input_tokens?: number | null;
   output_tokens?: number | null;
   output_tokens_details?: { thinking_tokens?: number } | null;
+  server_tool_use?: { web_search_requests?: number } | null;
   iterations?: (Tokens & { type?: string })[] | null;
 }
 
@@ -109,6 +111,10 @@ export class MessagesReader implements ReplyReader {
     const { stop_reason: reason, stop_details: details } = this.ending;
     const stop = STOPS[reason ?? ""] ?? "truncated";
     if (reason && REJECTED.test(reason)) return this.reply.reject(reason);
+    // What came before the last search is no typed answer, even if no text follows it.
+    const ending = [...this.slots.values()].findLast(({ block }) => isSearch(block) || block.text?.trim());
+    const isDraft = !wantsText(this.request) && ending && isSearch(ending.block) && this.reply.calls.length === 0;
+    if (isDraft) this.reply.startAnswer();
     const finished = this.reply.finish(stop, details?.explanation ?? details?.category ?? reason ?? undefined);
     const blocks = [...this.slots.values()]
       .map(({ block, call, json }) =>
@@ -118,17 +124,20 @@ export class MessagesReader implements ReplyReader {
       .filter((block) => block.type !== "thinking" || stop === "complete" || block.signature);
     // A citation can come after its text, so only now is it sure which blocks belong together.
     const last = lastAnswer(blocks);
-    const answer = wantsText(this.request) ? citedAnswer([...this.pausedBlocks(), ...blocks]) : undefined;
+    const turn = [...this.pausedBlocks(), ...blocks];
+    // A stream has given the text before a pause already.
+    const cited = wantsText(this.request) ? citedAnswer(this.reply.isStreamed ? blocks : turn) : undefined;
+    const answer = isDraft ? "" : cited;
+    if (stop !== "paused") keepSources(finished.message, ...pagesIn(turn));
     if (answer || last.length > 0) finished.message.content = answer ?? last.map((block) => block.text).join("");
     if (answer || blocks.some(({ type }) => type !== "text" && type !== "tool_use")) {
-      keepState(finished.message, this.owner, { blocks, ...(answer && { answer }) });
+      keepState(finished.message, this.owner, { blocks, ...(answer !== undefined && { answer }) });
     }
     return finished;
   }
 
-  /** The start of this turn, if the server paused it. A stream has given that text already. */
+  /** The start of this turn, if the server paused it. */
   private pausedBlocks(): Block[] {
-    if (this.reply.isStreamed) return [];
     const { messages } = this.request;
     return messages
       .slice(messages.findLastIndex(({ role }) => role !== "assistant") + 1)
@@ -159,6 +168,7 @@ export class MessagesReader implements ReplyReader {
       cacheReadTokens,
       cacheWriteTokens,
       reasoningTokens: tokens.output_tokens_details?.thinking_tokens,
+      webSearches: tokens.server_tool_use?.web_search_requests || undefined,
     });
   }
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../core/json.js";
 import type { AssistantMessage, Part, ToolMessage } from "../../core/messages.js";
-import type { ModelRequest } from "../../core/model.js";
+import type { ModelRequest, WebSearchOptions } from "../../core/model.js";
 import { argumentsObject, inlined, schemaInWords, withProviderOptions } from "../shared/body.js";
 import { CallIds } from "../shared/call-ids.js";
 import { CACHED, partsOf, type SentMessage, withCachePoints } from "../shared/history.js";
@@ -32,11 +32,9 @@ export function messagesRequest(
   if (schema || effort) body.output_config = { format: schema ? { type: "json_schema", schema } : undefined, effort };
   if (format && !schema) system.texts.push(schemaInWords(format));
   if (tools.length > 0) {
-    body.tools = tools.map(({ name, description, parameters, strict }, at) => ({
+    body.tools = tools.map(({ name, description, parameters, strict, search }, at) => ({
       name,
-      description,
-      input_schema: parameters,
-      strict: strict || undefined,
+      ...(search ? searchTool(search) : { description, input_schema: parameters, strict: strict || undefined }),
       // A request may have four breakpoints, and automatic caching takes one.
       ...(cache && at === tools.length - 1 && !providerOptions?.cache_control && CACHED),
     }));
@@ -51,6 +49,12 @@ export function messagesRequest(
   if (traits.takesTemperature && (!thinking || thinking.type === "disabled")) body.temperature = request.temperature;
   if (stream) body.stream = true;
   return withProviderOptions(body, providerOptions);
+}
+
+/** Later versions of the tool also run code, and only some models have them. */
+function searchTool({ maxUses, allowedDomains, userLocation }: WebSearchOptions): JsonObject {
+  const location = userLocation && { type: "approximate", ...userLocation };
+  return { type: "web_search_20250305", max_uses: maxUses, allowed_domains: allowedDomains, user_location: location };
 }
 
 function conversation(
@@ -114,7 +118,7 @@ function assistantBlocks(message: AssistantMessage, owner: Owner, ids: CallIds):
     input: argumentsObject(text),
   }));
   const { blocks, answer } = stateOf<AnthropicState>(message, owner) ?? {};
-  const texts = answer ? [answer] : (blocks?.map((block) => block.text ?? "") ?? []);
+  const texts = answer !== undefined ? [answer] : (blocks?.map((block) => block.text ?? "") ?? []);
   if (blocks && isUnedited(message, texts, blocks.filter((block) => block.type === "tool_use").length)) {
     return blocks.map((block) => (block.type === "tool_use" ? { ...block, ...calls.shift() } : block));
   }

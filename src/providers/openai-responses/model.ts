@@ -12,7 +12,7 @@ export function openai(name: string, options: OpenAIOptions = {}): Model {
   const owner = { provider: "openai", name };
   const service = { provider: "openai", baseURL: "https://api.openai.com/v1", variables: "OPENAI" };
   const dialect = name.startsWith("ft:") ? fineTunedDialect : openaiDialect;
-  const [capabilities, clientOptions] = splitOptions(options, { mode: "native", dialect });
+  const [capabilities, clientOptions] = splitOptions(options, { mode: "native", dialect, canSearch: true });
   const traits = modelTraits(name);
   return httpModel(name, capabilities, options, {
     service,

@@ -1,9 +1,12 @@
 import type { ModelReply } from "../../core/model.js";
 import type { ReplyReader } from "../http/transport.js";
+import { searchOf, wantsText } from "../shared/body.js";
 import { reportedError } from "../shared/failure.js";
 import { keepState, type Owner } from "../shared/provider-data.js";
 import type { Call, ReplyBuilder } from "../shared/reply-builder.js";
-import { type Item, isAnswer, reasoningOf, textOf } from "./items.js";
+import { keepSources } from "../shared/sources.js";
+import { MarkFilter } from "./citation-marks.js";
+import { type Item, isAnswer, isSearch, pagesIn, reasoningOf, textOf } from "./items.js";
 
 interface ResponseObject {
   id?: string;
@@ -13,6 +16,7 @@ interface ResponseObject {
   error?: unknown;
   output?: Item[];
   max_output_tokens?: number | null;
+  tool_usage?: { web_search?: { num_requests?: number } | null } | null;
   usage?: {
     input_tokens?: number;
     input_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
@@ -39,6 +43,7 @@ interface Slot {
   isRepeat?: boolean;
   /** How much of its text, arguments or reasoning has been passed on. */
   given: number;
+  marks?: MarkFilter;
 }
 
 export class ResponsesReader implements ReplyReader {
@@ -97,9 +102,16 @@ export class ResponsesReader implements ReplyReader {
     const refusal = items.flatMap((item) => item.content ?? []).find((part) => part.type === "refusal");
     const reason = this.final?.incomplete_details?.reason ?? this.final?.status;
     const stop = refusal || reason === "content_filter" ? "refused" : reason === "completed" ? "complete" : "truncated";
+    // What came before the last search is no typed answer, even if no text follows it.
+    const ending = items.findLast((item) => isSearch(item) || (isAnswer(item) && textOf(item).trim()));
+    const isDraft = !wantsText(this.reply.request) && ending && isSearch(ending) && this.reply.calls.length === 0;
+    if (isDraft) this.reply.startAnswer();
     const finished = this.reply.finish(stop, refusal?.refusal ?? reason);
+    const { message } = finished;
+    keepSources(message, ...pagesIn(items));
     if (items.some((item) => item.phase || (item.type !== "message" && item.type !== "function_call"))) {
-      keepState(finished.message, this.owner, { items });
+      const hadMarks = this.writing?.marks && message.content !== textOf(this.writing.item);
+      keepState(message, this.owner, { items, ...(hadMarks && { answer: message.content }) });
     }
     return finished;
   }
@@ -111,13 +123,18 @@ export class ResponsesReader implements ReplyReader {
     const isSame = (other: Slot): boolean => other.item.id === id && other.item.call_id === callId;
     const isRepeat = isCall && Boolean(id) && [...this.slots.values()].some((other) => other.isDone && isSame(other));
     const call = isCall && !isRepeat ? this.reply.startCall(callId, name) : undefined;
-    const slot = { item, isDone: false, call, isRepeat, given: 0 };
+    const { request } = this.reply;
+    // With no search, such characters are the user's own: icon fonts have them.
+    const maySearch = searchOf(request) || [...this.slots.values()].some((other) => isSearch(other.item));
+    const marks = maySearch ? new MarkFilter(isCall || !wantsText(request)) : undefined;
+    const slot = { item, isDone: false, call, isRepeat, given: 0, marks };
     this.slots.set(index, slot);
     return slot;
   }
 
-  private extend(slot: Slot, text: string): void {
-    slot.given += text.length;
+  private extend(slot: Slot, piece: string): void {
+    slot.given += piece.length;
+    const text = slot.marks?.add(piece, slot.isDone) ?? piece;
     if (slot.call) this.reply.addArguments(slot.call, text);
     else if (isAnswer(slot.item)) this.addText(slot, text);
     else if (slot.item.type === "reasoning") this.reply.addReasoning(text);
@@ -158,12 +175,17 @@ export class ResponsesReader implements ReplyReader {
     // It also says "completed" of a reply that reached the limit.
     if (reply.isFromOllama && most && Number(usage?.output_tokens) >= most)
       this.final = { incomplete_details: { reason: "max_output_tokens" } };
+    // Opening a page is no search, and has no fee.
+    const searches = [...this.slots.values()].filter(
+      ({ item }) => isSearch(item) && item.status !== "failed" && (item.action?.type ?? "search") === "search",
+    );
     reply.setUsage({
       inputTokens: usage?.input_tokens,
       outputTokens: usage?.output_tokens,
       cacheReadTokens: usage?.input_tokens_details?.cached_tokens,
       cacheWriteTokens: usage?.input_tokens_details?.cache_write_tokens,
       reasoningTokens: usage?.output_tokens_details?.reasoning_tokens,
+      webSearches: (response.tool_usage?.web_search?.num_requests ?? searches.length) || undefined,
     });
   }
 }

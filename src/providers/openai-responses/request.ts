@@ -1,13 +1,13 @@
 import type { JsonObject } from "../../core/json.js";
 import type { AssistantMessage, Message, Part } from "../../core/messages.js";
-import type { ModelRequest } from "../../core/model.js";
-import { inlined, urlOf, withProviderOptions } from "../shared/body.js";
+import type { ModelRequest, WebSearchOptions } from "../../core/model.js";
+import { inlined, searchOf, urlOf, withProviderOptions } from "../shared/body.js";
 import { CallIds } from "../shared/call-ids.js";
 import { CACHE_BREAKPOINT, isEmptyReply, partsOf } from "../shared/history.js";
 import { cacheOptions, effortOf, type ModelTraits } from "../shared/model-traits.js";
 import { isUnedited, type Owner, stateOf } from "../shared/provider-data.js";
 import { wellFormedJson } from "../shared/well-formed.js";
-import { type Item, isAnswer, type ResponsesState, textOf } from "./items.js";
+import { type Item, isAnswer, isSearch, type ResponsesState, textOf } from "./items.js";
 
 export function responsesRequest(
   owner: Owner,
@@ -26,6 +26,9 @@ export function responsesRequest(
   );
   const body: JsonObject = { model: owner.name, input, store: false, max_output_tokens: request.maxTokens };
   if (!traits.refusesEncryptedReasoning) body.include = ["reasoning.encrypted_content"];
+  const search = searchOf(request);
+  if (search) body.include = [...((body.include as string[]) ?? []), "web_search_call.action.sources"];
+  if (search?.maxUses) body.max_tool_calls = search.maxUses;
   if (format) {
     const { name, description, parameters: schema, strict } = format;
     body.text = { format: { type: "json_schema", name, description, schema, strict } };
@@ -34,13 +37,9 @@ export function responsesRequest(
   }
   if (tools.length > 0) {
     // `strict` is always given, as without it the server would make every property required.
-    body.tools = tools.map(({ name, description, parameters, strict }) => ({
-      type: "function",
-      name,
-      description,
-      parameters,
-      strict,
-    }));
+    body.tools = tools.map(({ name, description, parameters, strict, search }) =>
+      search ? searchTool(search) : { type: "function", name, description, parameters, strict },
+    );
     body.tool_choice = request.toolChoice;
     if (request.singleCall) body.parallel_tool_calls = false;
   }
@@ -52,6 +51,15 @@ export function responsesRequest(
   body.prompt_cache_options = cacheOptions(traits, request);
   if (stream) body.stream = true;
   return withProviderOptions(body, providerOptions);
+}
+
+function searchTool({ allowedDomains, userLocation }: WebSearchOptions): JsonObject {
+  const location = userLocation && { type: "approximate", ...userLocation };
+  return {
+    type: "web_search",
+    filters: allowedDomains && { allowed_domains: allowedDomains },
+    user_location: location,
+  };
 }
 
 function inputItems(message: Message, owner: Owner, ids: CallIds, isStored: boolean): object[] {
@@ -80,16 +88,17 @@ function assistantItems(message: AssistantMessage, owner: Owner, ids: CallIds, i
     name,
     arguments: wellFormedJson(text),
   }));
-  const items = stateOf<ResponsesState>(message, owner)?.items;
+  const { items, answer } = stateOf<ResponsesState>(message, owner) ?? {};
   const callCount = items?.filter((item) => item.type === "function_call").length ?? 0;
-  if (!items || !isUnedited(message, items.filter(isAnswer).map(textOf), callCount)) {
+  if (!items || !isUnedited(message, answer ? [answer] : items.filter(isAnswer).map(textOf), callCount)) {
     return message.content ? [{ role: "assistant", content: message.content }, ...calls] : calls;
   }
   // Reasoning is refused with nothing after it, or with only an id where nothing was stored.
   const isUsable = (item: Item): boolean =>
     item.type !== "reasoning" || isStored || Boolean(item.encrypted_content || item.content?.length);
   const answered = items.slice(0, items.findLastIndex((item) => item.type !== "reasoning") + 1);
-  const usable = answered.filter(isUsable);
+  // A search cannot do without its id, and so not without its reasoning.
+  const usable = answered.every(isUsable) ? answered : answered.filter((item) => isUsable(item) && !isSearch(item));
   return usable.map((item) => {
     const replayed = item.type === "function_call" ? { ...item, ...calls.shift() } : item;
     // An item's id ties it to the reasoning before it.

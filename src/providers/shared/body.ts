@@ -43,6 +43,10 @@ export function schemaInWords({ description, parameters }: SentSchema): string {
   return description ? `${instruction}\n${description}` : instruction;
 }
 
+export function searchOf({ tools }: ModelRequest): SentSchema["search"] {
+  return tools.find(({ search }) => search)?.search;
+}
+
 export function wantsText({ serialize, format, expectsJson }: ModelRequest): boolean {
   return !serialize && !format && !expectsJson;
 }

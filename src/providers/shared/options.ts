@@ -5,7 +5,7 @@ import { dialectNamed } from "../../schema/dialects.js";
 import { withProviderOptions } from "./body.js";
 
 /** Corrections to what declaim assumes of a model, and settings of its own. */
-export interface ModelOptions extends Partial<Omit<Capabilities, "dialect">> {
+export interface ModelOptions extends Partial<Omit<Capabilities, "dialect" | "canSearch">> {
   /** The subset of JSON Schema that the server enforces. `"neutral"` sends schemas as they are, and not strict. */
   readonly dialect?: "openai" | "anthropic" | "llamacpp" | "neutral" | Dialect;
   /** Fields for each request to this model, and not to its fallbacks. A call's own `providerOptions` win. */
@@ -31,7 +31,7 @@ export function splitOptions<Options extends ModelOptions>(
   } = options;
   if (!MODES.includes(mode)) throw new SetupError(`There is no mode "${mode}". Use one of: ${MODES.join(", ")}.`);
   const dialect = typeof wanted === "string" ? dialectNamed(wanted) : wanted;
-  return [{ mode, dialect, hidesSchema, formatExcludesTools, cannotForceTools, startsInReasoning }, rest];
+  return [{ ...defaults, mode, dialect, hidesSchema, formatExcludesTools, cannotForceTools, startsInReasoning }, rest];
 }
 
 export function withDefaults(request: ModelRequest, { providerOptions }: ModelOptions): ModelRequest {

@@ -2,7 +2,7 @@ import { LimitError } from "../../core/errors.js";
 import type { AssistantMessage, RequestedCall } from "../../core/messages.js";
 import type { Delta, ModelReply, ModelRequest, Usage } from "../../core/model.js";
 import { TextBuffer } from "../../core/text-buffer.js";
-import { wantsText } from "./body.js";
+import { searchOf, wantsText } from "./body.js";
 
 export class Call implements RequestedCall {
   name = "";
@@ -115,7 +115,8 @@ export class ReplyBuilder {
   /** The text that follows replaces the text so far. A stream cannot take that back, so it skips a repeat of it. */
   startAnswer(): void {
     if (this.held === undefined) this.earlier ||= this.text.toString();
-    if (this.request.providerOptions?.tools && !wantsText(this.request)) this.held = "";
+    const { request } = this;
+    if ((request.providerOptions?.tools || searchOf(request)) && !wantsText(request)) this.held = "";
     this.repeated = 0;
     this.text = new TextBuffer();
   }
