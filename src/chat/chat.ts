@@ -2,16 +2,17 @@ import { converse } from "../call/converse.js";
 import type { HandedCalls, HistoryState, Job, RunResult } from "../call/job.js";
 import { merge, type Options, type Settings, toSettings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
-import { toolMessage } from "../call/steps.js";
+import { isFeedback, toolMessage } from "../call/steps.js";
 import { isStub } from "../call/stub.js";
 import { bindCall } from "../call/tool-calls.js";
 import { hasRun } from "../call/tool-runs.js";
 import type { CallScope } from "../call/tool-use.js";
 import { readAnswer, type WrittenAnswer, writeAnswer } from "../call/written-answer.js";
 import { SetupError, withTranscript } from "../core/errors.js";
-import type { Attachment, Message, ToolMessage } from "../core/messages.js";
+import type { Attachment, Message, Source, ToolMessage } from "../core/messages.js";
 import type { Usage } from "../core/model.js";
 import type { AnyFunction, CallOf, TextStream, ToolCall, Transcript } from "../core/types.js";
+import { sourcesOf } from "../core/sources.js";
 import { addUsage, noUsage } from "../core/usage.js";
 import { contractOf, type FunctionSchema } from "../function-schema/function-schema.js";
 import { standaloneContract } from "../function-schema/standalone.js";
@@ -88,6 +89,14 @@ export class Chat<T = unknown> {
   /** The text of the last assistant message, or `""`. */
   get text(): string {
     return this.messages.findLast((message) => message.role === "assistant")?.content ?? "";
+  }
+
+  /** The web pages behind the turn that gave `text`. */
+  get sources(): Source[] {
+    const { messages } = this;
+    const end = messages.findLastIndex(({ role }) => role === "assistant");
+    const start = messages.findLastIndex((message, at) => at < end && message.role === "user" && !isFeedback(message));
+    return sourcesOf(messages.slice(start + 1));
   }
 
   /** The answer that `submit` or `complete` has just got. Throws if there is none, as when calls are pending. */

@@ -106,5 +106,6 @@ function asModels(recorded: RecordedModel): Model[] {
   const generate = (): never => {
     throw new SetupError(`${recorded.provider}:${recorded.name} is known only from a recording, and cannot be asked.`);
   };
-  return dialectsNamed(recorded.dialect as DialectName).map((dialect) => ({ ...recorded, dialect, generate }));
+  // Each is a fallback of the others, so one that cannot search would refuse the call. It has no reply to give anyway.
+  return dialectsNamed(recorded.dialect as DialectName).map((dialect) => ({ ...recorded, canSearch: true, dialect, generate }));
 }

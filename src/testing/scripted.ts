@@ -2,6 +2,7 @@ import { writeJson } from "../codec/decode/json-text.js";
 import { describe } from "../codec/decode/walker.js";
 import { neutralDialect } from "../core/dialect.js";
 import { messageOf, SetupError } from "../core/errors.js";
+import type { Source } from "../core/messages.js";
 import type { Model, ModelReply, ModelRequest, Usage } from "../core/model.js";
 import { play } from "./play.js";
 
@@ -11,6 +12,8 @@ export interface ReplyParts {
   /** `args` are by parameter name, as the model writes them: an object of JSON, or its text. */
   calls?: readonly { name: string; args?: object | string }[];
   reasoning?: string;
+  /** The pages that a web search led to. */
+  sources?: Source[];
   /** Default: `"complete"`. */
   stop?: ModelReply["stop"];
   /** Thrown once the rest has been streamed. */
@@ -67,6 +70,7 @@ function scriptedBy(stepFor: (request: ModelRequest, index: number) => unknown):
     name: "scripted",
     mode: "native",
     dialect: neutralDialect,
+    canSearch: true,
     requests,
     async generate(request, onDelta) {
       const number = requests.push(request);
@@ -97,7 +101,7 @@ function written(value: unknown, { serialize }: ModelRequest, number: number): s
 }
 
 function toReply(
-  { text = "", calls = [], reasoning, stop = "complete", usage }: ReplyParts,
+  { text = "", calls = [], reasoning, sources, stop = "complete", usage }: ReplyParts,
   number: number,
 ): ModelReply {
   const toolCalls = calls.map(({ name, args = {} }, index) => ({
@@ -106,7 +110,7 @@ function toReply(
     arguments: typeof args === "string" ? args : writeJson(args),
   }));
   return {
-    message: { role: "assistant", content: [text].flat().join(""), ...(toolCalls.length > 0 && { toolCalls }) },
+    message: { role: "assistant", content: [text].flat().join(""), ...(toolCalls.length > 0 && { toolCalls }), ...(sources && { sources }) },
     ...(reasoning && { reasoning }),
     stop,
     usage: usage ?? { inputTokens: 0, outputTokens: 0 },
