@@ -2,6 +2,7 @@
 import type { CallState, Job, OpenCall } from "../call/job.js";
 import { FIRST_STATE } from "../call/steps.js";
 import { type WrittenAnswer, writeAnswer } from "../call/written-answer.js";
+import type { Source } from "../core/messages.js";
 import type { Model } from "../core/model.js";
 import { addUsage, noUsage } from "../core/usage.js";
 import { isOwnFailure, storeError } from "./failures.js";
@@ -62,9 +63,10 @@ export class CallRecord {
     if (this.journal) this.answer = writeAnswer(this.job.output, { text, dialect }, value);
   };
 
-  saveResult(): void {
+  saveResult(found: Source[]): void {
+    const sources = found.length > 0 ? found : undefined;
     const prose = this.job.settings.prose === "ignore" ? "ignore" : undefined;
-    if (this.answer) this.journal?.add({ type: "result", ...this.fields(), answer: this.answer, prose });
+    if (this.answer) this.journal?.add({ type: "result", ...this.fields(), answer: this.answer, prose, sources });
   }
 
   saveFailure(thrown: unknown): void {

@@ -2,7 +2,7 @@
 import type { CallState } from "../call/job.js";
 import type { WrittenAnswer } from "../call/written-answer.js";
 import { isObject } from "../core/json.js";
-import type { Message } from "../core/messages.js";
+import type { Message, Source } from "../core/messages.js";
 import type { Usage } from "../core/model.js";
 
 export const HEADER = { format: "declaim-journal", version: 1 };
@@ -33,7 +33,7 @@ export interface StoredError {
 
 export type CallEntry =
   | StepEntry
-  | (OfCall & { type: "result"; answer: WrittenAnswer; prose?: "ignore" })
+  | (OfCall & { type: "result"; answer: WrittenAnswer; prose?: "ignore"; sources?: Source[] })
   /** A failure can be reused only under the same `limits`. If it is not, the call goes on from its last step. */
   | (OfCall & { type: "failure"; limits?: string; error: StoredError });
 

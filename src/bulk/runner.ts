@@ -75,10 +75,17 @@ export class Runner {
     let [result, paid]: [BulkResult<unknown> | undefined, Usage] = [undefined, noUsage()];
     this.batches?.enter();
     try {
-      const { value, usage } = await this.stub.execute([...args], caller);
+      const { value, usage, sources } = await this.stub.execute([...args], caller);
       paid = usage;
       if (input.hasAsked) this.stopRule.addSuccess();
-      result = { id, ok: true, value, usage: totalOf(input, paid), isReused: isReused(input) };
+      result = {
+        id,
+        ok: true,
+        value,
+        ...(sources.length > 0 && { sources }),
+        usage: totalOf(input, paid),
+        isReused: isReused(input),
+      };
     } catch (error) {
       for (const record of input.records) addUsage(paid, record.paid);
       // The job's signal or the stub's own has aborted, and would end every other input's call too.
@@ -119,6 +126,7 @@ export class Runner {
         usage: noUsage(),
         requests: [],
         messages: [],
+        sources: reused.sources ?? [],
         provider: model.provider,
         model: model.name,
       };
@@ -131,7 +139,7 @@ export class Runner {
         merge(job.inherited, this.pacing),
       ];
       const result = await converse({ onStep, onAnswer, ...job, settings, inherited });
-      record.saveResult();
+      record.saveResult(result.sources);
       return result;
     } catch (error) {
       const isAborted = error instanceof AbortError && job.settings.signals?.some(({ aborted }) => aborted);

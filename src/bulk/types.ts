@@ -1,3 +1,4 @@
+import type { Source } from "../core/messages.js";
 import type { Usage } from "../core/model.js";
 import type { Pace } from "./pacer.js";
 
@@ -13,7 +14,7 @@ export type BulkResult<T> = {
   usage: Usage;
   /** It came from the journal, so this run paid nothing for it. */
   isReused: boolean;
-} & ({ ok: true; value: T } | { ok: false; error: unknown });
+} & ({ ok: true; value: T; sources?: Source[] } | { ok: false; error: unknown });
 
 export interface BulkProgress {
   /** How many results have been given, failed and reused ones included. */

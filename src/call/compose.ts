@@ -61,10 +61,15 @@ async function executeParts(
   const requests: Transcript["requests"] = [];
   const inherited = inheritedFrom({ job, usage, requests }, signal);
   const settings = merge(fromCaller, { signals: [signal], callerUsages: inherited.callerUsages });
-  let last: Omit<Transcript, "usage" | "requests"> = { messages: [], provider: "declaim", model: stub.definition.name };
+  let last: Omit<Transcript, "usage" | "requests"> = {
+    messages: [],
+    sources: [],
+    provider: "declaim",
+    model: stub.definition.name,
+  };
   const run: RunPart = async (part, partArgs) => {
     const result = await part.execute(partArgs, { settings, converse });
-    last = { messages: result.messages, provider: result.provider, model: result.model };
+    last = { messages: result.messages, sources: result.sources, provider: result.provider, model: result.model };
     return result;
   };
   try {

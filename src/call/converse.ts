@@ -3,6 +3,7 @@ import { throwIfAborted, withSignal } from "../core/abort.js";
 import { ContextLengthError, endsCall, messageOf, ParseError, ProviderError, withTranscript } from "../core/errors.js";
 import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
 import type { Model, ModelRequest, RequestUsage, Usage } from "../core/model.js";
+import { sourcesOf } from "../core/sources.js";
 import { addUsage, noUsage } from "../core/usage.js";
 import { parseReply } from "../reply/parse.js";
 import { chooseModel, withFallbacks } from "./choose-model.js";
@@ -149,7 +150,16 @@ class Call implements OpenCall, CallScope {
         if (rejection) throw new ParseError(rejection.issues, step.text);
         const value = await (step.handsOverCalls ? this.handOver(step) : this.readAnswer(step, reply));
         const { usage, requests, messages, model } = this;
-        return { value, usage, requests, messages, provider: model.provider, model: reply.model ?? model.name };
+        const sources = sourcesOf(this.state.added);
+        return {
+          value,
+          usage,
+          requests,
+          messages,
+          sources,
+          provider: model.provider,
+          model: reply.model ?? model.name,
+        };
       } catch (error) {
         if (!(error instanceof ParseError)) throw error;
         const faults = describeFaults(error.issues, this.observer?.advice?.());

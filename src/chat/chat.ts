@@ -11,8 +11,8 @@ import { readAnswer, type WrittenAnswer, writeAnswer } from "../call/written-ans
 import { SetupError, withTranscript } from "../core/errors.js";
 import type { Attachment, Message, Source, ToolMessage } from "../core/messages.js";
 import type { Usage } from "../core/model.js";
-import type { AnyFunction, CallOf, TextStream, ToolCall, Transcript } from "../core/types.js";
 import { sourcesOf } from "../core/sources.js";
+import type { AnyFunction, CallOf, TextStream, ToolCall, Transcript } from "../core/types.js";
 import { addUsage, noUsage } from "../core/usage.js";
 import { contractOf, type FunctionSchema } from "../function-schema/function-schema.js";
 import { standaloneContract } from "../function-schema/standalone.js";

@@ -1,4 +1,4 @@
-import type { Message } from "./messages.js";
+import type { Message, Source } from "./messages.js";
 import type { RequestUsage, Usage } from "./model.js";
 
 // The build knows the types of this file by their "declaim.*" properties, which are never set.
@@ -39,6 +39,8 @@ export interface Transcript {
   requests: RequestUsage[];
   /** The whole conversation, replies included. */
   messages: Message[];
+  /** The web pages behind its replies, if it had `webSearch()`. */
+  sources: Source[];
   /** Who gave the last reply, which may be a fallback. `model` is its exact name, where the provider says it. */
   provider: string;
   model: string;

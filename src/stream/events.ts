@@ -4,8 +4,9 @@ import { pauses, unanswered } from "../call/pause.js";
 import { parsed } from "../codec/decode/json-text.js";
 import { encodeValue, NEUTRAL, type WriteSettings } from "../codec/encode/encode.js";
 import { ApprovalError } from "../core/errors.js";
-import type { Attachment, RequestedCall, ToolMessage } from "../core/messages.js";
+import type { Attachment, RequestedCall, Source, ToolMessage } from "../core/messages.js";
 import type { ModelReply } from "../core/model.js";
+import { sourcesOf } from "../core/sources.js";
 import type { DeepPartial, Transcript } from "../core/types.js";
 import { Drafts } from "./drafts.js";
 import { type Ending, NOTHING, Queue } from "./feed.js";
@@ -32,6 +33,8 @@ export type ChatEvent<T = unknown> =
   | { type: "result"; id: string; name: string; content: string; attachments?: Attachment[]; isError?: boolean }
   /** The call has not run, and is pending in the chat. Only other such events follow. */
   | ({ type: "approval" } & ShownCall)
+  /** A web page behind a reply that has just ended. Each is given once. */
+  | ({ type: "source" } & Source)
   /** One for each reply, those of stubs that run as tools included. */
   | ({ type: "usage" } & ResponseInfo)
   /** The last event, unless calls are pending. */
@@ -80,6 +83,7 @@ class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent>, Pro
   /** Paused stubs are going on, whose calls were given before the pause. */
   private isResuming = false;
   private isPaused = false;
+  private readonly givenUrls = new Set<string>();
 
   observe(job: Job): Observer {
     this.job = job;
@@ -127,7 +131,15 @@ class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent>, Pro
     });
     for (const shown of waiting) this.push({ type: "approval", ...shown });
     this.isPaused = true;
-    return { value: undefined, messages, usage, requests, provider: model.provider, model: model.name };
+    return {
+      value: undefined,
+      messages,
+      sources: sourcesOf(call.state.added),
+      usage,
+      requests,
+      provider: model.provider,
+      model: model.name,
+    };
   }
 
   finish({ value }: RunResult<unknown>): void {
@@ -182,6 +194,10 @@ class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent>, Pro
     if (callsTools) this.drafts.end();
     if (this.spoken.reasoning === undefined) this.say("reasoning", reasoning);
     if (this.spoken.text === undefined && (callsTools || !this.answersInJson)) this.say("text", message.content);
+    for (const source of message.sources ?? []) {
+      if (!this.givenUrls.has(source.url)) this.push({ type: "source", ...source });
+      this.givenUrls.add(source.url);
+    }
   }
 }
 

@@ -107,5 +107,10 @@ function asModels(recorded: RecordedModel): Model[] {
     throw new SetupError(`${recorded.provider}:${recorded.name} is known only from a recording, and cannot be asked.`);
   };
   // Each is a fallback of the others, so one that cannot search would refuse the call. It has no reply to give anyway.
-  return dialectsNamed(recorded.dialect as DialectName).map((dialect) => ({ ...recorded, canSearch: true, dialect, generate }));
+  return dialectsNamed(recorded.dialect as DialectName).map((dialect) => ({
+    ...recorded,
+    canSearch: true,
+    dialect,
+    generate,
+  }));
 }

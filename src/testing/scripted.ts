@@ -110,7 +110,12 @@ function toReply(
     arguments: typeof args === "string" ? args : writeJson(args),
   }));
   return {
-    message: { role: "assistant", content: [text].flat().join(""), ...(toolCalls.length > 0 && { toolCalls }), ...(sources && { sources }) },
+    message: {
+      role: "assistant",
+      content: [text].flat().join(""),
+      ...(toolCalls.length > 0 && { toolCalls }),
+      ...(sources && { sources }),
+    },
     ...(reasoning && { reasoning }),
     stop,
     usage: usage ?? { inputTokens: 0, outputTokens: 0 },

@@ -6,6 +6,7 @@ import type { Anthropic } from "@anthropic-ai/sdk";
 import type { OpenAI } from "openai";
 import { beforeAll, describe, expect, test } from "vitest";
 import { MarkFilter } from "../../src/providers/openai-responses/citation-marks.js";
+import { all } from "../stream/support.js";
 import type { RequestBody } from "../support/chat-server.js";
 import { load } from "../support/compile.js";
 import { type Handler, outputMessage, sendEvents, sendJson, serve } from "./support/wire.js";
@@ -148,7 +149,7 @@ describe("OpenAI", () => {
   test("is sent its own tool, and gives the pages that a text cites", async () => {
     const { on, requests } = await provider("openai", response([SEARCH_CALL, annotated(`Small. ${MARK}`)]));
     const stream = on(app.tell, { tools: [app.webSearch(OPTIONS)] })("wrens");
-    expect((await Array.fromAsync(stream)).join("")).toBe("Small.");
+    expect((await all(stream)).join("")).toBe("Small.");
     const { sources, usage } = await stream.done;
     expect([sources, usage.webSearches]).toEqual([[{ url: WREN, title: "Wren" }], 1]);
     const { tools, include, max_tool_calls } = requests[0].body;
@@ -164,7 +165,7 @@ describe("OpenAI", () => {
     const { on } = await provider("openai", response([SEARCH_CALL, outputMessage(`{"summary":"Small. ${mark}"}`)]));
     const { value, sources } = await app.run(on(app.sumUp), "wrens");
     expect([value, sources]).toEqual([{ summary: "Small." }, [{ url: WREN }, { url: ROBIN }]]);
-    const partials = await Array.fromAsync(app.stream(on(app.sumUp), "wrens"));
+    const partials = await all(app.stream(on(app.sumUp), "wrens"));
     expect(partials.at(-1)).toEqual(value);
     expect(partials.filter(({ summary = "" }) => !"Small.".startsWith(summary))).toEqual([]);
   });
@@ -218,7 +219,7 @@ describe("Anthropic", () => {
       message([RESULT, cited("Small"), cited(" birds.")]),
     );
     const stream = app.events(on(app.tell, { tools: [app.webSearch(OPTIONS)] }), "wrens");
-    const events = await Array.fromAsync<RequestBody>(stream);
+    const events = await all<RequestBody>(stream);
     expect(events.filter(({ type }) => type === "source")).toEqual([{ type: "source", ...CITED }]);
     expect(events.at(-1)).toEqual({ type: "answer", value: "Small birds." });
     expect(await stream.done).toMatchObject({ sources: [CITED], usage: { webSearches: 1 } });
@@ -241,7 +242,7 @@ describe("Anthropic", () => {
       message([RESULT, text('{"value":["Small"]}')]),
     );
     const items = on(app.facts)("wrens");
-    expect([await Array.fromAsync(items), (await items.done).sources]).toEqual([["Small"], FOUND]);
+    expect([await all(items), (await items.done).sources]).toEqual([["Small"], FOUND]);
   });
 
   test("a search that is called beside a function ends in the next request, and may fail", async () => {
@@ -275,9 +276,9 @@ describe("Anthropic", () => {
     );
     const journal = newFile("journal.jsonl");
     const job = async (options = {}) =>
-      (await Array.fromAsync(app.bulk(on(app.sumUp, options), [{ id: "a", args: ["wrens"] }], { journal })))[0];
+      (await all(app.bulk(on(app.sumUp, options), [{ id: "a", args: ["wrens"] }], { journal })))[0];
     expect(await job()).toMatchObject({ ok: false });
-    const result = { value: { summary: "Small." }, usage: { webSearches: 1 } };
+    const result = { value: { summary: "Small." }, sources: FOUND, usage: { webSearches: 1 } };
     expect([await job({ maxSteps: 9 }), await job()]).toMatchObject([result, { ...result, isReused: true }]);
     expect(requests[2].body.messages[1].content).toEqual([USE, RESULT, USE]);
     expect(await job({ tools: [app.webSearch(OPTIONS)] })).toMatchObject({ isReused: false });
