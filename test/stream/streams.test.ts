@@ -55,6 +55,7 @@ describe("a TextStream", () => {
     expect(await story.text()).toBe("Once 🌹");
     expect(await story.done).toEqual({
       requests: [{ provider: "test", model: "test", usage: { inputTokens: 10, outputTokens: 5 } }],
+      sources: [],
       provider: "test",
       model: "test",
       usage: { inputTokens: 10, outputTokens: 5 },
