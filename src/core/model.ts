@@ -140,8 +140,7 @@ export interface Usage {
   /** How many searches the provider ran, each of which has a fee. */
   webSearches?: number;
   /** A request ended before its provider reported, so its counts are estimated. */
-  // biome-ignore lint/suspicious/noExplicitAny: ReplyBuilder writes every field as a number
-  isEstimate?: any;
+  isEstimate?: true;
 }
 
 /** What one request used. Prices depend on the model and on a request's size, so a sum cannot be priced. */

@@ -257,7 +257,7 @@ describe("how a reply ends", () => {
   test("cited text goes on after a pause, and its blocks go back", async () => {
     const [first, second] = [
       [search, text("A.", cited), search],
-      [text("B.", cited), search, text("C.", cited)],
+      [{ type: "web_search_tool_result", tool_use_id: search.id }, text("B.", cited), search, text("C.", cited)],
     ];
     const { baseURL, requests } = await serve(reply("pause_turn", ...first), reply("end_turn", ...second));
     const model = app.anthropic(NAME, { baseURL });

@@ -8,7 +8,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { MarkFilter } from "../../src/providers/openai-responses/citation-marks.js";
 import { all } from "../stream/support.js";
 import type { RequestBody } from "../support/chat-server.js";
-import { load } from "../support/compile.js";
+import { compile, load } from "../support/compile.js";
 import { type Handler, outputMessage, sendEvents, sendJson, serve } from "./support/wire.js";
 
 const SOURCE = `
@@ -267,6 +267,18 @@ describe("Anthropic", () => {
     expect(requests[1].body.messages[1].content).toEqual(blocks);
   });
 
+  test("a chat goes on after a turn that was stopped before its search ran", async () => {
+    const paused = message([text("Let me look."), USE], "pause_turn");
+    const { model, requests } = await provider("anthropic", paused, message([text("Fine.")]));
+    const options = { model, tools: [app.webSearch()], maxSteps: 1 };
+    const { messages } = await new app.Chat(options)
+      .addUserMessage("Wrens?")
+      .complete()
+      .catch((error) => error);
+    await new app.Chat({ ...options, messages }).addUserMessage("Never mind.").complete();
+    expect(requests[1].body.messages[1].content).toEqual([text("Let me look.")]);
+  });
+
   test("a journal keeps a paused turn, and tells searches apart", async () => {
     const { on, requests } = await provider(
       "anthropic",
@@ -306,6 +318,11 @@ describe.each([
     const { value, sources } = await chat.complete(app.inspect(app.sumUp).output);
     expect([value, sources.length]).toEqual([{ summary: "Small." }, 2]);
   });
+});
+
+test("@tools webSearch is told to name what it gives", () => {
+  const { errors } = compile(SOURCE.replace("@tools search, note", "@tools webSearch"));
+  expect(errors).toMatchObject([{ message: expect.stringContaining("const myTool = webSearch(") }]);
 });
 
 describe("other models", () => {

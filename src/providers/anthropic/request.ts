@@ -6,7 +6,7 @@ import { CallIds } from "../shared/call-ids.js";
 import { CACHED, partsOf, type SentMessage, withCachePoints } from "../shared/history.js";
 import type { ClaudeTraits } from "../shared/model-traits.js";
 import { isUnedited, type Owner, stateOf } from "../shared/provider-data.js";
-import { type AnthropicState, type Block, isThinking } from "./blocks.js";
+import { type AnthropicState, type Block, isSearch, isThinking } from "./blocks.js";
 import { claudeThinking, type Thinking } from "./thinking.js";
 
 interface Turn {
@@ -93,7 +93,22 @@ function conversation(
   // Results must open their turn.
   const rank = (block: Block): number => (block.type === "tool_result" ? 0 : 1);
   for (const turn of turns) turn.content.sort((a, b) => rank(a) - rank(b));
-  return { system, turns };
+  return { system, turns: withoutHalfSearches(turns) };
+}
+
+/** A search that lacks its call or its result is refused, unless it is about to run. A stopped turn can leave one. */
+function withoutHalfSearches(turns: Turn[]): Turn[] {
+  const searches = turns.flatMap(({ content }) => content.filter(isSearch));
+  if (searches.length === 0) return turns;
+  const [calls, results] = [new Set(searches.map(({ id }) => id)), new Set(searches.map((block) => block.tool_use_id))];
+  const open = turns.findLast(({ content }) => content.some(({ type }) => type !== "tool_result"));
+  for (const turn of turns) {
+    turn.content = turn.content.filter(({ type, name, id, tool_use_id: callId }) => {
+      if (type === "web_search_tool_result") return calls.has(callId as string);
+      return type !== "server_tool_use" || name !== "web_search" || turn === open || results.has(id);
+    });
+  }
+  return turns.filter(({ content }) => !content.every(isThinking));
 }
 
 function isNotBlank(block: Block): boolean {

@@ -27,6 +27,8 @@ export class Call implements RequestedCall {
   }
 }
 
+type UsageCount = Exclude<keyof Usage, "isEstimate">;
+
 /** Reasons for the end of a reply that say that the server rejected it. */
 export const REJECTED = /malformed|unexpected_tool_call|schema_enforcement_failed/i;
 
@@ -134,9 +136,9 @@ export class ReplyBuilder {
   }
 
   /** A count that the provider does not report is left out. */
-  setUsage(counts: { [Count in keyof Usage]?: number | null }): void {
+  setUsage(counts: { [Count in UsageCount]?: number | null }): void {
     this.usage = { inputTokens: 0, outputTokens: 0 };
-    for (const name of Object.keys(counts) as (keyof Usage)[]) {
+    for (const name of Object.keys(counts) as UsageCount[]) {
       const count = counts[name];
       if (typeof count === "number") this.usage[name] = count;
     }

@@ -25,6 +25,7 @@ export function servedExports(module: Record<string, unknown>, problems: Start["
     const namesake = tools.get(tool.name)?.["declaim.tool"];
     // The SDK keeps its tools in a plain object.
     if (tool.name in Object.prototype) skipped.push([key, "The SDK refuses a name that every object has."]);
+    else if (tool["declaim.tool"].forProvider) skipped.push([key, "Only a model's provider can run it."]);
     else if (!namesake) tools.set(tool.name, tool);
     else if (namesake.fn !== tool["declaim.tool"].fn) skipped.push([key, "An exported tool has its name."]);
   };

@@ -44,7 +44,12 @@ export function readTools(context: StubContext, sections: Section[], result: Res
       if (!path || !found) continue;
       const name = path.written.split(".").at(-1) ?? path.written;
       if (signatures.has(name)) report("bad-tool", span, `Two tools are named ${name}. Import one under another name.`);
-      signatures.set(name, callSignatures(compiler, found.type)[0]);
+      const [signature] = callSignatures(compiler, found.type);
+      signatures.set(name, signature);
+      if (signature && markerOf(compiler, awaitedResult(compiler, signature), "declaim.tool")) {
+        report("bad-tool", span, `${name} makes a tool. Write const myTool = ${name}(…), and name that in @tools.`);
+        continue;
+      }
       const isReady = markerOf(compiler, found.type, "declaim.tool") !== undefined;
       const tool = isReady ? undefined : readTool(context, { ...found, declaration: found.declaration, name, span });
       tools.push({ ...callable(compiler, found), name, tool, isTyped: typedCalls !== undefined });
