@@ -1,11 +1,21 @@
 import type { ReactNode } from "react";
+import "./style.css";
 
-export const metadata = { title: "Orders" };
+export const metadata = { title: "Order desk", icons: "data:," };
 
 export default function Layout({ children }: { children: ReactNode }) {
   return (
     <html lang="en">
-      <body style={{ font: "1rem/1.5 system-ui", maxWidth: "40rem", margin: "2rem auto" }}>{children}</body>
+      <body>
+        <header>
+          <b>Order desk</b>
+          <nav>
+            <a href="/table">Tables</a>
+            <a href="/">New chat</a>
+          </nav>
+        </header>
+        {children}
+      </body>
     </html>
   );
 }

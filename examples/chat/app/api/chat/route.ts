@@ -1,6 +1,6 @@
 import { tool } from "declaim";
 import { respondToChat } from "declaim/ai-sdk";
-import { storeOf } from "@/store";
+import { currentUser, storeOf } from "@/store";
 
 /** Looks up an order. */
 function findOrder(orderId: string): { orderId: string; item: string; dollars: number } {
@@ -15,8 +15,7 @@ function refund(orderId: string, dollars: number): string {
 
 export function POST(request: Request): Promise<Response> {
   return respondToChat(request, {
-    // A real app takes the user from the request's session, so that nobody can open another's chat.
-    store: storeOf("guest"),
+    store: storeOf(currentUser()),
     messages: [
       { role: "system", content: "You help a shop's staff with orders. Look an order up before you refund it." },
     ],

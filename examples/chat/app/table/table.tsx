@@ -26,7 +26,7 @@ export function Table() {
         }}
       >
         <input name="topic" aria-label="Topic" defaultValue="the planets" required />
-        <button type="submit" disabled={status === "Writing…"}>
+        <button type="submit" className="primary" disabled={status === "Writing…"}>
           Tabulate
         </button>
         <output>{status}</output>
