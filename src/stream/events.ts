@@ -105,7 +105,7 @@ class EventProducer extends Queue<ChatEvent> implements Producer<ChatEvent>, Pro
       onReasoning: (text) => this.say("reasoning", text),
       onReply: (reply) => this.completeReply(reply),
       onCalls: async (calls) => {
-        if (this.isResuming) return;
+        if (this.isResuming || calls.length === 0) return;
         const shown = calls.filter(({ name }) => name !== this.returnTool).map((call) => show(call, job));
         this.text = "";
         await this.beforeTools?.(shown);

@@ -130,11 +130,15 @@ export class Conversation {
     /** Where the results of the last whole step begin. */
     let stepEnd = saved.messages.length;
     const noteSteps = (): void => {
-      const { messages = [], usage = noUsage() } = progress.call ?? {};
+      const { messages = [], usage = noUsage(), job } = progress.call ?? {};
       let end = stepEnd;
       while (messages[end]?.role === "tool") end++;
       if (messages.length >= end) turn.messages = messages.slice(start, end);
-      stored.rest = { ...chat.toJSON(), usage: addUsage({ ...saved.usage }, usage) };
+      stored.rest = {
+        ...saved,
+        history: job?.historyState ?? saved.history,
+        usage: addUsage({ ...saved.usage }, usage),
+      };
     };
     progress.beforeTools = (shown) => {
       stepEnd = progress.call?.messages.length ?? 0;

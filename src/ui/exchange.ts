@@ -72,7 +72,11 @@ export class Exchange {
       if (posted.turn) this.declineWaiting();
       if (turn && !posted.turn && lastText(turn)) turn.replaced = [...(turn.replaced ?? []), lastText(turn)];
       if (turn) dropReply(turn, (result) => !isAnew || !isDeclined(result));
-      if (posted.turn) stored.turns = [...align(stored.turns.slice(0, turn && -1), posted), turn ?? { ...posted.turn }];
+      if (posted.turn)
+        stored.rewrite(() => [
+          ...align(stored.turns.slice(0, turn && -1), posted),
+          turn ?? { ...(posted.turn as Turn) },
+        ]);
     };
     if (decisions.length === 0) prepare();
     else if (last) last.error = undefined;

@@ -1,5 +1,6 @@
 // Version 1 of what `respondToChat` stores. Users keep these in databases, so every later release must read them.
 import { HEADER as CHAT_HEADER, readSaved, type SavedChat } from "../chat/saved.js";
+import { sameValue } from "../codec/decode/equality.js";
 import { SetupError } from "../core/errors.js";
 import type { Message } from "../core/messages.js";
 import { readFormat, refusal } from "../core/stored-format.js";
@@ -84,6 +85,17 @@ export class StoredChat {
 
   get chat(): SavedChat {
     return { ...this.rest, messages: [...this.opening, ...this.turns.flatMap(({ messages }) => messages)] };
+  }
+
+  /** Changes the turns. A summary must not keep what the page has deleted, so it goes if what it covers has changed. */
+  rewrite(change: () => Turn[]): void {
+    const { messages: before, history } = this.chat;
+    this.turns = change();
+    if (!history?.cut) return;
+    const after = this.chat.messages;
+    const covered = before.slice(0, before.findIndex(({ role }) => role !== "system") + history.cut.count);
+    if (covered.some((message, at) => message !== after[at] && !sameValue(message, after[at])))
+      this.rest.history = { scale: history.scale };
   }
 
   /** Ends the lease. A call that has no result, and that nobody is asked about, will never get one. */

@@ -47,7 +47,7 @@ const calling = (name, args) => [
   "[DONE]",
 ];
 
-test("examples/chat streams a reply, keeps a refund waiting across a restart, and fills a data frame", async () => {
+test("examples/chat streams a reply, keeps a refund waiting across a reload and a restart, and fills a data frame", async () => {
   let open: import("node:http").ServerResponse;
   const starting = (content: string) => (response) => {
     open = response.writeHead(200, SSE);
@@ -57,8 +57,8 @@ test("examples/chat streams a reply, keeps a refund waiting across a restart, an
     starting("Let me"),
     sendEvents(calling("refund", { orderId: "A7", dollars: 5000 })),
     sendEvents([chunk({ content: "It is refunded." }, "stop"), "[DONE]"]),
-    starting('{"columns":["name","moons"],"data":[["Earth",1],["Ma'),
     starting("Well"),
+    starting('{"columns":["name","moons"],"data":[["Earth",1],["Ma'),
     starting('{"name":"Ear'),
     sendEvents([chunk({ content: '{"name":"Mars","moons":2}' }, "stop"), "[DONE]"]),
     starting('{"name":"Ven'),
@@ -86,7 +86,9 @@ test("examples/chat streams a reply, keeps a refund waiting across a restart, an
   await click("Send");
   await shown().toContain("Let me");
   open.end(sse([chunk({ content: " look." }), ...calling("findOrder", { orderId: "A7" })]));
-  await shown().toMatch(/Let me look\..*Espresso machine.*refund\(\{"orderId":"A7","dollars":5000\}\).*Approve/s);
+  await shown().toContain("Approve");
+  await Promise.all([page.waitForResponse("**/stream").then((response) => response.finished()), page.reload()]);
+  await shown().toMatch(/Let me look\..*Espresso machine.*Refund.*A7.*5000.*Approve.*Send/s);
   await first.stop();
   await click("Approve");
   await shown().toContain("Try again");
@@ -100,6 +102,13 @@ test("examples/chat streams a reply, keeps a refund waiting across a restart, an
   const refunds = (server) => server.output().match(/Refunding/g)?.length ?? 0;
   expect([again.status(), refunds(first), refunds(second)]).toEqual([200, 0, 1]);
 
+  await page.getByLabel("Message").fill("Thanks.");
+  await click("Send");
+  await shown().toContain("Well");
+  await click("Stop");
+  await requests[3].closed;
+
+  page = await visit("/table");
   const rows = () => expect.poll(() => page.locator("tbody tr").allInnerTexts());
   await click("Tabulate");
   await rows().toEqual(["Earth\t1"]);
@@ -107,12 +116,6 @@ test("examples/chat streams a reply, keeps a refund waiting across a restart, an
   await rows().toEqual(["Earth\t1", "Mars\t2"]);
   open.end(sse([chunk({ content: 'nus",0]]}' }, "stop"), "[DONE]"]));
   await shown().toMatch(/Done\..*Venus\t0/s);
-
-  await page.getByLabel("Message").fill("Thanks.");
-  await click("Send");
-  await shown().toContain("Well");
-  await page.close();
-  await requests[4].closed;
 
   // useObject gets the value as it grows, then a retry's value, and an error for a reply that is cut off.
   page = await visit("/object");

@@ -346,6 +346,20 @@ describe("respondToChat", () => {
     expect(revisions.at(-1)).not.toContain("Secret");
   });
 
+  test("a summary is made once, outlasts a failure, and goes with a turn that the page deletes", async () => {
+    const summarize = vi.fn(async (messages) => `Of ${messages[0].content.slice(0, 6)}`);
+    const replies = [["One."], ["Two."], [new ProviderError("down", { provider: "p" })], ["Fine."]];
+    const { whole, load, lastSent, revisions } = route(replies, { tools: [], history: { maxTokens: 200, summarize } });
+    const say = async (id, words) => whole([...(await load()), user(words, id)]);
+    await say("u1", "Secret".padEnd(600, " x"));
+    await say("u2", "Short.");
+    await say("u3", "Long".padEnd(1000, " x"));
+    await say("u4", "Again.");
+    expect([lastSent()[0], summarize.mock.calls.length]).toEqual([expect.stringContaining("Of Secret"), 1]);
+    await whole([...(await load()).slice(2), user("Last.", "u5")]);
+    expect(revisions.at(-1)).not.toContain("Secret");
+  });
+
   test("a stored chat gets today's system text", async () => {
     const saying = (content) => [{ role: "system", content }];
     const old = route([["Hello."]], { messages: saying("30 days.") });
