@@ -53,7 +53,8 @@ function trimReply(turn: Turn, { parts }: UIMessage): void {
   let shown = parts.flatMap(({ type, text }) => (type === "text" && typeof text === "string" ? text : [])).join("");
   const textOf = (messages: readonly Message[]): string =>
     messages.map(({ role, content }) => (role === "assistant" ? content : "")).join("");
-  if (turn.answer || textOf(turn.messages).trim() === shown.trim()) return;
+  const isTyped = turn.answer || parts.some(({ type }) => type === "data-answer");
+  if (isTyped || textOf(turn.messages).trim() === shown.trim()) return;
   const steps = turn.messages.slice(0, lastText(turn) ? -1 : undefined);
   const earlier = (turn.replaced ?? []).map((content): Message[] => [...steps, { role: "assistant", content }]);
   const written = [turn.messages, ...earlier].find((messages) => textOf(messages).startsWith(shown));

@@ -19,6 +19,7 @@ import { EMPTY_REPLY, isEmptyAnswer, PageError, pageMessage, type UIEvent } from
 /** A request saves this often while it works, and is taken for dead if it has not for the longer time. */
 const [HEARTBEAT_MS, LEASE_MS] = [3000, 10_000];
 
+const LONGEST_HOLD_MS = 15 * 60_000;
 export const CHANGED = "Another request has changed this chat.";
 
 export type CallDecision = Omit<Decision, "approvalId"> & { id: string };
@@ -47,7 +48,13 @@ export class Conversation {
 
   /** Holds the chat while the work lasts, and saves it however that ends. */
   async hold(work: () => Promise<void>): Promise<void> {
-    const heartbeat = setInterval(() => this.save().catch(() => {}), HEARTBEAT_MS);
+    // A tool that never ends must not hold the chat for ever, or keep the process alive.
+    const end = Date.now() + LONGEST_HOLD_MS;
+    const heartbeat = setInterval(
+      () => (Date.now() < end ? this.save().catch(() => {}) : clearInterval(heartbeat)),
+      HEARTBEAT_MS,
+    );
+    Object(heartbeat).unref?.();
     try {
       await work();
     } catch (error) {

@@ -5,7 +5,7 @@ import { Chat } from "../chat/chat.js";
 import type { Message } from "../core/messages.js";
 import type { FunctionSchema } from "../function-schema/function-schema.js";
 import { align, replyIn } from "./align.js";
-import { CHANGED, Conversation } from "./conversation.js";
+import { type CallDecision, CHANGED, Conversation } from "./conversation.js";
 import type { Posted } from "./posted.js";
 import { ShownReply, stepsOf, untold } from "./replay.js";
 import { Conflict, type StoredChat } from "./stored-chat.js";
@@ -43,70 +43,88 @@ export class Exchange {
   /** Gives the rest of the request's work. Throws a `Conflict` if it cannot be done. */
   async begin(): Promise<Work> {
     const { stored, posted } = this;
-    const turn = posted ? this.repeatedTurn(posted) : stored.turns.find(({ id }) => id === this.setting.turnId);
     const last = stored.turns.at(-1);
-    const replied = posted && !posted.turn ? posted.messages.at(-1) : undefined;
-    if (turn) this.shown ??= new ShownReply(replied?.parts ?? [], turn);
-    const isOwn = turn ? turn === last : stored.lease?.messageId === posted?.turn?.id;
-    if (stored.lease && (isOwn || (posted && !turn && Date.now() < this.startedAt + PATIENCE_MS)))
-      return () => this.wait(turn);
-    const replay = async (): Promise<void> => {
-      this.catchUp(turn);
-      if (turn?.error) throw new PageError(turn.error);
-    };
-    if (!posted || (turn && turn !== last)) return replay;
+    // With no such turn, the request brings a new message.
+    const turn = posted ? this.repeatedTurn(posted) : stored.turns.find(({ id }) => id === this.setting.turnId);
+    const continued = posted && !posted.turn ? posted.messages.at(-1) : undefined;
+    if (turn) this.shown ??= new ShownReply(continued?.parts ?? [], turn);
+    if (this.mustWait(turn)) return () => this.wait(turn);
+    if (!posted || (turn && turn !== last)) return async () => this.replay(turn);
 
-    const answered = replied ?? (last && !turn ? replyIn(posted.messages, last) : undefined);
-    const decisions = (answered ? decisionsIn(answered) : []).flatMap(({ approvalId, ...decision }) => {
-      const id = stored.approvals.get(approvalId);
-      return id !== undefined && stored.approvals.delete(approvalId) ? { id, ...decision } : [];
-    });
+    const decisions = this.takeDecisions(turn ? continued : last && replyIn(posted.messages, last));
+    // A reply is asked for again, but not by a request that was made before it ended.
     const isAnew = !!posted.turn && posted.isRegenerating && !this.hasWaited;
-    // A reply that failed is asked for again, but not by a request that was made before it failed.
-    const isSettled = turn && (isAnswered(turn) || stored.approvals.size > 0 || (this.hasWaited && turn.error));
-    if (isSettled && decisions.length === 0 && !isAnew) return replay;
+    const hasEnded = turn && (isAnswered(turn) || stored.approvals.size > 0 || (this.hasWaited && turn.error));
+    if (hasEnded && decisions.length === 0 && !isAnew) return async () => this.replay(turn);
 
-    const conversation = new Conversation(stored, this.setting.options);
-    const { emit, schema, signal } = this.setting;
-    const prepare = (): void => {
-      if (posted.turn) this.declineWaiting();
-      if (turn && !posted.turn && lastText(turn)) turn.replaced = [...(turn.replaced ?? []), lastText(turn)];
-      if (turn) dropReply(turn, (result) => !isAnew || !isDeclined(result));
-      if (posted.turn)
-        stored.rewrite(() => [
-          ...align(stored.turns.slice(0, turn && -1), posted),
-          turn ?? { ...(posted.turn as Turn) },
-        ]);
-    };
-    if (decisions.length === 0) prepare();
+    if (decisions.length === 0) this.prepare(posted, turn, isAnew);
     else if (last) last.error = undefined;
     this.useTodaysSystemText();
-    if (!(await conversation.claim((turn ?? (posted.turn as Turn)).id))) {
-      this.stored = await stored.reopen();
-      if (this.stored.revision <= stored.revision) throw new Conflict(CHANGED);
-      this.hasWaited = true;
-      return this.begin();
-    }
-    return async () => {
-      let held: UIEvent[] = [];
-      const asked = last?.asked;
-      await conversation.hold(async () => {
-        if (decisions.length > 0) {
-          await conversation
-            .carryOut(decisions)
-            .finally(() => turn && this.shown?.outcomes(stepsOf(turn, stored)).forEach(emit));
-          if (!turn) prepare();
-          if (stored.approvals.size > 0) return;
-          await conversation.save();
-        }
-        if (posted.turn) untold(posted.messages, stored).forEach(emit);
-        if (decisions.length === 0) this.catchUp(turn);
-        held = await conversation.answer(schema, signal, emit);
-      });
-      // An approval must find its request in the store, so the page hears of it afterwards.
-      if (held.length === 0 && turn?.asked !== asked) this.catchUp(turn);
-      held.forEach(emit);
-    };
+    const conversation = new Conversation(stored, this.setting.options);
+    if (await conversation.claim((turn ?? (posted.turn as Turn)).id))
+      return () => this.work(conversation, posted, turn, decisions);
+    this.stored = await stored.reopen();
+    if (this.stored.revision <= stored.revision) throw new Conflict(CHANGED);
+    this.hasWaited = true;
+    return this.begin();
+  }
+
+  private async work(
+    conversation: Conversation,
+    posted: Posted,
+    turn: Turn | undefined,
+    decisions: CallDecision[],
+  ): Promise<void> {
+    const { stored } = this;
+    const { emit, schema, signal } = this.setting;
+    const asked = turn?.asked;
+    let held: UIEvent[] = [];
+    await conversation.hold(async () => {
+      if (decisions.length > 0) {
+        await conversation
+          .carryOut(decisions)
+          .finally(() => turn && this.shown?.outcomes(stepsOf(turn, stored)).forEach(emit));
+        if (!turn) this.prepare(posted, turn, false);
+        if (stored.approvals.size > 0) return;
+        await conversation.save();
+      }
+      if (posted.turn) untold(posted.messages, stored).forEach(emit);
+      if (decisions.length === 0) this.catchUp(turn);
+      held = await conversation.answer(schema, signal, emit);
+    });
+    // An approval must find its request in the store, so the page hears of it afterwards.
+    if (held.length === 0 && turn?.asked !== asked) this.catchUp(turn);
+    held.forEach(emit);
+  }
+
+  private mustWait(turn: Turn | undefined): boolean {
+    const { lease, turns } = this.stored;
+    if (!lease || turn || !this.posted) return !!lease && turn === turns.at(-1);
+    return lease.messageId === this.posted.turn?.id || Date.now() < this.startedAt + PATIENCE_MS;
+  }
+
+  /** Uses up the requests for approval that this reply answers. Once that is saved, no other request can act on them. */
+  private takeDecisions(reply: UIMessage | undefined): CallDecision[] {
+    const { approvals } = this.stored;
+    return (reply ? decisionsIn(reply) : []).flatMap(({ approvalId, ...decision }) => {
+      const id = approvals.get(approvalId);
+      return id !== undefined && approvals.delete(approvalId) ? { id, ...decision } : [];
+    });
+  }
+
+  /** Makes the chat end with the turn to answer, and agree with the page before that. */
+  private prepare(posted: Posted, turn: Turn | undefined, isAnew: boolean): void {
+    const { stored } = this;
+    if (posted.turn) this.declineWaiting();
+    else if (turn && lastText(turn)) turn.replaced = [...(turn.replaced ?? []), lastText(turn)];
+    if (turn) dropReply(turn, (result) => !isAnew || !isDeclined(result));
+    const earlier = turn ? stored.turns.slice(0, -1) : stored.turns;
+    if (posted.turn) stored.rewrite(() => [...align(earlier, posted), turn ?? { ...(posted.turn as Turn) }]);
+  }
+
+  private replay(turn: Turn | undefined): void {
+    this.catchUp(turn);
+    if (turn?.error) throw new PageError(turn.error);
   }
 
   /** The stored turn that the request is about, unless it brings a new message. */

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { deferred, PNG } from "../calls/support.js";
 import { call, speaking } from "../stream/support.js";
-import { declaim, load } from "../support/compile.js";
+import { load as compile, declaim } from "../support/compile.js";
 
 const { fromUIMessages, loadChat, respondToChat, toUIResponse } = createRequire(import.meta.url)(
   "../../dist/src/entries/ai-sdk.js",
@@ -272,7 +272,7 @@ describe("respondToChat", () => {
   });
 
   test("asks for the approvals of a stub that runs as a tool", async () => {
-    const app = await load(`
+    const app = await compile(`
       import { configure, tool } from "declaim";
       export const refunds: number[] = [];
       function refund(dollars: number): void { refunds.push(dollars); }
@@ -280,11 +280,20 @@ describe("respondToChat", () => {
       declare function settleAll(): Promise<string>;
       const settle = configure(settleAll, { tools: [tool(refund, { needsApproval: true })] });
       export const tools = [tool(settle, { needsApproval: true })];`);
-    const { chunks } = route([[call("settle", "{}")], REFUND, ["Settled."], ["Done."]], { tools: app.tools });
+    const { chunks, load } = route([[call("settle", "{}")], REFUND, ["Settled."], ["Done."]], { tools: app.tools });
     const paused = await chunks(answering(approvalsOf(await chunks(user("Go.")))[0]));
+    expect((await load())[1].parts.slice(1)).toMatchObject([
+      { output: { isPaused: true } },
+      { state: "approval-requested", input: { dollars: 50 } },
+    ]);
     expect(typesOf(paused)).toBe("start tool-output-available tool-input-available tool-approval-request finish");
     const outputs = (await chunks(answering(approvalsOf(paused)[0]))).flatMap(({ output }) => output ?? []);
     expect([outputs, app.refunds]).toEqual([["Done.", "Settled."], [50]]);
+    expect((await load())[1].parts.flatMap(({ output, text }) => output ?? text ?? [])).toEqual([
+      "Settled.",
+      "Done.",
+      "Done.",
+    ]);
   });
 
   test("a new message takes over from a slow call, whose result still reaches the chat", async () => {
