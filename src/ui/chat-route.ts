@@ -50,7 +50,7 @@ async function respond(request: Request, given: ChatRouteOptions, id: string, po
   const { store, messages: opening = [], schema, onError = console.error, ...options } = given;
   const stored = await StoredChat.open(store, id);
   const turn = posted ? posted.turn : stored.turns.at(-1);
-  if (!posted && !stored.lease && (turn?.messages.length ?? 0) < 2)
+  if (!posted && !stored.lease && !turn?.error && (turn?.messages.length ?? 0) < 2)
     return new Response(null, { status: 204, headers: HEADERS });
   const events = new Queue<UIEvent>();
   const left = new AbortController();

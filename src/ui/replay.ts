@@ -29,11 +29,16 @@ const inputOf = (turn: Turn, id: string): unknown => turn.inputs?.find(([call]) 
 
 /** The events of each of a turn's steps. */
 export function stepsOf(turn: Turn, { approvals }: StoredChat): UIEvent[][] {
+  const urls = new Set<string>();
   const steps = turn.messages.map((message, at): UIEvent[] => {
     if (message.role !== "assistant") return [];
     const calls = callsOf(turn, turn.messages, at);
     const isSpoken = message.content && (calls.length > 0 || !turn.answer);
     const events: UIEvent[] = isSpoken ? [{ type: "text", text: message.content }] : [];
+    for (const source of message.sources ?? []) {
+      if (!urls.has(source.url)) events.push({ type: "source", ...source });
+      urls.add(source.url);
+    }
     const outcomes = calls.flatMap(([{ id, name, arguments: text, paused }, result]): UIEvent | UIEvent[] => {
       const call = { id, name, arguments: inputOf(turn, id) ?? parsed(text)?.json ?? text };
       events.push({ type: "call", ...call });

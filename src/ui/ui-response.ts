@@ -1,6 +1,6 @@
 // The AI SDK's UI message stream, version 1, which `useChat` reads.
 import { parsed } from "../codec/decode/json-text.js";
-import { DeclaimError } from "../core/errors.js";
+import { BudgetError, DeclaimError, isFromBudget } from "../core/errors.js";
 import type { Attachment } from "../core/messages.js";
 import { type ChatEvent, typedValues } from "../stream/events.js";
 import { publicError, respond } from "../stream/respond.js";
@@ -18,8 +18,11 @@ export type UIEvent =
 /** Its message is written for the page. */
 export class PageError extends DeclaimError {}
 
-export const pageMessage = (error: unknown): string =>
-  (error instanceof PageError ? error : publicError(error)).message;
+export function pageMessage(error: unknown): string {
+  if (error instanceof PageError) return error.message;
+  // A program's own budget may refuse with any error.
+  return publicError(isFromBudget(error) ? new BudgetError() : error).message;
+}
 
 export const EMPTY_REPLY = "The model's reply was empty.";
 export const INTERRUPTED = "The call was interrupted, and may have had its effect.";
@@ -54,6 +57,11 @@ export class ChunkWriter {
       case "partial":
       case "answer":
         this.addValue(event);
+        break;
+      case "source":
+        this.inReply();
+        this.endPart();
+        this.chunks.push({ type: "source-url", sourceId: event.url, url: event.url, title: event.title });
         break;
       case "data":
         this.addData(event.data);

@@ -9,7 +9,7 @@ import { load as compile, declaim } from "../support/compile.js";
 const { fromUIMessages, loadChat, respondToChat, toUIResponse } = createRequire(import.meta.url)(
   "../../dist/src/entries/ai-sdk.js",
 );
-const { Chat, ContextLengthError, defineTool, image, ProviderError, schemaFrom } = declaim;
+const { Chat, ContextLengthError, defineTool, image, ProviderError, schemaFrom, tokenBudget } = declaim;
 
 const text = (text) => ({ type: "text", text });
 const user = (words, id = "u1") => ({ id, role: "user", parts: [text(words)] });
@@ -367,6 +367,35 @@ describe("respondToChat", () => {
     expect([lastSent()[0], summarize.mock.calls.length]).toEqual([expect.stringContaining("Of Secret"), 1]);
     await whole([...(await load()).slice(2), user("Last.", "u5")]);
     expect(revisions.at(-1)).not.toContain("Secret");
+  });
+
+  test.each([
+    ["tokenBudget", () => tokenBudget(1)],
+    ["a budget of the program's own", () => ({ reserve: () => Promise.reject(new Error("Row 7 of quotas")) })],
+  ])("%s refuses each message before it is sent, and the page is told why", async (_, budget) => {
+    const { chunks, model, get } = route([["Hello."]], { budget: budget() });
+    const refused = { type: "error", errorText: "The usage limit has been reached." };
+    for (const id of ["u1", "u2"]) expect((await chunks(user("Hi.", id))).slice(1)).toEqual([refused]);
+    expect([model.requests, (await chunksOf(await get("c1/stream"))).at(-1)]).toEqual([[], refused]);
+  });
+
+  test("a reply that is stopped adds an estimate to the chat's usage", async () => {
+    const { post, model, revisions } = route([Array(50).fill("word ")]);
+    const response = await post(user("Hi."));
+    while (model.progress.pieces < 20) await setImmediate();
+    await response.body.cancel();
+    while (revisions.length < 2) await setImmediate();
+    expect(JSON.parse(revisions[1]).chat.usage.outputTokens).toBeGreaterThan(10);
+  });
+
+  test("the page gets a reply's sources, and loads them", async () => {
+    const sources = [{ url: "https://example.com/tea", title: "Tea" }];
+    const reply = { message: { role: "assistant", content: "Green.", sources }, stop: "complete" };
+    const generate = async () => ({ ...reply, usage: { inputTokens: 1, outputTokens: 1 } });
+    const { chunks, load } = route([], { model: speaking([], { generate }) });
+    const part = { type: "source-url", sourceId: sources[0].url, ...sources[0] };
+    expect(await chunks(user("Which?"))).toContainEqual(part);
+    expect((await load())[1].parts.at(-1)).toEqual(part);
   });
 
   test("a stored chat gets today's system text", async () => {

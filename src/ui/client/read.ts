@@ -76,7 +76,9 @@ function start<T>(
   return {
     result,
     // A response tells nothing of the prompt, the model or the tokens.
-    done: markHandled(result.then(() => ({ usage: noUsage(), requests: [], messages: [], provider: "", model: "" }))),
+    done: markHandled(
+      result.then(() => ({ usage: noUsage(), requests: [], sources: [], messages: [], provider: "", model: "" })),
+    ),
     [Symbol.asyncIterator]: () => feed.iterate(() => controller.abort()),
     toResponse() {
       throw new SetupError("Send the response that this stream reads.");

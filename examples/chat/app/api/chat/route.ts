@@ -1,5 +1,6 @@
-import { tool } from "declaim";
+import { type Message, tool, webSearch } from "declaim";
 import { respondToChat } from "declaim/ai-sdk";
+import { quotaOf } from "@/quota";
 import { currentUser, storeOf } from "@/store";
 
 /** Looks up an order. */
@@ -13,12 +14,25 @@ function refund(orderId: string, dollars: number): string {
   return `Refunded $${dollars}.`;
 }
 
+/** @prompt Summarize this conversation. Keep each order's id, and what was done about it. {conversation} */
+declare function summarize(conversation: string): Promise<string>;
+
+/** Without the bytes of files. */
+const asText = (messages: Message[]): string =>
+  JSON.stringify(messages, (key, value) => (key === "data" || key === "providerData" ? undefined : value));
+
 export function POST(request: Request): Promise<Response> {
+  const user = currentUser();
+  // Only OpenAI's and Anthropic's models can search.
+  const search = process.env.WEB_SEARCH ? [webSearch({ maxUses: 3 })] : [];
   return respondToChat(request, {
-    store: storeOf(currentUser()),
+    store: storeOf(user),
     messages: [
       { role: "system", content: "You help a shop's staff with orders. Look an order up before you refund it." },
     ],
-    tools: [tool(findOrder), tool(refund, { needsApproval: true })],
+    tools: [tool(findOrder), tool(refund, { needsApproval: true }), ...search],
+    history: { maxTokens: 30_000, summarize: (messages) => summarize(asText(messages)) },
+    budget: quotaOf(user),
+    maxTokens: 8000,
   });
 }
