@@ -63,7 +63,7 @@ export class CallRecord {
     if (this.journal) this.answer = writeAnswer(this.job.output, { text, dialect }, value);
   };
 
-  saveResult(found: Source[] = []): void {
+  saveResult(found: Source[]): void {
     const sources = found.length > 0 ? found : undefined;
     const prose = this.job.settings.prose === "ignore" ? "ignore" : undefined;
     if (this.answer) this.journal?.add({ type: "result", ...this.fields(), answer: this.answer, prose, sources });

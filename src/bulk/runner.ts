@@ -75,7 +75,7 @@ export class Runner {
     let [result, paid]: [BulkResult<unknown> | undefined, Usage] = [undefined, noUsage()];
     this.batches?.enter();
     try {
-      const { value, usage, sources = [] } = await this.stub.execute([...args], caller);
+      const { value, usage, sources } = await this.stub.execute([...args], caller);
       paid = usage;
       if (input.hasAsked) this.stopRule.addSuccess();
       result = {

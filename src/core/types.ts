@@ -40,7 +40,7 @@ export interface Transcript {
   /** The whole conversation, replies included. */
   messages: Message[];
   /** The web pages behind its replies, if it had `webSearch()`. */
-  sources?: Source[];
+  sources: Source[];
   /** Who gave the last reply, which may be a fallback. `model` is its exact name, where the provider says it. */
   provider: string;
   model: string;

@@ -65,7 +65,15 @@ export class Approvals {
     const approved = await asking;
     const idsOf = (wanted: boolean): string[] =>
       error.calls.filter((_, at) => approved[at] === wanted).map(({ id }) => id);
-    const transcript = { value: undefined, messages, usage: noUsage(), requests: [], provider: "", model: "" };
+    const transcript = {
+      value: undefined,
+      messages,
+      usage: noUsage(),
+      requests: [],
+      sources: [],
+      provider: "",
+      model: "",
+    };
     const chat = await Chat.afterCall(job, transcript).declineCalls(idsOf(false)).runCalls(idsOf(true));
     return chat.messages;
   }
