@@ -2,6 +2,7 @@
 import type { Contract } from "../codec/contract.js";
 import { throwIfAborted } from "../core/abort.js";
 import { SetupError, withTranscript } from "../core/errors.js";
+import { sourcesOf } from "../core/sources.js";
 import type { AnyFunction, Transcript } from "../core/types.js";
 import { noUsage } from "../core/usage.js";
 import { stubFunction } from "./configure.js";
@@ -19,7 +20,7 @@ export interface Composition {
   /** The first gives the name, the parameters and, unless `output` is given, the type of the result. */
   parts: readonly [AnyFunction, ...AnyFunction[]];
   output?(first: StubDefinition): Contract;
-  /** What it gives beside `value` reaches `run`. The messages and model that it leaves out are those of the last part to answer. */
+  /** What it gives beside `value` reaches `run`. By default the sources are those of all parts, and the messages and model those of the last to answer. */
   execute(args: unknown[], parts: readonly Stub[], run: RunPart): Promise<Partial<Transcript> & { value: unknown }>;
 }
 
@@ -69,7 +70,8 @@ async function executeParts(
   };
   const run: RunPart = async (part, partArgs) => {
     const result = await part.execute(partArgs, { settings, converse });
-    last = { messages: result.messages, sources: result.sources, provider: result.provider, model: result.model };
+    const sources = sourcesOf([last, result]);
+    last = { messages: result.messages, sources, provider: result.provider, model: result.model };
     return result;
   };
   try {

@@ -71,8 +71,9 @@ export class ParseError extends ReplyError {
   constructor(
     readonly issues: Issue[],
     text: string,
+    message = `The reply does not fit the declared type:\n${describeIssues(issues)}`,
   ) {
-    super(`The reply does not fit the declared type:\n${describeIssues(issues)}`, text);
+    super(message, text);
   }
 }
 

@@ -68,7 +68,9 @@ async function execute(
     if (verdict === false) throw new Error("the check returned false");
   } catch (cause) {
     if (endsCall(cause) || cause instanceof ProviderError || cause instanceof AbortError) throw cause;
-    throw new MergeError(`The merged value fails the check of ${name}: ${messageOf(cause)}`, "$", [value], { cause });
+    const issue = { path: "$", expected: `a value that passes the check of ${name}`, received: "one that does not" };
+    const message = `The merged value fails the check of ${name}: ${messageOf(cause)}`;
+    throw Object.assign(new MergeError(message, [issue], [value]), { cause });
   }
   return { value };
 }

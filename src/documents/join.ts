@@ -23,7 +23,7 @@ export async function join(items: Item[], itemsIn: ItemsIn): Promise<Item[]> {
     const end = ranges.reduce((last, range) => Math.max(last, range.end), 0);
     if (ranges[0]) placed.set(item, { ...item, ranges, start: ranges[0].start, end });
   }
-  const unique = onePerPosition(withoutCutItems([...placed.values()]));
+  const unique = onePerPosition([...placed.values()]);
   if (placed.size === items.length) return unique.sort((a, b) => a.start - b.start);
   const unplaced = items.filter((item) => !placed.has(item));
   const kept = new Set([...unique, ...(await withoutRepeats(unplaced, itemsIn))]);
@@ -31,44 +31,63 @@ export async function join(items: Item[], itemsIn: ItemsIn): Promise<Item[]> {
 }
 
 const holds = (outer: Range, inner: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;
+const intersect = (a: Range, b: Range): boolean => a.start < b.end && b.start < a.end;
 
-/** A chunk that ends in `New` may give that as a place, where the next one gives `New York`. */
-function withoutCutItems(items: Placed[]): Placed[] {
-  const cut = new Set<Placed>();
-  const compare = ([chunk, own]: [Range, Placed[]], [, others]: [Range, Placed[]]): void => {
-    const crossing = others.filter(
-      (other) => !holds(chunk, other) && other.start < chunk.end && other.end > chunk.start,
-    );
-    const isPartOf = (item: Placed, whole: Placed): boolean =>
-      item.ranges.every((range) => whole.ranges.some((outer) => holds(outer, range)));
-    for (const item of own) if (crossing.some((other) => isPartOf(item, other))) cut.add(item);
-  };
+const byPosition = (items: Placed[]): Placed[][] => [
+  ...groupBy(items, ({ ranges }) => ranges.map(({ start, end }) => `${start}-${end}`).join()).values(),
+];
+
+/** One chunk speaks for each position in an overlap. */
+function onePerPosition(items: Placed[]): Placed[] {
+  const distinct = (same: Placed[]): Placed[] =>
+    same.length === 1 ? same : [...new Map(same.map((one) => [identity(one.value, true), one])).values()];
+  const kept = new Set<Placed>();
   let earlier: [Range, Placed[]][] = [];
-  for (const group of groupBy(items, ({ chunk }) => chunk)) {
-    earlier = earlier.filter(([chunk]) => chunk.end > group[0].start);
-    for (const other of earlier) {
-      compare(group, other);
-      compare(other, group);
+  for (const [chunk, given] of groupBy(items, ({ chunk }) => chunk)) {
+    const own = byPosition(given).flatMap(distinct);
+    for (const item of own) kept.add(item);
+    earlier = earlier.filter(([{ end }]) => end > chunk.start);
+    for (const [other, theirs] of earlier) {
+      const shared = [...theirs, ...own].filter((item) => intersect(item, chunk) && intersect(item, other));
+      for (const rivals of rivalsIn(shared))
+        for (const item of overruled(rivals.filter((one) => kept.has(one)))) kept.delete(item);
     }
-    earlier.push(group);
+    earlier.push([chunk, own]);
   }
-  return items.filter((item) => !cut.has(item));
+  return items.filter((item) => kept.has(item));
 }
 
-/** One chunk speaks for each position: the one that has the most to say of it, and then the most text around it. */
-function onePerPosition(items: Placed[]): Placed[] {
-  const margin = ({ chunk, start, end }: Placed): number => Math.min(start - chunk.start, chunk.end - end);
-  const distinct = (some: Placed[]): Placed[] => [
-    ...new Map(some.map((one) => [identity(one.value, true), one])).values(),
-  ];
-  const positions = groupBy(items, ({ ranges }) => ranges.map(({ start, end }) => `${start}-${end}`).join());
-  return [...positions.values()].flatMap((same) => {
-    if (same.length === 1) return same;
-    const readings = [...groupBy(same, ({ chunk }) => chunk).values()].map(distinct);
-    return readings.sort(
-      (a, b) => b.length - a.length || margin(b[0] as Placed) - margin(a[0] as Placed),
-    )[0] as Placed[];
-  });
+/** Groups the items of two chunks that are about the same words. A model may not start and end them alike both times. */
+function rivalsIn(items: Placed[]): Placed[][] {
+  const touches = (a: Placed, b: Placed): boolean =>
+    a.chunk !== b.chunk && a.ranges.every((range) => b.ranges.some((other) => intersect(range, other)));
+  const groups = byPosition(items).filter((same) => same[0]?.chunk !== same.at(-1)?.chunk);
+  const matched = new Set(groups.flat());
+  const rest = new Set(items.filter((item) => !matched.has(item)));
+  for (const first of rest) {
+    const group = [first];
+    rest.delete(first);
+    for (const item of group)
+      for (const other of rest)
+        if ((touches(item, other) || touches(other, item)) && rest.delete(other)) group.push(other);
+    groups.push(group);
+  }
+  return groups;
+}
+
+/**
+ * The chunk that saw what the other could not is believed, as with `New York` against a `New` at a chunk's end. Else it is
+ * the one with more items, and then with more text around them.
+ */
+function overruled(rivals: Placed[]): Placed[] {
+  const [best, other] = [...groupBy(rivals, ({ chunk }) => chunk)]
+    .map(([chunk, own]) => ({
+      own,
+      seen: rivals.filter((item) => holds(chunk, item)),
+      margin: Math.min(...rivals.map(({ start, end }) => Math.min(start - chunk.start, chunk.end - end))),
+    }))
+    .sort((a, b) => b.seen.length - a.seen.length || b.own.length - a.own.length || b.margin - a.margin);
+  return other?.own.filter((item) => best?.seen.includes(item)) ?? [];
 }
 
 /** An item that an earlier chunk gave too is dropped as often as a call on their overlap alone gives it. */

@@ -1,17 +1,18 @@
-import { DeclaimError } from "../core/errors.js";
+import { type Issue, ParseError } from "../core/errors.js";
 
-/** The chunks' answers do not make one value of the declared type. */
-export class MergeError extends DeclaimError {
+/** The chunks' answers do not make one value of the declared type. Evals, jobs and Temporal treat it as an invalid reply. */
+export class MergeError extends ParseError {
   override name = "MergeError";
+  /** Such as `$.total`. */
+  readonly path: string;
 
   constructor(
     message: string,
-    /** Such as `$.total`. */
-    readonly path: string,
+    issues: Issue[],
     /** What the chunks gave there, if they differ. */
     readonly values: unknown[] = [],
-    options?: ErrorOptions,
   ) {
-    super(message, options);
+    super(issues, "", message);
+    this.path = issues[0]?.path ?? "$";
   }
 }

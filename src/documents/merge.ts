@@ -140,7 +140,7 @@ export class Merger {
     const rule = `{ ${JSON.stringify(rulePath(field))}: "first" }`;
     throw new MergeError(
       `The chunks differ at ${formatPath(path)}: ${shown.join(", ")}. Decide it with the option merge, as in ${rule}. A rule may also be "last" or a function.`,
-      formatPath(path),
+      [{ path: formatPath(path), expected: "one value", received: shown.join(", ") }],
       [...distinct.values()].map(([first]) => first),
     );
   }

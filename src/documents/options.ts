@@ -41,9 +41,11 @@ export function checkOptions(options: ChunkedOptions): void {
 /** The rules by `fieldName`. */
 export function rulesFor(name: string, place: Place, { merge = {} }: ChunkedOptions): Map<string, MergeRule> {
   const rules = new Map<string, MergeRule>();
+  // A rule for a list's items is not one for the list.
+  const fieldOf = (path: string): string => fieldName(path) + (/\[\*?\]$/.test(path) ? "[]" : "");
+  const keyed = Object.keys(merge).flatMap((path) => (typeof merge[path] === "object" ? fieldOf(path) : []));
   for (const [path, rule] of Object.entries(merge)) {
-    // A rule for a list's items is not one for the list.
-    const field = fieldName(path) + (/\[\*?\]$/.test(path) ? "[]" : "");
+    const field = fieldOf(path);
     const key = (rule as { key?: unknown } | undefined)?.key;
     if (!place.hasField(field))
       throw new SetupError(
@@ -57,6 +59,12 @@ export function rulesFor(name: string, place: Place, { merge = {} }: ChunkedOpti
       throw new SetupError(
         `The rule for "${path}" must be "first", "last", a function or, for a list, { key } with a property of its items.`,
       );
+    // Each `[]` but that of a Map's values.
+    for (const { index } of field.matchAll(/\[\d*\](?!\.value\b)/g))
+      if (!keyed.includes(field.slice(0, index)))
+        throw new SetupError(
+          `The rule for "${path}" would never apply. Items are merged only if their list has the rule { key }.`,
+        );
     rules.set(field, rule);
   }
   if (rules.has("") || place.allows("object") || place.allows("array")) return rules;

@@ -50,8 +50,12 @@ function allowGaps(reader: Reader): Reader {
     fail: (json, ...rest) => (isOpen && json == null ? undefined : own.fail.call(reader, json, ...rest)),
     fallback: (...args) => (isOpen ? undefined : own.fallback.apply(reader, args)),
     isWhole: (_json, value) => value !== undefined && !(isOpen && isContainer(value)),
-    object: (json, at, keys, fields, others) =>
-      own.object.call(reader, json, at, keys, fields, others ?? (isOpen ? "optional" : undefined)),
+    object(json, at, keys, fields, others) {
+      const value = own.object.call(reader, json, at, keys, fields, others ?? (isOpen ? "optional" : undefined));
+      // Two members of a union must not differ only in what was left out.
+      if (isOpen && isRecord(value)) for (const key of keys) if (value[key] === undefined) delete value[key];
+      return value;
+    },
     custom: (json, at, wire, parser) =>
       own.custom.call(reader, json, at, wire, { parse: (data) => parse(data, parser) }),
   };

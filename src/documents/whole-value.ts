@@ -13,7 +13,8 @@ export async function wholeValue(output: BoundContract, merged: unknown): Promis
   const writer = new PartWriter(settings.form, settings.maxDepth);
   const written = output.encode(merged, writer, undefined);
   refuse(writer.issues);
-  const json = filled(written, Place.of(output));
+  const place = Place.of(output);
+  const json = filled(place.allows("null") && isHollow(written, place) ? undefined : written, place);
   const read = (): ReturnType<typeof decodeOnce> => decodeOnce(output.decode, json, undefined, settings, false);
   const { value, issues } = await (output.awaitChecks ? output.awaitChecks(read) : read());
   refuse(issues);
@@ -25,10 +26,7 @@ function refuse(issues: Issue[]): void {
   const advice = issues.some(({ received }) => received === "nothing")
     ? "\nIf a text may not state it, make it optional."
     : "";
-  throw new MergeError(
-    `The merged value does not fit the declared type:\n${describeIssues(issues)}${advice}`,
-    issues[0].path,
-  );
+  throw new MergeError(`The merged value does not fit the declared type:\n${describeIssues(issues)}${advice}`, issues);
 }
 
 /** A required field that no chunk gave is null, an empty list or an empty object, if its type has such a value. */
@@ -41,16 +39,19 @@ function filled(json: unknown, given: Place): unknown {
   for (const key of new Set([...place.keys, ...Object.keys(json)])) {
     const [inner, isRequired] = [place.property(key), place.requires(key)];
     let value = Object.hasOwn(json, key) ? json[key] : undefined;
-    // A chunk may give an object with nothing in it, where it could have left the object out.
-    if (
-      isObject(value) &&
-      isEmpty(value) &&
-      inner.keys.some((name) => inner.requires(name) && !(name in Object(value)))
-    ) {
+    if (isHollow(value, inner)) {
       delete json[key];
       value = undefined;
     }
     if (value !== undefined || isRequired) setOwn(json, key, filled(value, inner));
   }
   return json;
+}
+
+/** A chunk may give an object with nothing in it, where it could have left the object out. */
+function isHollow(json: unknown, place: Place): boolean {
+  if (!isObject(json) || !isEmpty(json)) return false;
+  const namesMember = (key: string): boolean => key in json && place.identifiesMember(key);
+  const isLacking = (key: string): boolean => !(key in json) && (place.requires(key) || place.identifiesMember(key));
+  return place.keys.some(isLacking) && !place.keys.some(namesMember);
 }

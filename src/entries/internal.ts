@@ -37,7 +37,7 @@ export { SUGGESTED_OLLAMA_MODEL, SUGGESTED_OPENAI_MODEL } from "../core/model-na
 export type { AnyFunction, ItemStream, PartialStream, TextStream } from "../core/types.js";
 export { answerJson, type SourcedCase } from "../evals/cases.js";
 export { additionTo, asNextLine } from "../evals/files/add.js";
-export { Columns, type RawCase, type Row } from "../evals/files/columns.js";
+export { type Cell, Columns, type RawCase, type Row } from "../evals/files/columns.js";
 export { csvReader, joinCells, MOST_LINES_ABOVE } from "../evals/files/csv.js";
 export { type CasesFile, decodeValue, isSpreadsheet, readText, rowsOf, utf8Decoder } from "../evals/files/file.js";
 export { jsonRow } from "../evals/files/jsonl.js";

@@ -105,6 +105,18 @@ test.each([
   ["name\na", /no header/],
 ])("refuses %j", (content, reason) => expect(rowsIn("b.csv", content)).rejects.toThrow(reason));
 
+test("the other values of a JSON line are copied as they were written", async () => {
+  const line = '{"id":12345678901234567890,"2":{"a":[1.10,"},:"]},"none":null,"text":"a"}';
+  const [row] = await rowsIn("c.jsonl", line);
+  const written = (out) =>
+    new Table(out, ["id", "none"], placeOf({ b: string }), false).line(row, { json: { b: "c" } });
+  expect([written("a.jsonl"), written("a.csv")]).toEqual([
+    `${line.slice(0, -1)},"b":"c"}\n`,
+    "12345678901234567890,,c,\n",
+  ]);
+  await expect(rowsIn("c.jsonl", '{"text":"a","text":"b"}')).rejects.toThrow("cannot be read exactly");
+});
+
 test("JSON lines keep inner values and formulas, and no column takes another's name", () => {
   const table = new Table("a.jsonl", ["shop"], placeOf({ shop: object({ name: string }), error: string }), false);
   const line = table.line({ entries: [["shop", "=1"]] }, { json: { shop: { name: "a" }, error: "b" } });

@@ -138,6 +138,18 @@ describe("fields", () => {
       expect(await failure(papers(lease, other))).toMatchObject({ path: "$", values: [lease, other] });
   });
 
+  test("an empty object counts as left out, and a later chunk may say which member of a union it is", async () => {
+    const maybe = (...values: unknown[]) =>
+      merged(
+        app.maybe,
+        values.map((value) => ({ value })),
+      );
+    expect(await maybe({}, null)).toBe(null);
+    expect(await maybe({ by: {} }, { rent: 1 })).toEqual({ rent: 1 });
+    const by = { name: "Ann", vat: "7" };
+    expect(await maybe({ by: { name: "Ann" } }, { rent: 1, by: { vat: "7" } })).toEqual({ rent: 1, by });
+  });
+
   test("a class is built once, from the merged data", async () => {
     const sheet = await merged(app.sheet, [{ lines: [{ name: "a" }] }, { title: "T", lines: [{ name: "b" }] }]);
     expect(sheet).toStrictEqual(new app.Sheet("T", [new app.Line("#a"), new app.Line("#b")]));
@@ -255,6 +267,28 @@ describe("overlaps", () => {
     },
   );
 
+  test.each([
+    [["Bo pays water."], ["pays water"], ["Bo pays water."]],
+    [["Bo pays water."], ["Bo pays", "water"], ["Bo pays", "water"]],
+    [["bit.\nBo pays"], ["Bo pays water"], ["bit.\nBo pays"]],
+    [["Bo pays water"], ["Bo pays water", "pays"], ["Bo pays water", "pays"]],
+    [["Bo"], ["water"], ["Bo", "water"]],
+    [
+      ["bit.\nBo pays", "pays"],
+      ["pays", "pays water.\nAl"],
+      ["bit.\nBo pays", "pays", "pays water.\nAl"],
+    ],
+  ])("%j and %j in an overlap are %j", async (first, second, expected) => {
+    const text = "These words fill up a bit.\nBo pays water.\nAl mends the roof.";
+    const model = modelOf((prompt) => ({
+      value: (prompt.startsWith("These") ? first : second).map((text) => ({ name: { text } })),
+    }));
+    const found = await configure(chunked(app.names, { argument: "text", chunkSize: 45, overlap: 16 }), { model })(
+      text,
+    );
+    expect(found.map(({ name }: { name: { text: string } }) => name.text)).toEqual(expected);
+  });
+
   test("chunks overlap by default only if items have positions", async () => {
     const text = "Some words here.\n".repeat(20);
     const lengthSent = async (stub: unknown) => {
@@ -316,6 +350,7 @@ describe("calls", () => {
     ["lease", { argument: "txt" }, "It has: text."],
     ["lease", { merge: { "$.rnt": "first" } }, '"$.rnt"'],
     ["lease", { merge: { "$.rent": "sum" } }, "must be"],
+    ["all", { merge: { "$.parties[*].role": "last" } }, "never apply"],
     ["all", { merge: { "$.parties": { key: "id" } } }, "must be"],
   ])("%s with %j is refused before any request", async (name, options, message) => {
     const stub = configure(chunked(app[name], { argument: "text", ...options }), { model: testing.scripted() });
@@ -341,6 +376,24 @@ describe("calls", () => {
     const agent = testing.scripted(testing.toolCall("readLease", { text }), ...PAGES, "Done.");
     await configure(app.help, { model: agent })();
     expect(JSON.parse(agent.requests[3]?.messages.at(-1)?.content as string)).toEqual(LEASE);
+  });
+
+  test("chunks that differ score 0 in an eval, and Temporal stops trying", async () => {
+    const { text, model } = pagesOf([{ rent: 1 }, { rent: 2 }]);
+    const lease = configure(chunked(app.lease, BY_PAGE), { model });
+    const { evaluate } = require("../../dist/src/entries/evals.js");
+    expect(await evaluate(lease, [{ args: [text], expected: LEASE }])).toMatchObject({ score: 0, invalid: 1 });
+    const { toFailure } = require("../../dist/src/temporal/failures.js");
+    const error = await failure(lease(text));
+    expect([1, 3].map((attempt) => toFailure(error, { attempt }).nonRetryable)).toEqual([false, true]);
+  });
+
+  test("the sources and requests are those of all chunks", async () => {
+    const model = modelOf((prompt) =>
+      testing.reply({ text: '{"rent":1}', sources: [{ url: `https://example.com/${/\d/.exec(prompt)}` }] }),
+    );
+    const { sources, requests } = await run(configure(chunked(app.lease, BY_PAGE), { model }), pagesOf([0, 1]).text);
+    expect([sources.map(({ url }: { url: string }) => url.at(-1)).sort(), requests.length]).toEqual([["0", "1"], 2]);
   });
 
   test("bulk journals each chunk, with its positions", async () => {

@@ -26,6 +26,7 @@ export const app = await load({
     ${stub("lease", "Lease")}
     ${stub("receipt", "{ name: string; price: number }[]")}
     ${stub("names", '{ name: Passage<"text">; note?: string }[]')}
+    ${stub("maybe", "{ rent: number; by?: { name: string; age: number } | { name: string; vat: string } | { to: string } } | null")}
     ${stub("count", "number")}
     ${stub("summary", "string")}
     ${stub("sheet", "Sheet")}

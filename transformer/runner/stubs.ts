@@ -49,16 +49,17 @@ function readStubs(project: OpenProject): FoundStub[] {
 
 /** By its name alone, as a command line and a file of cases give it. A declared stub wins over a wrapper. */
 export function findStub(projects: readonly OpenProject[], name: string): FoundStub {
-  for (const { reader } of projects) {
-    const broken = reader.allPlans().find(({ brokenStubs }) => brokenStubs.some((stub) => stub.name === name));
-    const errors = broken?.diagnostics.filter(isError).map((one) => formatDiagnostic(describeDiagnostic(reader, one)));
-    if (errors) throw new UsageError([`${name} has build errors.`, ...errors].join("\n"));
-  }
+  refuseBroken(projects, name);
   const all = projects.flatMap(stubsOf);
   const named = all.filter(({ place }) => place.name === name);
   const declared = named.filter(({ place }) => !place.wraps);
   const [found, ...others] = declared.length > 0 ? declared : named;
   if (!found) {
+    for (const { reader } of projects) {
+      const broken = reader.allPlans().flatMap(({ brokenStubs }) => brokenStubs.map((stub) => stub.name));
+      const wrapper = findWrappers(reader.compiler, broken).find((one) => one.name === name);
+      if (wrapper) refuseBroken(projects, wrapper.wraps.name);
+    }
     const advice =
       didYouMean(
         name,
@@ -69,6 +70,14 @@ export function findStub(projects: readonly OpenProject[], name: string): FoundS
   const other = others.find(({ place }) => place.file !== found.place.file);
   if (other) throw nameClash(found, other);
   return found;
+}
+
+function refuseBroken(projects: readonly OpenProject[], name: string): void {
+  for (const { reader } of projects) {
+    const broken = reader.allPlans().find(({ brokenStubs }) => brokenStubs.some((stub) => stub.name === name));
+    const errors = broken?.diagnostics.filter(isError).map((one) => formatDiagnostic(describeDiagnostic(reader, one)));
+    if (errors) throw new UsageError([`${name} has build errors.`, ...errors].join("\n"));
+  }
 }
 
 export function nameClash({ place: first }: FoundStub, { place: second }: FoundStub): UsageError {

@@ -11,10 +11,13 @@ export interface RawCase {
   expected: unknown;
 }
 
+/** Text, or the JSON of another value. */
+export type Cell = string | { json: string };
+
 export interface Row {
   line: number;
   /** Its names and values, as they are written. */
-  entries?(): [string, unknown][];
+  entries?(): [string, Cell][];
   /** Throws what is wrong with the row. */
   read(): RawCase;
 }

@@ -1,8 +1,8 @@
 // Cases as JSON lines.
-import { readJson } from "../../codec/decode/json-text.js";
+import { findInJson, readJson, writeJson } from "../../codec/decode/json-text.js";
 import { describeIssues } from "../../core/errors.js";
 import { isObject, type JsonObject } from "../../core/json.js";
-import type { Column, Columns, Row } from "./columns.js";
+import type { Cell, Column, Columns, RawCase, Row } from "./columns.js";
 
 /** One of a stub's parameters. */
 export type Slot = { kind: "context" | "pattern" } | { kind: "one" | "rest" | "schema"; key: string };
@@ -19,14 +19,34 @@ export function jsonRows(text: string, columns: Columns, slots: Slot[]): Row[] {
 export function jsonRow(text: string, line: number, columns: Columns, slots: Slot[]): Row | undefined {
   const toJson = (json: unknown, { path }: Column): unknown =>
     path.join() === "args" && Array.isArray(json) ? byName(json, slots) : json;
-  const entries = (): [string, unknown][] => {
+  const read = (): RawCase => {
     if (ARRAY_START.test(text)) throw new Error(AN_ARRAY);
-    const { json, loss } = readJson(text.trim()) ?? {};
+    let { json, loss } = readJson(text.trim()) ?? {};
     if (!isObject(json)) throw new Error("This line is not a JSON object. Write each one whole, on one line.");
+    if (loss && !columns.output) {
+      // Beside a job's arguments, a value such as a 64-bit id is only copied.
+      const used = membersOf(text).filter(([name]) => columns.find(name));
+      loss = readJson(`{${used.map(([name, value]) => `${writeJson(name)}:${value}`)}}`)?.loss;
+    }
     if (loss) throw new Error(`This line cannot be read exactly:\n${describeIssues([loss])}`);
-    return Object.entries(json);
+    return columns.assemble(Object.entries(json), toJson);
   };
-  return /^\s*(\/\/|#|$)/.test(text) ? undefined : { line, entries, read: () => columns.assemble(entries(), toJson) };
+  const entries = (): [string, Cell][] =>
+    membersOf(text).map(([name, json]) => [name, json.startsWith('"') ? JSON.parse(json) : { json }]);
+  return /^\s*(\/\/|#|$)/.test(text) ? undefined : { line, entries, read };
+}
+
+/** The keys of a valid JSON object, each with the text of its value. */
+function membersOf(text: string): [string, string][] {
+  const members: [string, string][] = [];
+  let [depth, start, previous, key] = [0, 0, "", ""];
+  findInJson(text, (token, index) => {
+    if (depth === 1 && token === ":") [key, start] = [JSON.parse(previous), index + 1];
+    if (depth === 1 && start > 0 && ",}".includes(token)) members.push([key, text.slice(start, index).trim()]);
+    depth += Number("{[".includes(token)) - Number("}]".includes(token));
+    previous = token;
+  });
+  return members;
 }
 
 /** A list of arguments, as the object that the stub's form takes. */

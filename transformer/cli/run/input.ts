@@ -5,6 +5,7 @@ import { CsvError, parse } from "csv-parse";
 import { pdfText } from "../../../src/entries/documents.js";
 import {
   type CasesFile,
+  type Cell,
   type Columns,
   csvReader,
   isSpreadsheet,
@@ -24,7 +25,7 @@ export interface InputRow {
 
 export interface Input {
   /** The columns that the output keeps. */
-  entries: [string, unknown][];
+  entries: [string, Cell][];
   args: JsonObject;
   pageAt?(offset: number): number;
 }
@@ -56,7 +57,7 @@ export function documentRows(folder: string, names: string[], { input }: Columns
     const text = pdf?.text ?? utf8Decoder("It")(bytes);
     if (text.trim() === "") throw new Error(`It has no text.${pdf ? " A scan needs OCR first." : ""}`);
     const entries: Input["entries"] = [["file", file]];
-    if (pdf?.pagesWithoutText.length) entries.push(["pagesWithoutText", pdf.pagesWithoutText]);
+    if (pdf?.pagesWithoutText.length) entries.push(["pagesWithoutText", { json: `[${pdf.pagesWithoutText}]` }]);
     return { entries, args: { ...(input.declares("file") && { file }), [parameter]: text }, pageAt: pdf?.pageAt };
   };
   return names.map((name) => ({ source: join(folder, name), read: () => read(name) }));

@@ -1,6 +1,6 @@
 // The output of a job: the input's columns, then those of the result's type, then one for an error.
 import { extname } from "node:path";
-import { isObject, joinCells, type Place, writeJson } from "../../../src/entries/internal.js";
+import { type Cell, isObject, joinCells, type Place, writeJson } from "../../../src/entries/internal.js";
 import type { Input } from "./input.js";
 
 export type Outcome = { json: unknown } | { error: string };
@@ -40,9 +40,13 @@ export class Table {
     const valueAt = (path: string[]): unknown =>
       path.reduce((outer, key) => (isObject(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined), json);
     const values = [...this.fields.map(valueAt), "error" in outcome ? outcome.error : undefined];
-    const given = new Map(entries);
-    if (this.isCsv) return csvLine([...this.kept.map((name) => given.get(name)), ...values]);
-    return `${writeJson(Object.fromEntries([...given, ...this.added.map((name, at) => [name, values[at]])]))}\n`;
+    const cells = new Map(entries);
+    for (const [at, value] of values.entries())
+      if (value !== undefined)
+        cells.set(this.added[at] as string, typeof value === "string" ? value : { json: writeJson(value) });
+    if (this.isCsv) return csvLine([...this.kept, ...this.added].map((name) => cells.get(name) ?? ""));
+    const jsonOf = (cell: Cell): string => (typeof cell === "string" ? writeJson(cell) : cell.json);
+    return `{${[...cells].map(([name, cell]) => `${writeJson(name)}:${jsonOf(cell)}`)}}\n`;
   }
 
   /** CSV has a column for each field of an object, down to a list, a record, or a type that holds itself. */
@@ -65,7 +69,7 @@ function addPages(json: unknown, place: Place, pageAt: (offset: number) => numbe
 /** What a spreadsheet would run. A number with a sign is only a number. */
 const FORMULA = /^(?![-+]\d[\d.,]*(e[-+]?\d+)?$)\s*[=+\-@＝＋－＠]/i;
 
-function csvLine(values: unknown[]): string {
-  const cells = values.map((value) => (typeof value === "string" ? value : value == null ? "" : writeJson(value)));
+function csvLine(values: Cell[]): string {
+  const cells = values.map((value) => (typeof value === "string" ? value : value.json === "null" ? "" : value.json));
   return `${joinCells(cells.map((cell) => (FORMULA.test(cell) ? `'${cell}` : cell)))}\n`;
 }
