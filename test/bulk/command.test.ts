@@ -78,6 +78,18 @@ test("a mistake in any row shows before a call, and no file of the user's is rep
     });
 });
 
+test("a wrapper of a stub with build errors names them", () => {
+  const broken = project(`import { configure } from "declaim";
+    /** @prompt {txt} */
+    declare function part(text: string): Promise<string>;
+    export const whole = configure(part, {});`);
+  const projects = load("transformer/project/open-project.js").openProjects(join(broken, "tsconfig.json"));
+  expect(() => load("transformer/runner/stubs.js").findStub(projects, "whole")).toThrow(
+    /part has build errors.*\n.*txt/,
+  );
+  for (const one of projects) one.close();
+}, 60_000);
+
 const object = (properties) => ({ type: "object", properties });
 const placeOf = (properties) => Place.of({ parameters: object(properties) });
 const string = { type: "string" };

@@ -396,6 +396,18 @@ describe("calls", () => {
     expect([sources.map(({ url }: { url: string }) => url.at(-1)).sort(), requests.length]).toEqual([["0", "1"], 2]);
   });
 
+  test("addCase refuses a text whose passages a CSV cell would move", async () => {
+    const { addCase } = require("../../dist/src/entries/evals.js");
+    const file = join(project(""), "names.csv");
+    const add = (text: string) =>
+      addCase(file, chunked(app.names, BY_PAGE), {
+        args: [text],
+        expected: [{ name: { text: "Rosa", start: 4, end: 8 } }],
+      });
+    await expect(add("Hi\r\nRosa")).rejects.toThrow("would move a passage");
+    await add("Hi,\nRosa");
+  });
+
   test("bulk journals each chunk, with its positions", async () => {
     const { bulk } = require("../../dist/src/entries/bulk.js");
     const journal = join(project(""), "journal.jsonl");

@@ -35,6 +35,8 @@ export function additionTo(
     const read = last.read();
     const lost = differences(added, read, columns, isSpreadsheet(source.cases));
     if (lost.length > 0) throw new Error(`It has no column for ${lost.join(", ")}, or its columns cannot hold that.`);
+    if (holdsPassage(added.expected, columns.output as Place) && differences(added, read, columns, false).length > 0)
+      throw new Error("A cell loses outer spaces and carriage returns, which would move a passage. Use a .jsonl file.");
     check(read);
     for (const row of rows) {
       const { id, args } = caseIn(row);
@@ -73,6 +75,12 @@ function differences(written: RawCase, read: RawCase, columns: Columns, isTrimme
     .filter((pair) => !isRight(pair) && asCell(pair.expected) !== pair.actual)
     .map(({ path }) => path)
     .concat(written.id?.trim() === read.id ? [] : "id");
+}
+
+function holdsPassage(json: unknown, place: Place): boolean {
+  if (Array.isArray(json)) return json.some((item, at) => holdsPassage(item, place.item(at)));
+  if (!isObject(json)) return false;
+  return place.isPassage || Object.entries(json).some(([key, inner]) => holdsPassage(inner, place.property(key)));
 }
 
 /** A row with a mistake is for an eval to report. */
