@@ -6,7 +6,7 @@ import type { Message } from "../core/messages.js";
 import type { FunctionSchema } from "../function-schema/function-schema.js";
 import { align, replyIn } from "./align.js";
 import { type CallDecision, CHANGED, Conversation } from "./conversation.js";
-import type { Posted } from "./posted.js";
+import { NOT_WAITING, type Posted } from "./posted.js";
 import { ShownReply, stepsOf, untold } from "./replay.js";
 import { Conflict, type StoredChat } from "./stored-chat.js";
 import { closeCalls, dropReply, isAnswered, isDeclined, isSameTurn, lastText, type Turn } from "./turns.js";
@@ -139,8 +139,8 @@ export class Exchange {
     const found = turns.findLast((one) =>
       ids.length > 0 ? one.asked?.some(([id]) => ids.includes(id)) : replyIn(messages.slice(-2), one) === reply,
     );
-    if (found && (messageId ?? reply.id) === reply.id) return found;
-    throw new Conflict("No call waits for this approval. The chat may have gone on without it.");
+    if (found) return found;
+    throw new Conflict(NOT_WAITING);
   }
 
   private declineWaiting(): void {

@@ -1,7 +1,7 @@
 // What a request of `useChat` asks for.
 import { describeIssues, SerializeError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
-import { CHAT_ID } from "./stored-chat.js";
+import { CHAT_ID, Conflict } from "./stored-chat.js";
 import type { Turn } from "./turns.js";
 import { checkUIMessages, fromFile, fromUIMessage, refuse, type UIMessage } from "./ui-messages.js";
 import { PageError } from "./ui-response.js";
@@ -18,6 +18,8 @@ export interface Posted {
   messageId: unknown;
 }
 
+export const NOT_WAITING = "No call waits for this approval. The chat may have gone on without it.";
+
 /** Throws a `PageError`. */
 export function readPosted(body: unknown): Posted {
   const { id, messages: given, trigger, messageId, isPartial } = Object(body);
@@ -25,6 +27,16 @@ export function readPosted(body: unknown): Posted {
     if (typeof id !== "string" || !CHAT_ID.test(id))
       refuse("$.id", 'a chat\'s id, of letters, digits, "_" and "-"', id);
     const messages = checkUIMessages(given);
+    // The page would write the response into that earlier reply.
+    if (messages.slice(0, -1).some((one) => one.role === "assistant" && messageId && one.id === messageId))
+      throw new Conflict(NOT_WAITING);
+    // With an empty reply, the message before it may never have been stored.
+    if (
+      messages.at(-1)?.parts.length === 0 &&
+      messages.at(-1)?.role === "assistant" &&
+      messages.at(-2)?.role === "user"
+    )
+      messages.pop();
     const last = messages.at(-1);
     const turn = last?.role === "assistant" ? undefined : toTurn(last);
     const isWhole = trigger !== undefined && !isPartial;

@@ -398,6 +398,13 @@ describe("respondToChat", () => {
     expect((await load())[1].parts.at(-1)).toEqual(part);
   });
 
+  test("to go on with an empty reply takes in the edit that it answers", async () => {
+    const { whole, lastSent } = route([["Hello."]]);
+    await whole([user("Hi.")]);
+    await whole([user("Edited."), { id: "u1-reply", role: "assistant", parts: [] }], { messageId: "u1-reply" });
+    expect(lastSent()).toEqual(["Edited."]);
+  });
+
   test("a stored chat gets today's system text", async () => {
     const saying = (content) => [{ role: "system", content }];
     const old = route([["Hello."]], { messages: saying("30 days.") });
