@@ -6,13 +6,16 @@ import type { Budget, BudgetRequest, Reservation } from "./budget.js";
 
 export type Ledger = Budget & { readonly spent: number };
 
-/** The limit of a request that names none. Providers refuse one that is more than the model can write. */
+/** The limit of a request that names none. */
 function usualLimit(model: string): number {
   return model.includes("claude") ? claudeTraits(model).defaultMaxTokens : 16_384;
 }
 
 /** OpenAI refuses a lower limit. */
 const LEAST_LIMIT = 16;
+
+/** Requests that name no limit share a small budget. A share under either of these would cut replies that it has room for. */
+const [LEAST_SHARE, LEAST_SHARED_LIMIT] = [1 / 4, 1200];
 
 export interface Unit {
   price(usage: Usage, request: BudgetRequest): number;
@@ -51,7 +54,7 @@ export function ledger(total: number, { price, show }: Unit): Ledger {
 
   const reserve = (request: BudgetRequest): Promise<Reservation> =>
     new Promise((resolve, reject) => {
-      const { inputTokens, maxTokens: wanted = usualLimit(request.model), signal } = request;
+      const { inputTokens, maxTokens, signal } = request;
       if (signal?.aborted) throw new AbortError(signal.reason);
       // Input costs most when it is written to a cache, which some providers do unasked.
       const most = (outputTokens: number): number =>
@@ -60,14 +63,18 @@ export function ledger(total: number, { price, show }: Unit): Ledger {
             price({ inputTokens, outputTokens, cacheWriteTokens }, request),
           ),
         );
-      const [input, whole] = [most(0), most(wanted)];
+      const highest = maxTokens ?? usualLimit(request.model);
+      const input = most(0);
+      const output = most(highest) - input;
       const leave = (): void => {
         line.delete(tryTurn);
         reject(new AbortError(signal?.reason));
         advance();
       };
       const tryTurn = (): boolean => {
-        const free = total - spent - held;
+        const share = maxTokens ? output : Math.max(total / (open + line.size) - input, total * LEAST_SHARE);
+        const wanted = share < output ? Math.max(LEAST_SHARED_LIMIT, Math.floor((highest * share) / output)) : highest;
+        const [whole, free] = [most(wanted), total - spent - held];
         if (whole > free && open > 0) return false;
         signal?.removeEventListener("abort", leave);
         const limit = whole <= free ? wanted : Math.floor(((free - input) * wanted) / (whole - input));
@@ -80,7 +87,8 @@ export function ledger(total: number, { price, show }: Unit): Ledger {
       };
       signal?.addEventListener("abort", leave);
       line.add(tryTurn);
-      advance();
+      // Calls that start together are then all in line, and share.
+      queueMicrotask(advance);
     });
 
   return {

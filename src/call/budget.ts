@@ -44,7 +44,8 @@ export async function reserveAll(budgets: readonly Budget[], request: BudgetRequ
   let { maxTokens } = request;
   try {
     for (const budget of inOrder(budgets)) {
-      const reservation = await budget.reserve({ ...request, maxTokens });
+      // A limit that another budget chose must not pass for one that the call needs.
+      const reservation = await budget.reserve({ ...request, maxTokens: request.maxTokens && maxTokens });
       if (typeof reservation?.settle !== "function") throw new SetupError("A budget's reserve must give { settle }.");
       held.push(reservation);
       throwIfAborted(request.signal);

@@ -1,6 +1,6 @@
 // Asks the model within the call's budgets, and accounts for a request that ends before its provider reports.
 import { throwIfAborted } from "../core/abort.js";
-import { AbortError, BudgetError, LimitError, messageOf, SetupError } from "../core/errors.js";
+import { AbortError, BudgetError, LimitError, messageOf, ProviderError, SetupError } from "../core/errors.js";
 import type { Delta, Model, ModelReply, ModelRequest, Usage } from "../core/model.js";
 import { noUsage } from "../core/usage.js";
 import { sleep } from "../providers/shared/retry.js";
@@ -18,6 +18,9 @@ export type Report = (
 /** Ends the model's own retries, which would repeat a limit that the budget has since lowered. */
 const START_OVER = new Error();
 
+/** How servers name the limit on output, when it is more than the model can write or has room for. */
+const NAMES_LIMIT = /max\w*tokens|in the completion/i;
+
 /** A reply that it gives is for the caller to report. It reports what any other ending has cost. */
 export async function meter(
   model: Model,
@@ -29,6 +32,8 @@ export async function meter(
   const { signal, onRetry, onReasoning } = request;
   const startedAt = performance.now();
   let [written, isOpen, { maxTokens }] = ["", true, request];
+  /** The limit that would hold with no budget: the call's own, or the one that the model accepts. */
+  let ownLimit = maxTokens;
   let held: Reservation | undefined;
   let stopping: Promise<void> | undefined;
 
@@ -98,6 +103,13 @@ export async function meter(
       } catch (error) {
         if (error === START_OVER) continue;
         await fail(error);
+        const isRefused = error instanceof ProviderError && !error.retryable && NAMES_LIMIT.test(error.message);
+        if (isRefused && !written && !request.maxTokens && maxTokens && maxTokens > 1024) {
+          // Only the budget asked for this limit, and a refusal costs nothing.
+          ownLimit = maxTokens = Math.floor(maxTokens / 2);
+          await reserve();
+          continue;
+        }
         // Some models need a least number of tokens to think in.
         const isTooLow =
           maxTokens !== request.maxTokens && error instanceof SetupError && /maxTokens/.test(error.message);
@@ -120,7 +132,7 @@ export async function meter(
     if (
       stop !== "truncated" ||
       hasEndedEarly ||
-      maxTokens === request.maxTokens ||
+      maxTokens === ownLimit ||
       /context|model_length/i.test(`${stopDetail}`)
     )
       return reply;

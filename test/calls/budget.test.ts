@@ -60,14 +60,38 @@ function wordy() {
 }
 
 describe("tokenBudget", () => {
-  test("ten calls at once with no maxTokens are all answered, each within what is left", async () => {
-    const [{ model }, budget] = [wordy(), tokenBudget(5000)];
+  test("ten calls at once with no maxTokens share it, and are all answered", async () => {
+    const [{ model, load }, budget] = [wordy(), tokenBudget(5000)];
     const say = configure(app.say, { model, budget });
     expect(await Promise.all(Array.from({ length: 10 }, () => say("x")))).toEqual(Array(10).fill("ok"));
-    expect(model.requests.map(({ maxTokens }) => maxTokens)).toEqual(
-      Array.from({ length: 10 }, (_, at) => 4994 - 106 * at),
-    );
-    expect(budget.spent).toBe(1060);
+    expect([model.requests[0].maxTokens, load.most, budget.spent]).toEqual([1250, 3, 1060]);
+    await say("x");
+    expect(model.requests.at(-1).maxTokens).toBe(5000 - 1060 - 6);
+  });
+
+  test("calls share a small one inside a large one too", async () => {
+    const { model, load } = wordy();
+    const say = configure(app.say, { model, budget: tokenBudget(5000) });
+    await withOptions({ budget: tokenBudget(1e6) }, () => Promise.all([say("x"), say("x")]));
+    expect([model.requests.map(({ maxTokens }) => maxTokens), load.most]).toEqual([[2494, 2494], 2]);
+  });
+
+  test.each([
+    "max_tokens is too large: 16384. This model supports at most 4096 completion tokens.",
+    "This model's maximum context length is 4200 tokens. However, you requested 16390 (6 in the messages, 16384 in the completion).",
+  ])("a limit that only the budget asked for is lowered if the model refuses it: %s", async (message) => {
+    const limits = [];
+    const fetch = async (_, { body }) => {
+      limits.push(JSON.parse(body).max_tokens);
+      if (limits.at(-1) > 4096) return Response.json({ error: { message } }, { status: 400 });
+      const choices = [{ message: { content: "ok" }, finish_reason: "stop" }];
+      return Response.json({ choices, usage: { prompt_tokens: 10, completion_tokens: 5 } });
+    };
+    const model = providers.compatible("m", { baseURL: "http://127.0.0.1/v1", apiKey: "dummy", fetch });
+    const budget = tokenBudget(1e6);
+    expect([await configure(app.say, { model, budget })("x"), budget.spent]).toEqual(["ok", 15]);
+    await failure(configure(app.say, { model, budget, maxTokens: 9000 })("x"));
+    expect(limits).toEqual([16_384, 8192, 4096, 9000]);
   });
 
   test.each([undefined, 200])(
@@ -77,7 +101,7 @@ describe("tokenBudget", () => {
       const say = configure(app.say, { model, budget, maxTokens });
       const results = await Promise.all(Array.from({ length: 200 }, () => say("x").catch(({ name }) => name)));
       expect(results).toEqual([...Array(47).fill("ok"), ...Array(153).fill("BudgetError")]);
-      expect([model.requests.length, budget.spent, load.most]).toEqual([47, 4982, maxTokens ? 24 : 1]);
+      expect([model.requests.length, budget.spent, load.most]).toEqual([47, 4982, maxTokens ? 24 : 3]);
     },
   );
 
