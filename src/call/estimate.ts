@@ -1,5 +1,5 @@
 // A request's size in tokens, before a provider has counted them.
-import type { Message, Part } from "../core/messages.js";
+import type { AssistantMessage, Message, Part } from "../core/messages.js";
 import type { ModelRequest } from "../core/model.js";
 
 /** Providers scale a picture down to about this. A PDF may take far more, which only reported usage shows. */
@@ -20,8 +20,18 @@ export function tokensOfMessage(message: Message): number {
   for (const call of calls) parts.push({ type: "text", text: call.name + call.arguments });
   return parts.reduce(
     (sum, part) => sum + (part.type === "text" ? tokensOfText(part.text) : ATTACHMENT_TOKENS),
-    MESSAGE_TOKENS,
+    MESSAGE_TOKENS + (message.role === "assistant" ? tokensOfSearches(message) : 0),
   );
+}
+
+/** Claude is sent the pages that its searches found again, in the encrypted form that it gave. */
+function tokensOfSearches({ providerData }: AssistantMessage): number {
+  if (!providerData) return 0;
+  const listed = (list: unknown): Record<string, unknown>[] => (Array.isArray(list) ? list.map(Object) : []);
+  return Object.values(providerData)
+    .flatMap((state) => listed(Object(state).blocks))
+    .flatMap(({ content }) => listed(content))
+    .reduce((sum, { encrypted_content: page = "" }) => sum + Math.ceil(String(page).length / 4), 0);
 }
 
 export function tokensOfRequest({

@@ -28,15 +28,20 @@ class TextProducer extends TextQueue implements Producer<string> {
   private replyHasText = false;
   /** The text before that of the last reply. */
   private earlier = "";
+  /** A reply has paused and left its text to the next, which will hold it too. */
+  private isContinued = false;
 
   observe(): Observer {
     return {
       begin: () => {
         this.replyHasText = false;
-        this.earlier = this.whole;
+        if (!this.isContinued) this.earlier = this.whole;
         return (delta) => {
           if (delta.type === "text") this.add(delta.text);
         };
+      },
+      onReply: ({ stop, message }) => {
+        this.isContinued = stop === "paused" && !message.content && (this.replyHasText || this.isContinued);
       },
       isCommitted: () => this.replyHasText,
     };
@@ -44,7 +49,7 @@ class TextProducer extends TextQueue implements Producer<string> {
 
   finish({ value }: RunResult<unknown>): void {
     // A model may have given no deltas.
-    if (!this.replyHasText) this.add(value as string);
+    if (!this.replyHasText && this.whole === this.earlier) this.add(value as string);
     // Deltas cannot be taken back, and the whole text can: they may hold reasoning, or an answer that was replaced.
     this.whole = this.earlier + value;
   }
@@ -53,7 +58,7 @@ class TextProducer extends TextQueue implements Producer<string> {
     if (!text) return;
     // What a model says before it uses a tool would run into its answer.
     if (!this.replyHasText && this.whole) this.write("\n\n");
-    if (!this.replyHasText) this.earlier = this.whole;
+    if (!this.replyHasText && !this.isContinued) this.earlier = this.whole;
     this.replyHasText = true;
     this.write(text);
   }

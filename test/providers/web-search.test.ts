@@ -235,6 +235,37 @@ describe("Anthropic", () => {
     ]);
   });
 
+  test.each([
+    [[USE, RESULT, cited("Small."), USE], [RESULT, cited("Brown.")], "Small.\n\nBrown."],
+    [[USE, RESULT, cited("Small")], [cited(" birds.")], "Small birds."],
+    [[USE, RESULT, cited("Small."), USE], [RESULT], "Small."],
+  ])("a cited text that pauses is whole, and is kept once (%#)", async (before, after, whole) => {
+    const replies = [message(before, "pause_turn"), message(after)];
+    const { model, requests } = await provider("anthropic", ...replies, ...replies);
+    const asked = new app.Chat({ model, tools: [app.webSearch()] }).addUserMessage("Wrens?");
+    const stream = asked.stream();
+    const shown = (await all(stream)).join("");
+    expect([await stream.text(), shown.match(/Small/g)]).toEqual([whole, ["Small"]]);
+    for (const chat of [await stream.chat, await asked.complete()])
+      expect([chat.value, chat.messages.map(({ content }) => content)]).toEqual([whole, ["Wrens?", "", whole]]);
+    expect(requests[1].body.messages.at(-1).content).toEqual(before);
+  });
+
+  test("the results that a chat sends again count for its budget and its history", async () => {
+    const long = { ...RESULT, content: [{ ...RESULT.content[0], encrypted_content: "x".repeat(40_000) }] };
+    const { model, requests } = await provider(
+      "anthropic",
+      message([USE, long, cited("Small.")]),
+      message([text("Yes.")]),
+    );
+    const chat = (
+      await new app.Chat({ model, tools: [app.webSearch()] }).addUserMessage("Wrens?").complete()
+    ).addUserMessage("Sure?");
+    await expect(chat.complete({ budget: app.tokenBudget(5000) })).rejects.toThrow(app.BudgetError);
+    await chat.complete({ history: { maxTokens: 5000 } });
+    expect(requests[1].body.messages).toHaveLength(1);
+  });
+
   test("a typed stream is given no text from before a pause", async () => {
     const { on } = await provider(
       "anthropic",

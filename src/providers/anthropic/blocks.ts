@@ -42,8 +42,9 @@ export function lastAnswer(blocks: readonly Block[]): Block[] {
 /**
  * A text that cites its sources may be written in parts, with searches between them. This is all of it, from the first
  * part that has a citation. What comes before, such as "I'll look that up", is no answer.
+ * Gives nothing if `lastAnswer` has it all, which is not sure where a pause splits the turn.
  */
-export function citedAnswer(blocks: readonly Block[]): string | undefined {
+export function citedAnswer(blocks: readonly Block[], isSplit = false): string | undefined {
   const parts = [{ text: "", isCited: false }];
   for (const { type, text = "", citations } of blocks) {
     const last = parts.at(-1) as (typeof parts)[number];
@@ -53,7 +54,7 @@ export function citedAnswer(blocks: readonly Block[]): string | undefined {
   }
   const written = parts.filter(({ text }) => text.trim());
   const first = written.findIndex(({ isCited }) => isCited);
-  if (first < 0 || first === written.length - 1) return undefined;
+  if (first < 0 || (!isSplit && first === written.length - 1)) return undefined;
   return written
     .slice(first)
     .map(({ text }) => text.trim())

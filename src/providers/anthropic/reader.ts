@@ -125,12 +125,13 @@ export class MessagesReader implements ReplyReader {
     // A citation can come after its text, so only now is it sure which blocks belong together.
     const last = lastAnswer(blocks);
     const turn = [...this.pausedBlocks(), ...blocks];
-    // A stream has given the text before a pause already.
-    const cited = wantsText(this.request) ? citedAnswer(this.reply.isStreamed ? blocks : turn) : undefined;
-    const answer = isDraft ? "" : cited;
+    const isSplit = stop === "paused" || turn.length > blocks.length;
+    const cited = wantsText(this.request) ? citedAnswer(turn, isSplit) : undefined;
+    // The reply that ends the turn has all of a cited text, so one that pauses has none.
+    const answer = isDraft || (cited && stop === "paused") ? "" : cited;
     if (stop !== "paused") keepSources(finished.message, ...pagesIn(turn));
     if (answer || last.length > 0) finished.message.content = answer ?? last.map((block) => block.text).join("");
-    if (answer || blocks.some(({ type }) => type !== "text" && type !== "tool_use")) {
+    if (cited || blocks.some(({ type }) => type !== "text" && type !== "tool_use")) {
       keepState(finished.message, this.owner, { blocks, ...(answer !== undefined && { answer }) });
     }
     return finished;

@@ -75,10 +75,6 @@ export class ReplyBuilder {
     this.startAnswer();
   }
 
-  get isStreamed(): boolean {
-    return this.onDelta !== undefined;
-  }
-
   /** Grows whenever the model has written something. */
   get progress(): number {
     return this.length + this.hiddenLength;
