@@ -113,6 +113,7 @@ class Call implements OpenCall, CallScope {
   async send(): Promise<Reply> {
     for (;;) {
       throwIfAborted(this.signal);
+      this.sending = undefined;
       try {
         const request = this.nextRequest();
         return await (this.job.settings.history
@@ -122,7 +123,9 @@ class Call implements OpenCall, CallScope {
         if (error instanceof ContextLengthError && !this.job.settings.history && this.messages.some(isReply)) {
           error.message += " To drop or summarise a conversation's oldest turns, set the option history.";
         }
-        if (!(error instanceof ProviderError) || this.models.length === 1 || this.observer?.isCommitted()) throw error;
+        // With nothing sent, it is the model that summarises which has failed.
+        if (!(error instanceof ProviderError) || !this.sending) throw error;
+        if (this.models.length === 1 || this.observer?.isCommitted()) throw error;
         this.models.shift();
         this.prepared = prepare(this.job, this.model);
       }

@@ -34,6 +34,7 @@ export function jobFor(stub: Stub, args: unknown[], fromCaller?: Settings): Job 
     name,
     ...renderTurns(definition, args, prompt, examples),
     shownJson: prompt.shownJson,
+    spliced: prompt.spliced,
     output: answer === "value" ? outputFor(definition, args) : undefined,
     allowsText: answer === "text",
     calls,

@@ -19,6 +19,8 @@ export interface Job {
   turns: readonly Turn[];
   /** Arguments that the turns show as JSON, where an escape means a control character. */
   shownJson?: readonly string[];
+  /** The turns that came from `@history`. */
+  spliced?: ReadonlySet<Message>;
   /** Takes the place of `turns`, once an asynchronous function has picked the examples. */
   pendingTurns?: Promise<readonly Turn[]>;
   /** Of the stubs that the function which picks examples calls. */
@@ -47,9 +49,10 @@ export interface Job {
 /** What the option `history` has worked out. */
 export interface HistoryState {
   cut?: {
-    /** How many of the conversation's first messages are not sent, and a hash of the last of them. */
+    /** How many of the conversation's first messages are not sent, and hashes of the last two and of all. */
     count: number;
     mark: number;
+    fullMark?: number;
     /** The places of the system messages among them, which are still sent. */
     system: number[];
     summary?: string;

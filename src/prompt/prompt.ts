@@ -13,6 +13,8 @@ type Piece = string | Attachment;
 export class Prompt {
   /** The JSON that it wrote with an escape such as `\f`, which there is known to mean the control character. */
   readonly shownJson: string[] = [];
+  /** The messages that came from `@history`. */
+  spliced: Set<Message> | undefined;
 
   constructor(private readonly settings: WriteSettings) {}
 
@@ -34,7 +36,10 @@ export class Prompt {
   }
 
   history(messages: unknown, name: string): Message[] {
-    return checkMessages(messages ?? [], `$.${name}`);
+    const checked = checkMessages(messages ?? [], `$.${name}`);
+    this.spliced ??= new Set();
+    for (const message of checked) this.spliced.add(message);
+    return checked;
   }
 
   text(value: unknown, encode: Encoder, name: string): string {

@@ -22,6 +22,14 @@ const app = await load(
    * @prompt {question}
    */
   export declare function ask(question: string, earlier: Message[]): Promise<string>;
+  /**
+   * @user {first}
+   * @assistant Noted.
+   * @history {earlier}
+   * @user {second}
+   * @prompt Compare them.
+   */
+  export declare function compare(first: string, second: string, earlier?: Message[]): Promise<string>;
   /** @prompt Sum up {text} */
   export declare function sumUp(text: string): Promise<string>;
 `,
@@ -129,6 +137,31 @@ describe("a summary", () => {
     await expect(talk(new Chat({ model: modelWith(Infinity), history }), 20)).rejects.toThrow("429");
   });
 
+  test("that is empty loses nothing", async () => {
+    const [model, spy] = [modelWith(Infinity), vi.fn(summarize).mockResolvedValueOnce(" ")];
+    await talk(new Chat({ model, history: { maxTokens: 500, summarize: spy } }), 20);
+    expect(numbersIn(model.requests.at(-1).messages)).toEqual(upTo(20));
+  });
+
+  test("that fails does not hand the chat to a fallback", async () => {
+    const { messages } = await talk(new Chat({ model: modelWith(Infinity) }), 20);
+    const [outage, other] = [new declaim.ProviderError("Down.", { provider: "test" }), modelWith(Infinity)];
+    const history = { maxTokens: 500, summarize: vi.fn(summarize).mockRejectedValueOnce(outage) };
+    const chat = new Chat({ model: declaim.fallback(modelWith(Infinity), other), messages, history });
+    await expect(talk(chat, 1)).rejects.toBe(outage);
+  });
+
+  test.each([
+    ["text", "x".repeat(9000), "of its 9000 characters"],
+    ["picture", { type: "image", mediaType: "image/png", data: "A".repeat(9000) }, "[image]"],
+  ])("of a %s that is too long for its model is made from less, and the chat goes on", async (_, content, note) => {
+    const model = modelWith(3000);
+    const sumUp = declaim.configure(app.sumUp, { model });
+    const history = { maxTokens: 600, summarize: (dropped) => sumUp(JSON.stringify(dropped)) };
+    const chat = await talk(new Chat({ model, history }).addUserMessage(content), 1);
+    expect([chat.text, model.requests.at(-2).messages[0].content]).toEqual(["Yes.", expect.stringContaining(note)]);
+  });
+
   test("of a long chat that was never cut is made in parts, and counts in usage", async () => {
     const { messages } = await talk(new Chat({ model: modelWith(Infinity) }), 60);
     const model = modelWith(3000, () => reply({ text: "Short.", usage: { inputTokens: 0, outputTokens: 1 } }));
@@ -142,6 +175,13 @@ describe("a summary", () => {
     const options = { model: modelWith(Infinity), history: { maxTokens: 500, summarize } };
     const saved = (await talk(new Chat(options), 20)).toJSON();
     await talk(Chat.fromJSON({ ...saved, messages: saved.messages.slice(2) }, options), 1, 20);
+    expect(numbersIn(options.model.requests.at(-1).messages)).toEqual(upTo(21).slice(1));
+  });
+
+  test("does not keep what was struck out of an early message", async () => {
+    const options = { model: modelWith(Infinity), history: { maxTokens: 500, summarize } };
+    const saved = JSON.stringify(await talk(new Chat(options), 20));
+    await talk(Chat.fromJSON(saved.replace("Question 0", "Struck out"), options), 1, 20);
     expect(numbersIn(options.model.requests.at(-1).messages)).toEqual(upTo(21).slice(1));
   });
 });
@@ -180,6 +220,29 @@ test("a stub keeps its system text and its question", async () => {
   ]);
 });
 
+test("a stub's own messages stay, however long", async () => {
+  const { messages } = await talk(new Chat({ model: modelWith(Infinity) }), 5);
+  const [model, first, second] = [modelWith(Infinity), "a".repeat(900), "b".repeat(900)];
+  const compare = declaim.configure(app.compare, { model, history: { maxTokens: 500 } });
+  for (const earlier of [messages, undefined]) {
+    await compare(first, second, earlier);
+    expect(model.requests.at(-1).messages.map(({ content }) => content)).toEqual([
+      first,
+      "Noted.",
+      second,
+      "Compare them.",
+    ]);
+  }
+});
+
+test("the pages that a search read are not taken for the size of the chat", async () => {
+  const model = modelWith(Infinity, () =>
+    reply({ text: "Yes.", usage: { inputTokens: 9000, outputTokens: 1, webSearches: 1 } }),
+  );
+  await talk(new Chat({ model, history: { maxTokens: 1000 } }), 15);
+  expect(model.requests.at(-1).messages).toHaveLength(29);
+});
+
 describe("a tool's long result", () => {
   const useTool = ({ messages }) => (messages.at(-1).role === "user" ? toolCall("lookUp") : "Done.");
   const tools = [lookUp("x".repeat(60_000))];
@@ -192,6 +255,12 @@ describe("a tool's long result", () => {
     const chat = await talk(new Chat({ model, tools, limits }), 1);
     expect(model.requests[1].messages.at(-1).content).toContain(note);
     expect(chat.messages[2].content).toHaveLength(60_000);
+  });
+
+  test("counts at the length that is sent, so a cut is still deep", async () => {
+    const model = modelWith(Infinity, useTool);
+    await talk(new Chat({ model, tools, limits: { maxToolResult: 100 }, history: { maxTokens: 2000 } }), 40);
+    expect(new Set(model.requests.map(({ messages }) => messages[0].content)).size).toBeLessThan(6);
   });
 
   test("is shortened further if history has no room for it, and the chat goes on", async () => {
