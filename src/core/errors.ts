@@ -194,7 +194,7 @@ export class AbortError extends DeclaimError {
   }
 }
 
-/** Whether what a tool or a check threw is for the program, and not for the model to mend. */
+/** Whether what a tool or a check threw is for the program, and not for the model to fix. */
 export function endsCall(error: unknown): boolean {
   return error instanceof SetupError || error instanceof ApprovalError || isFromBudget(error);
 }
