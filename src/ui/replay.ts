@@ -56,9 +56,9 @@ export function stepsOf(turn: Turn, { approvals }: StoredChat): UIEvent[][] {
 const hasOutcome = ({ state, output }: JsonObject): boolean =>
   typeof state === "string" && state.startsWith("output-") && !Object(output).isPaused;
 
-type Outcome = UIEvent & { id: string };
+type CallEnd = UIEvent & { id: string };
 
-const isOutcome = (event: UIEvent): event is Outcome => event.type === "result" || event.type === "declined";
+const isCallEnd = (event: UIEvent): event is CallEnd => event.type === "result" || event.type === "declined";
 
 /** What the page has of one reply. */
 export class ShownReply {
@@ -77,8 +77,8 @@ export class ShownReply {
   }
 
   /** The outcomes that the page lacks, of calls that it has. */
-  outcomes(steps: UIEvent[][]): Outcome[] {
-    const ended = steps.flat().filter(isOutcome);
+  outcomes(steps: UIEvent[][]): CallEnd[] {
+    const ended = steps.flat().filter(isCallEnd);
     return ended.filter(({ id }) => this.calls.get(id) === false && this.calls.set(id, true));
   }
 
@@ -90,7 +90,7 @@ export class ShownReply {
     const isLacking = (event: UIEvent): boolean => {
       if (!("id" in event) || this.calls.get(event.id) || (event.type === "call" && this.calls.has(event.id)))
         return false;
-      this.calls.set(event.id, isOutcome(event));
+      this.calls.set(event.id, isCallEnd(event));
       return true;
     };
     const [earlier, later] = [steps.slice(0, next).flat(), steps.slice(next).flat()];

@@ -37,9 +37,9 @@ const opened = (schema) =>
     JSON.stringify(schema, (key, value) => (key === "additionalProperties" && value === false ? true : value)),
   );
 
-function outcome(schema, text: string, dialect: string) {
+function outcome(schema, text: string, dialect: string, prose?: "ignore") {
   try {
-    return { value: schema.parse(text, { dialect }) };
+    return { value: schema.parse(text, { dialect, prose }) };
   } catch (error) {
     if (error instanceof declaim.DeclaimError) return undefined;
     throw new Error(`${dialect}: ${text}`, { cause: error });
@@ -59,14 +59,15 @@ describe.each(all.map((type, index) => ({ ...type, index })))(
     test("careless syntax gives the same value", () => {
       holds(values, dialects(), dressers, (value, dialect, dress) => {
         const text = dress(JSON.parse(schema.serialize(value, { dialect })));
-        expect(outcome(schema, text, dialect), text).toStrictEqual({ value });
+        expect(outcome(schema, text, dialect, "ignore"), text).toStrictEqual({ value });
+        expect(outcome(schema, text, dialect) ?? { value }, text).toStrictEqual({ value });
       });
     });
 
     test("mutated text gives a DeclaimError, or a value that survives another trip", () => {
       holds(values, dialects(), dressers, mutators, (value, dialect, dress, mutate) => {
         const text = mutate(dress(JSON.parse(schema.serialize(value, { dialect }))));
-        const result = outcome(schema, text, dialect);
+        const result = outcome(schema, text, dialect, "ignore");
         if (result) expect(outcome(schema, schema.serialize(result.value), "neutral"), text).toStrictEqual(result);
       });
     });

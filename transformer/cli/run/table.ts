@@ -3,7 +3,7 @@ import { extname } from "node:path";
 import { type Cell, isObject, joinCells, type Place, writeJson } from "../../../src/entries/internal.js";
 import type { Input } from "./input.js";
 
-export type Outcome = { json: unknown } | { error: string };
+export type RowResult = { json: unknown } | { error: string };
 
 export class Table {
   private readonly isCsv: boolean;
@@ -34,7 +34,7 @@ export class Table {
     return this.isCsv ? csvLine([...this.kept, ...this.added]) : "";
   }
 
-  line({ entries, pageAt }: Input, outcome: Outcome): string {
+  line({ entries, pageAt }: Input, outcome: RowResult): string {
     const json = "json" in outcome ? outcome.json : undefined;
     if (pageAt) addPages(json, this.result, pageAt);
     const valueAt = (path: string[]): unknown =>
