@@ -92,6 +92,8 @@ export function prepare(job: Job, model: Model): Prepared {
       cache: options.cache ? { fixedMessages: fixedLength(instructed, job, returnTool !== undefined) } : undefined,
       providerOptions: options.providerOptions,
       signal,
+      // Set as the request is sent. A copy that gains a key is much slower to make than one that changes it.
+      onRetry: undefined,
       maxLength: settings.maxLength,
       serialize,
     }),

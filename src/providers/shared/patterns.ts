@@ -15,11 +15,14 @@ const rewritten = new WeakMap<JsonSchema, JsonSchema>();
 
 /** Moves each pattern that only some engines read into its description. Replies are still checked against it. */
 export function withPortablePatterns(request: ModelRequest): ModelRequest {
-  return mapSchemas(request, (sent) => {
-    const parameters = rewritten.get(sent.parameters) ?? wellFormedOnce(rewrite(sent.parameters));
-    rewritten.set(sent.parameters, parameters);
-    return { ...sent, parameters };
-  });
+  const isSame = ({ parameters }: SentSchema): boolean => portable(parameters) === parameters;
+  if (request.tools.every(isSame) && (!request.format || isSame(request.format))) return request;
+  return mapSchemas(request, (sent) => ({ ...sent, parameters: portable(sent.parameters) }));
+}
+
+function portable(schema: JsonSchema): JsonSchema {
+  if (!rewritten.has(schema)) rewritten.set(schema, wellFormedOnce(rewrite(schema)));
+  return rewritten.get(schema) as JsonSchema;
 }
 
 function rewrite(schema: JsonSchema): JsonSchema {
