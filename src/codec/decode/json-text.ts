@@ -32,7 +32,8 @@ export function lossIn(text: string, json: unknown, keysRead?: number): Issue | 
 
 /** `JSON.stringify`, but with no escape that `readJson` would doubt. */
 export function writeJson(json: unknown): string {
-  return rewriteUnclearEscapes(JSON.stringify(json), () => true);
+  const text = JSON.stringify(json);
+  return hasUnclearEscape(text) ? rewriteUnclearEscapes(text, () => true) : text;
 }
 
 /** Writes each unclear escape as `\u000c` or the like, if it is known to mean that character. */
