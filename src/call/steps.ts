@@ -10,8 +10,8 @@ import {
   TruncatedError,
 } from "../core/errors.js";
 import type { AssistantMessage, Message, RequestedCall, ToolMessage } from "../core/messages.js";
-import { trustEscapes } from "../reply/escapes.js";
 import { isProseIssue } from "../reply/prose.js";
+import { findCopiedEscape, trustEscapes } from "./escapes.js";
 import type { CallState, Job, Reply } from "./job.js";
 import { ACCEPTED, type Prepared } from "./request.js";
 
@@ -48,14 +48,17 @@ export function nextStep(job: Job, prepared: Prepared, before: CallState, reply:
     return reject(job, state, error, describeFaults(error.issues), content !== "");
   }
 
-  const trusted = (json: string): string =>
-    reply.earlier ? json : trustEscapes(json, prepared.prompt, before.added, job.shownJson);
+  const said = { opening: prepared.prompt, later: before.added, shownJson: job.shownJson };
+  const trusted = (json: string): string => (reply.earlier ? json : trustEscapes(json, said));
   const calls = (message.toolCalls ?? []).map((call) => ({
     ...call,
     arguments: trusted(call.arguments),
     dialect: prepared.dialectOf(call.name),
   }));
   const state = append(before, [message.toolCalls ? { ...message, toolCalls: calls } : message]);
+  const json = calls.length > 0 || !job.output ? calls.map((call) => call.arguments).join("\n") : message.content;
+  const copied = !reply.earlier && stop !== "paused" && json.includes("\\") && findCopiedEscape(json, said);
+  if (copied) return reject(job, state, new ParseError([copied], json), describeFaults([copied]));
   const wantsTools = calls.some(({ name }) => name !== prepared.returnTool);
   if (wantsTools ? !job.calls : stop === "paused") {
     const { maxSteps = DEFAULT_MAX_STEPS } = job.settings;

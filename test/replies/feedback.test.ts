@@ -118,6 +118,16 @@ describe.each(["page one\fpage two", "Vitamin D:\ttake daily", "setup();\neq(a, 
   });
 });
 
+test("an ordinary escape that was copied from the prompt is doubted once", async () => {
+  const [path, copied] = [String.raw`app\tests`, String.raw`{"text":"app\tests"}`];
+  const corrected = await ask(`the folder ${path}`, [copied, JSON.stringify({ text: path })]);
+  expect(corrected).toMatchObject({ result: { text: path }, asked: 2, told: expect.stringContaining(path) });
+  expect(await ask(path, [copied])).toMatchObject({ result: { text: "app\tests" }, asked: 2 });
+  expect(await ask(String.raw`lib\tests`, [copied])).toMatchObject({ asked: 1 });
+  await ask(path, [call("write", copied), A], {}, {}, app.work);
+  expect(app.written).not.toContain("app\tests");
+});
+
 test("a tool's result holds its strings decoded", async () => {
   const replies = [call("write", A), '{"text":"one\\fpage"}'];
   expect(await ask("it", replies, {}, {}, app.work)).toMatchObject({ result: { text: "one\fpage" }, asked: 2 });

@@ -1,6 +1,13 @@
 // An escape such as `\f` in `"\frac"` may be a control character, or a backslash that the model forgot to double.
 // The call's messages can tell which. An escape that is trusted is rewritten as `\u000c`, which no reader doubts.
-import { DOUBTED_ESCAPE, hasUnclearEscape, parsed, rewriteUnclearEscapes } from "../codec/decode/json-text.js";
+import {
+  DOUBTED_ESCAPE,
+  hasUnclearEscape,
+  isUnclearEscape,
+  parsed,
+  rewriteUnclearEscapes,
+} from "../codec/decode/json-text.js";
+import type { Issue } from "../core/errors.js";
 import type { Message } from "../core/messages.js";
 
 /** How much of the text on each side of an escape the prompt must hold. */
@@ -9,22 +16,52 @@ const AFTER = /^[^"'\\]{0,12}/;
 
 const SPELLING = /\\[a-z]{1,29}/gi;
 
-/**
- * Rewrites the escapes in a reply's JSON that the prompt holds as control characters, and those that the model has repeated
- * after it was asked. One that the prompt holds with a backslash is never trusted. `later` is what followed the prompt, and
- * `shownJson` the arguments that the prompt shows as JSON.
- */
-export function trustEscapes(
-  text: string,
-  opening: readonly Message[],
-  later: readonly Message[],
-  shownJson: readonly string[] = [],
-): string {
-  if (!hasUnclearEscape(text)) return text;
+/** What a call has said before a reply. */
+export interface Said {
+  opening: readonly Message[];
+  later: readonly Message[];
+  /** The arguments that the prompt shows as JSON. */
+  shownJson?: readonly string[];
+}
+
+/** The prompt's text, the backslashes that it spells, and those of the replies that were sent back for an escape. */
+function evidenceIn({ opening, later, shownJson = [] }: Said): {
+  prompt: string;
+  spelt: Set<string>;
+  repeated: Set<string>;
+} {
   let prompt = [...opening, ...later].filter(isInput).map(textOf).join("\0");
   for (const json of shownJson) prompt = prompt.replaceAll(json, decodeEscapes);
-  const spelt = spellingsIn(prompt);
-  const repeated = spellingsIn(later.map((message, at) => (isDoubted(later, at) ? textOf(message) : "")).join("\0"));
+  const doubted = later.map((message, at) => (isDoubted(later, at) ? textOf(message) : ""));
+  return { prompt, spelt: spellingsIn(prompt), repeated: spellingsIn(doubted.join("\0")) };
+}
+
+/** Any other escape is doubted once if it was copied from the prompt, where it is a backslash and a letter. */
+export function findCopiedEscape(text: string, said: Said): Issue | undefined {
+  let evidence: ReturnType<typeof evidenceIn> | undefined;
+  const seen = new Set<string>();
+  for (const { 0: written, index } of text.matchAll(/\\./g)) {
+    const before = BEFORE.exec(text.slice(Math.max(0, index - 9), index))?.[0] ?? "";
+    const [spelling] = /^\\[bfnrt][a-z]{1,28}/.exec(text.slice(index, index + 30)) ?? [];
+    const copied = before.replace(/.*\s/s, "") + spelling;
+    if (!spelling || copied === spelling || seen.has(copied) || isUnclearEscape(text, index)) continue;
+    seen.add(copied);
+    evidence ??= evidenceIn(said);
+    const { prompt, spelt, repeated } = evidence;
+    if (!spelt.has(spelling) || repeated.has(spelling) || !prompt.includes(copied)) continue;
+    const expected = `\\${written} for a backslash and a letter, or the same again for the control character`;
+    return { path: "$", expected, received: copied + DOUBTED_ESCAPE };
+  }
+  return undefined;
+}
+
+/**
+ * Rewrites the unclear escapes in a reply's JSON that the prompt holds as control characters, and those that the model has
+ * repeated after it was asked. One that the prompt holds with a backslash is never trusted.
+ */
+export function trustEscapes(text: string, said: Said): string {
+  if (!hasUnclearEscape(text)) return text;
+  const { prompt, spelt, repeated } = evidenceIn(said);
   // One escape that is doubted sends the reply back, so the prompt need not be searched for the rest.
   let isSentBack = false;
   return rewriteUnclearEscapes(text, (index, character) => {
