@@ -125,5 +125,6 @@ test("every entry that is not for Node alone bundles for a browser, with no opti
     "esbuild all.js --bundle --platform=browser --log-level=warning --outdir=dist",
   );
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
-  expect(project.read("dist/all.js")).not.toMatch(/\beval\(|\bFunction\(/);
+  // re2js has a method named eval, which runs no code.
+  expect(project.read("dist/all.js")).not.toMatch(/(?<![.\w])eval\((?![\w, ]*\) \{)|\bFunction\(/);
 });
