@@ -38,22 +38,24 @@ function evidenceIn({ opening, later, shownJson = [] }: Said): {
 
 /** Any other escape is doubted once if it was copied from the prompt, where it is a backslash and a letter. */
 export function findCopiedEscape(text: string, said: Said): Issue | undefined {
-  let evidence: ReturnType<typeof evidenceIn> | undefined;
+  if (!said.opening.some(hasBackslash) && !said.later.some(hasBackslash)) return undefined;
+  const { prompt, spelt, repeated } = evidenceIn(said);
   const seen = new Set<string>();
   for (const { 0: written, index } of text.matchAll(/\\./g)) {
-    const before = BEFORE.exec(text.slice(Math.max(0, index - 9), index))?.[0] ?? "";
     const [spelling] = /^\\[bfnrt][a-z]{1,28}/.exec(text.slice(index, index + 30)) ?? [];
+    if (!spelling || !spelt.has(spelling) || repeated.has(spelling) || isUnclearEscape(text, index)) continue;
+    const before = BEFORE.exec(text.slice(Math.max(0, index - 9), index))?.[0] ?? "";
     const copied = before.replace(/.*\s/s, "") + spelling;
-    if (!spelling || copied === spelling || seen.has(copied) || isUnclearEscape(text, index)) continue;
+    if (copied === spelling || seen.has(copied)) continue;
     seen.add(copied);
-    evidence ??= evidenceIn(said);
-    const { prompt, spelt, repeated } = evidence;
-    if (!spelt.has(spelling) || repeated.has(spelling) || !prompt.includes(copied)) continue;
     const expected = `\\${written} for a backslash and a letter, or the same again for the control character`;
-    return { path: "$", expected, received: copied + DOUBTED_ESCAPE };
+    if (prompt.includes(copied)) return { path: "$", expected, received: copied + DOUBTED_ESCAPE };
   }
   return undefined;
 }
+
+const hasBackslash = (message: Message): boolean =>
+  message.role !== "assistant" && (typeof message.content !== "string" || message.content.includes("\\"));
 
 /**
  * Rewrites the unclear escapes in a reply's JSON that the prompt holds as control characters, and those that the model has

@@ -6,11 +6,14 @@ import type { ModelRequest } from "../core/model.js";
 const ATTACHMENT_TOKENS = 1500;
 const MESSAGE_TOKENS = 4;
 
-/** About four characters a token in ASCII, and one in other scripts. */
-export function tokensOfText(text: string): number {
-  const others = text.replace(/[\0-\x7f]+/g, "").length;
-  return Math.ceil((text.length - others) / 4) + others;
+/** About four characters a token in ASCII, and one in other scripts. It is not rounded, so a text's pieces add up to it. */
+export function tokensOfPiece(text: string): number {
+  let tokens = 0;
+  for (let at = 0; at < text.length; at++) tokens += text.charCodeAt(at) < 128 ? 0.25 : 1;
+  return tokens;
 }
+
+const tokensOfText = (text: string): number => Math.ceil(tokensOfPiece(text));
 
 export function tokensOfMessage(message: Message): number {
   const { content } = message;

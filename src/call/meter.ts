@@ -5,7 +5,7 @@ import type { Delta, Model, ModelReply, ModelRequest, Usage } from "../core/mode
 import { noUsage } from "../core/usage.js";
 import { sleep } from "../providers/shared/retry.js";
 import { type Reservation, reserveAll } from "./budget.js";
-import { tokensOfRequest, tokensOfText } from "./estimate.js";
+import { tokensOfPiece, tokensOfRequest } from "./estimate.js";
 import { guardText } from "./guard-text.js";
 import type { Settings } from "./options.js";
 
@@ -31,7 +31,9 @@ export async function meter(
 ): Promise<ModelReply> {
   const { signal, onRetry, onReasoning } = request;
   const startedAt = performance.now();
-  let [written, isOpen, { maxTokens }] = ["", true, request];
+  let [isOpen, { maxTokens }] = [true, request];
+  /** An estimate of the tokens that have come. */
+  let written = 0;
   /** The limit that would hold with no budget: the call's own, or the one that the model accepts. */
   let ownLimit = maxTokens;
   let held: Reservation | undefined;
@@ -40,7 +42,7 @@ export async function meter(
   const estimate = (known = noUsage()): Usage => ({
     ...known,
     inputTokens: known.inputTokens || tokensOfRequest(request),
-    outputTokens: Math.max(known.outputTokens, tokensOfText(written)),
+    outputTokens: Math.max(known.outputTokens, Math.ceil(written)),
     isEstimate: true,
   });
   const reserve = async (): Promise<void> => {
@@ -83,11 +85,11 @@ export async function meter(
   };
   if (onReasoning)
     sent.onReasoning = (text) => {
-      written += text;
+      written += tokensOfPiece(text);
       onReasoning(text);
     };
   const watch = (delta: Delta): void => {
-    written += delta.text;
+    written += tokensOfPiece(delta.text);
     onDelta?.(delta);
   };
 
@@ -124,7 +126,9 @@ export async function meter(
   const { message, reasoning = "", stop, stopDetail, usage } = reply;
   const hasEndedEarly = stop === "truncated" && !stopDetail && usage.outputTokens < (maxTokens ?? Infinity);
   if (!held && !hasEndedEarly) return reply;
-  written = reasoning + message.content + (message.toolCalls ?? []).map((call) => call.arguments).join("");
+  written = tokensOfPiece(
+    reasoning + message.content + (message.toolCalls ?? []).map((call) => call.arguments).join(""),
+  );
   if (hasEndedEarly && (model.wire || usage.outputTokens === 0)) reply = { ...reply, usage: estimate(usage) };
   try {
     // A server that never reports must not be free.
