@@ -91,6 +91,10 @@ export interface ModelRequest {
   temperature?: number;
   maxTokens?: number;
   reasoning?: Reasoning;
+  /** Asks for the reply's `tokens`. A model that has no probabilities to give leaves them out. */
+  probabilities?: boolean;
+  /** Its number among independent samples of one request, from 0. Caches and recordings keep the samples apart. */
+  sample?: number;
   /** Asks for prompt caching. The first `fixedMessages` messages, system text and examples, are the same in each call. */
   cache?: { fixedMessages: number };
   /** Fields for the request body, as the provider names them. They win over declaim's. */
@@ -122,11 +126,22 @@ export interface ModelReply {
   /** The provider's own word for why the reply ended, or the text of its refusal. */
   stopDetail?: string;
   usage: Usage;
+  /** Only if the request asked for `probabilities`. Their texts add up to the message's `content`. */
+  tokens?: ReplyToken[];
   /** It came in a provider's batch. */
   isBatch?: true;
   /** The provider's id for the response, and the exact model that it says answered. */
   id?: string;
   model?: string;
+}
+
+/**
+ * A token that the model wrote, and the natural logarithm of its probability. A character that several tokens share is
+ * in the text of the last, so a text can be empty. So is that of the token which ends the reply.
+ */
+export interface ReplyToken {
+  text: string;
+  logprob: number;
 }
 
 /** Token counts; zero where a provider reports none. Input includes cached tokens, and output includes reasoning. */

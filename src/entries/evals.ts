@@ -5,6 +5,6 @@ export { type EvaluateOptions, evaluate } from "../evals/evaluate.js";
 export { addCase } from "../evals/files/add-case.js";
 export { type Embed, type NearestOptions, nearest } from "../evals/nearest.js";
 export type { CaseResult, CaseRun, FieldResult, Report } from "../evals/report.js";
-export type { Difference } from "../evals/score.js";
 export { type TuneOptions, type TunePlan, type TuneResult, tune } from "../evals/tune.js";
 export { tuned } from "../evals/tuning-file.js";
+export type { Difference } from "../scoring/score.js";

@@ -4,6 +4,7 @@ import { type AnswerType, Place } from "../codec/place.js";
 import { groupBy } from "../core/group-by.js";
 import type { Json } from "../core/json.js";
 import type { Usage } from "../core/model.js";
+import { addPair, f1, isRight, type Pair, type PairRules, pairValues, type Tally, tallyOf } from "../scoring/score.js";
 import {
   type CaseResult,
   type CaseRun,
@@ -13,7 +14,6 @@ import {
   type Report,
   type Scoring,
 } from "./report.js";
-import { addPair, f1, isRight, type Pair, type PairRules, pairValues, type Tally, tallyOf } from "./score.js";
 import { mean, scoreInterval } from "./statistics.js";
 
 /** What a call gave: an answer, with the score of the `score` function if there is one, or an error and its score. */

@@ -4,7 +4,7 @@ import type { AnswerType } from "../codec/place.js";
 import { isObject, type Json } from "../core/json.js";
 import type { Usage } from "../core/model.js";
 import { readFormat, refusal } from "../core/stored-format.js";
-import type { Difference, PairRules, Tally } from "./score.js";
+import type { Difference, PairRules, Tally } from "../scoring/score.js";
 import type { Interval } from "./statistics.js";
 
 export const REPORT_HEADER = { format: "declaim-report", version: 1 } as const;

@@ -1,0 +1,1 @@
+export type { Assessed } from "../confidence/assessed.js";
