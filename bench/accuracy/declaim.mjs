@@ -41,7 +41,13 @@ export async function tunedStub(task, run) {
   return configure(stub, options);
 }
 
+/** A function from a text to the training cases that `nearest` picks for it. */
+export function nearestCases(task, count) {
+  const pick = nearest(asCases(task.train), count);
+  return (text) => pick(text).map(({ args, expected }) => ({ text: args[0], expected }));
+}
+
 export function nearestLabel(task) {
-  const pick = nearest(asCases(task.train), 1);
+  const pick = nearestCases(task, 1);
   return (text) => pick(text)[0].expected;
 }

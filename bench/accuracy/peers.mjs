@@ -17,17 +17,19 @@ const asTurns = (examples, keyOrder) =>
     { role: "assistant", content: JSON.stringify(expected, keyOrder) },
   ]);
 
-export function aiSdk({ slots, instruction }, { baseURL }, examples) {
+/** `examplesFor` gives the examples for a text. */
+export function aiSdk({ slots, instruction }, { baseURL }, examplesFor) {
   const schema = z.object(Object.fromEntries(slots.map((slot) => [slot, z.string().optional()])));
   const usual = {
     model: createOpenAI({ baseURL, apiKey: "dummy" }).chat("bench"),
     system: instruction,
     output: Output.object({ schema }),
   };
-  // The server's grammar keeps to the declared order, so examples in another would mislead the model.
-  const turns = asTurns(examples, slots);
-  return async (text) =>
-    (await generateText({ ...usual, messages: [...turns, { role: "user", content: text }] })).output;
+  return async (text) => {
+    // The server's grammar keeps to the declared order, so examples in another would mislead the model.
+    const turns = asTurns(examplesFor(text), slots);
+    return (await generateText({ ...usual, messages: [...turns, { role: "user", content: text }] })).output;
+  };
 }
 
 export async function baml({ name, slots, instruction }, { baseURL }, examples) {

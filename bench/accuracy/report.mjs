@@ -26,6 +26,13 @@ export function describeTask({ task, rows }) {
     .trim();
 }
 
+/** How far the last row is ahead of the first. */
+export function describeLead({ rows }) {
+  const [first, last] = [rows[0].tallies, rows.at(-1).tallies];
+  const bounds = interval(last, first).map(signed).join(" to ");
+  return `The second row's lead is ${signed(f1(last) - f1(first))} (${bounds}).`;
+}
+
 export function describeTargets(results) {
   const lines = results.flatMap(({ task, rows }) => {
     const own = (name) => rows.find((row) => row.name === name)?.tallies;

@@ -1,4 +1,4 @@
-// npm run bench:accuracy -- DATA [--task NAME] [--row NAME] [--cases N] [--budget N] [--model FILE] [--orders | --write]
+// npm run bench:accuracy -- DATA [--task NAME] [--row NAME] [--cases N] [--budget N] [--model FILE] [--orders | --nearest] [--write]
 // npm run bench:accuracy -- DATA --documents stand-in|local [--python FILE] [--model FILE] [--characters N] [--write]
 import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
@@ -33,6 +33,7 @@ const { values: flags, positionals } = parseArgs({
     documents: { type: "string" },
     python: { type: "string" },
     characters: { type: "string" },
+    nearest: { type: "boolean" },
     orders: { type: "boolean" },
     write: { type: "boolean" },
   },
@@ -82,9 +83,9 @@ if (tasks.length === 0) {
 // These import declaim by its name.
 linkDeclaim();
 const { map } = await import("declaim");
-const { ROWS } = await import("./rows.mjs");
+const { ROWS, SAME_EXAMPLES_ROWS } = await import("./rows.mjs");
 const { ORDER_ROWS } = await import("./orders.mjs");
-const { chart, describeTargets, describeTask } = await import("./report.mjs");
+const { chart, describeLead, describeTargets, describeTask } = await import("./report.mjs");
 
 const gguf = await modelFile();
 const folder = join(ROOT, ".scratch/accuracy", basename(gguf, ".gguf"));
@@ -118,6 +119,7 @@ async function measure(task, row) {
   return { ...row, note: run.note, tallies, promptTokens: proxy.promptTokens - before };
 }
 
+const compared = flags.orders ? ORDER_ROWS : flags.nearest ? SAME_EXAMPLES_ROWS : ROWS;
 const results = [];
 for (const whole of tasks) {
   // The choice of a default must not see the test cases.
@@ -126,7 +128,7 @@ for (const whole of tasks) {
     : whole;
   const task = { ...whole, train, test: test.slice(0, Number(flags.cases ?? Infinity)) };
   const rows = [];
-  for (const row of (flags.orders ? ORDER_ROWS : ROWS)[task.kind] ?? []) {
+  for (const row of compared[task.kind] ?? []) {
     if (flags.row?.some((name) => row.name.startsWith(name)) ?? true) rows.push(await measure(task, row));
   }
   if (rows.length === 0) continue;
@@ -134,7 +136,12 @@ for (const whole of tasks) {
   console.log(`\n${describeTask({ task, rows })}\n`);
 }
 
-if (flags.orders) process.exit();
+if (flags.nearest) {
+  const nearest = results.map((result) => `${describeTask(result)}\n\n${describeLead(result)}`).join("\n\n");
+  console.log(results.map(describeLead).join("\n"));
+  if (flags.write) fillPage("docs/accuracy-benchmark.md", { nearest });
+}
+if (flags.orders || flags.nearest) process.exit();
 
 const tables = results.map(describeTask).join("\n\n");
 const targets = describeTargets(results);
