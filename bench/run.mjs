@@ -78,6 +78,6 @@ sections.machine = [
 console.log(`${sections.targets}\n\n${sections.machine}`);
 
 if (flags.write) {
-  fillPage("docs/performance.md", sections);
+  fillPage("bench/README.md", sections);
   writeFileSync(join(ROOT, "docs/performance.svg"), chart(...picture));
 }

@@ -1,10 +1,10 @@
-// The example of docs/budgets.md, in several processes that share a SQLite file.
+// The example of docs/options.md, in several processes that share a SQLite file.
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { emptyProject, IS_NODE_20, ROOT } from "./support/index.js";
 
-const page = readFileSync(join(ROOT, "docs/budgets.md"), "utf8");
+const page = readFileSync(join(ROOT, "docs/options.md"), "utf8");
 const block = (start: string) => page.split(`\`\`\`${start}\n`)[1].split("```")[0];
 
 const DATABASE = `

@@ -1,4 +1,4 @@
-// Each user's tokens for a day, in this process. docs/budgets.md has a budget in a database, for several processes.
+// Each user's tokens for a day, in this process. docs/options.md has a budget in a database, for several processes.
 import { type Budget, tokenBudget } from "declaim";
 
 const TOKENS_A_DAY = Number(process.env.TOKENS_A_DAY ?? 1_000_000);

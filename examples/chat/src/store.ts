@@ -1,4 +1,4 @@
-// Chats as files, which several processes can share. docs/interfaces.md has the same for a database.
+// Chats as files, which several processes can share. docs/chat.md has the same for a database.
 import { link, mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import type { ChatStore } from "declaim/ai-sdk";
 

@@ -1,6 +1,6 @@
 import { SetupError } from "../../core/errors.js";
 
-/** Schemas come from tenants and servers. docs/runtime-schemas.md states these. */
+/** Schemas come from tenants and servers. docs/custom-types.md states these. */
 const LIMITS = {
   schemas: [20_000, "subschemas"],
   characters: [2_000_000, "characters of names, descriptions and values"],

@@ -8,7 +8,7 @@ import { installedProject } from "../support/project.js";
 import { TYPESCRIPT_7 } from "../support/versions.js";
 
 test("Neovim, set up as the docs say, checks, fixes and renames beside TypeScript 7's server", async () => {
-  const [, setUp] = /```lua\n([\s\S]*?)```/.exec(readFileSync(join(ROOT, "docs/editor.md"), "utf8"));
+  const [, setUp] = /```lua\n([\s\S]*?)```/.exec(readFileSync(join(ROOT, "docs/setup.md"), "utf8"));
   const crlf = (text: string) => text.replaceAll("\n", "\r\n");
   const files = { ...FILES, "main.ts": crlf(MAIN), "tsconfig.json": tsconfig(), "init.lua": setUp };
   const project = await installedProject([TYPESCRIPT_7], files);
