@@ -1,44 +1,49 @@
 import { statSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { messageOf, SetupError } from "../../core/errors.js";
 import { type DownloadOptions, download } from "./download.js";
-import type { Chat, Llama, LlamaCpp } from "./library.js";
+import type { LlamaCpp } from "./library.js";
+import { type Loaded, load, type MemoryOptions } from "./load.js";
 
-export interface LoadOptions extends DownloadOptions {
-  /** Tokens of prompt and reply together. Default: 8192, or less if the model or the memory allows no more. */
-  contextSize?: number;
-  /** `false` keeps the model on the CPU. Default: a GPU is used if there is one. */
-  gpu?: boolean;
-  /** The most CPU threads to use. Default: one for each core. */
-  threads?: number;
-}
+export interface LoadOptions extends DownloadOptions, MemoryOptions {}
 
-export interface Loaded {
-  llama: Llama;
-  chat: Chat;
-}
-
-const DEFAULT_CONTEXT_SIZE = 8192;
 const ADDRESS = /^(hf|https?):/;
 /** `owner/name` or `owner/name:quantization`. A mistyped `models/x.gguf` is not looked for on the network. */
 const REPOSITORY = /^\w[\w.-]*\/[\w.-]+(?<!\.gguf)(:[\w.-]+)?$/i;
 
-/** One model in memory, which takes one request at a time. */
+/** One model, which is loaded when a call needs it. */
 export class Engine {
   private loaded: Loaded | undefined;
   private queue: Promise<unknown> = Promise.resolve();
+  private readonly running = new Set<Promise<unknown>>();
 
   constructor(private readonly load: (signal?: AbortSignal) => Promise<Loaded>) {}
 
-  /** Runs a job after the earlier ones, unless it is aborted first. If loading fails, the next job tries again. */
-  run<T>(job: (loaded: Loaded) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const result = this.queue.then(async () => {
+  /** Starts a job once the model is loaded, unless it is aborted first. If loading fails, the next job tries again. */
+  async run<T>(job: (loaded: Loaded) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const { result } = await this.inTurn(async () => {
       signal?.throwIfAborted();
       this.loaded ??= await this.load(signal);
       signal?.throwIfAborted();
-      return job(this.loaded);
+      const result = job(this.loaded);
+      this.running.add(result);
+      return { result };
     });
+    return result.finally(() => this.running.delete(result));
+  }
+
+  /** Frees the model's memory after the earlier jobs. A later job loads it again. */
+  unload(): Promise<void> {
+    return this.inTurn(async () => {
+      await Promise.allSettled(this.running);
+      const { loaded } = this;
+      this.loaded = undefined;
+      await loaded?.weights.dispose();
+    });
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(work);
     this.queue = result.catch(() => {});
     return result;
   }
@@ -52,7 +57,11 @@ export class Engines {
 
   for(name: string, options: LoadOptions): Engine {
     const source = locate(name);
-    const key = JSON.stringify([source, options.contextSize, options.gpu, options.threads, options.directory]);
+    const { contextSize, sequences, gpu, threads, directory } = options;
+    if (sequences !== undefined && !(Number.isInteger(sequences) && sequences > 0)) {
+      throw new SetupError(`The sequences option of local() must be a whole number above 0, but is ${sequences}.`);
+    }
+    const key = JSON.stringify([source, contextSize, sequences, gpu, threads, directory]);
     const engine = this.engines.get(key) ?? new Engine((signal) => this.load(source, options, signal));
     this.engines.set(key, engine);
     return engine;
@@ -72,7 +81,7 @@ export class Engines {
       );
     });
     const modelPath = ADDRESS.test(source) ? await download(library, source, options, signal) : source;
-    return open(library, modelPath, options).catch((cause: unknown) => {
+    return load(library, modelPath, options).catch((cause: unknown) => {
       throw new SetupError(`Could not load ${modelPath} as a GGUF model: ${messageOf(cause)}`, { cause });
     });
   }
@@ -86,22 +95,4 @@ function locate(name: string): string {
 
 function isFile(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-}
-
-async function open(library: LlamaCpp, modelPath: string, options: LoadOptions): Promise<Loaded> {
-  const llama = await library.getLlama({
-    logLevel: "error",
-    progressLogs: "stderr",
-    gpu: options.gpu === false ? false : undefined,
-  });
-  // The library's default is at least four, which stalls a machine that has fewer cores.
-  llama.maxThreads = options.threads ?? Math.min(llama.cpuMathCores, availableParallelism());
-  const weights = await llama.loadModel({ modelPath });
-  try {
-    const context = await weights.createContext({ contextSize: options.contextSize ?? { max: DEFAULT_CONTEXT_SIZE } });
-    return { llama, chat: new library.LlamaChat({ contextSequence: context.getSequence() }) };
-  } catch (error) {
-    await weights.dispose();
-    throw error;
-  }
 }

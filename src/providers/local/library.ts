@@ -3,7 +3,8 @@
 export interface LlamaCpp {
   getLlama(options: { logLevel: "error"; progressLogs: "stderr"; gpu?: false }): Promise<Llama>;
   resolveModelFile(uri: string, options: ResolveOptions): Promise<string>;
-  LlamaChat: new (options: { contextSequence: Sequence }) => Chat;
+  resolveChatWrapper(weights: Weights): ChatWrapper;
+  LlamaChat: new (options: { contextSequence: Sequence; chatWrapper: ChatWrapper }) => Chat;
 }
 
 export interface ResolveOptions {
@@ -15,31 +16,80 @@ export interface ResolveOptions {
 
 export interface Llama {
   readonly cpuMathCores: number;
+  readonly gpu: string | false;
   maxThreads: number;
+  getVramState(): Promise<{ free: number }>;
   loadModel(options: { modelPath: string }): Promise<Weights>;
   createGrammar(options: { grammar: string }): Promise<unknown>;
 }
 
 export interface Weights {
   readonly tokenizer: unknown;
-  createContext(options: { contextSize: number | { max: number } }): Promise<{ getSequence(): Sequence }>;
+  /** In bytes. */
+  readonly size: number;
+  readonly gpuLayers: number;
+  readonly fileInsights: {
+    estimateContextResourceRequirements(options: ContextOptions & { modelGpuLayers: number }): {
+      cpuRam: number;
+      gpuVram: number;
+    };
+  };
+  detokenize(tokens: number[], specialTokens: boolean, lastTokens: number[]): string;
+  createContext(options: ContextOptions): Promise<Context>;
   dispose(): Promise<void>;
+}
+
+export interface ContextOptions {
+  /** For each sequence. */
+  contextSize: number | { max: number };
+  sequences?: number;
+  batching?: { itemPrioritizationStrategy: "firstInFirstOut" };
+}
+
+export interface Context {
+  readonly contextSize: number;
+  getSequence(): Sequence;
 }
 
 export interface Sequence {
   readonly contextSize: number;
-  readonly tokenMeter: { readonly usedOutputTokens: number };
+  readonly contextTokens: number[];
+  readonly nextTokenIndex: number;
+  /** Erases all but the start that it shares with these tokens. */
+  adaptStateToTokens(tokens: readonly number[], allowShift: false): Promise<void>;
+  evaluateWithoutGeneratingNewTokens(tokens: number[], options: EvaluateOptions): Promise<void>;
+  evaluateWithMetadata(
+    tokens: number[],
+    metadata: Metadata,
+    options: EvaluateOptions,
+  ): AsyncGenerator<Step, void, number[]>;
+}
+
+export interface EvaluateOptions {
+  temperature?: number;
+  [sampling: string]: unknown;
+}
+
+export interface Metadata {
+  confidence?: boolean;
+  probabilities?: boolean;
+}
+
+export interface Step {
+  token: number;
+  confidence?: number;
+  probabilities?: Map<number, number>;
 }
 
 export type Turn = { type: "system" | "user"; text: string } | { type: "model"; response: string[] };
 
+export interface ChatWrapper {
+  generateContextState(options: { chatHistory: Turn[] }): { contextText: { tokenize(tokenizer: unknown): number[] } };
+}
+
 export interface Chat {
-  readonly model: Weights;
-  readonly sequence: Sequence;
-  readonly chatWrapper: {
-    generateContextState(options: { chatHistory: Turn[] }): { contextText: { tokenize(tokenizer: unknown): number[] } };
-  };
   generateResponse(history: Turn[], options: GenerateOptions): Promise<{ metadata: { stopReason: string } }>;
+  dispose(): void;
 }
 
 export interface GenerateOptions {

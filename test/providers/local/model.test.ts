@@ -25,7 +25,7 @@ describe("replies", () => {
       message: { role: "assistant", content: "Hello" },
       stop: "complete",
       stopDetail: "eogToken",
-      usage: { inputTokens: 2, outputTokens: 5 },
+      usage: { inputTokens: 2, outputTokens: 6 },
     });
     expect(deltas).toEqual([..."Hello"]);
     expect(seen.requests[1]).toMatchObject({ grammar: undefined, temperature: 0.5, repeatPenalty: false });
@@ -153,22 +153,23 @@ describe("modes and tools", () => {
 });
 
 describe("stopping", () => {
-  test("concurrent calls take turns on one loaded model", async () => {
+  test("concurrent calls share one loaded model", async () => {
     const { local, seen } = standIn("one", "two", "three");
     const models = [local(), local(), local("owner/name", { mode: "tool" })];
     const replies = await Promise.all(models.map((model) => model.generate(ask())));
     expect(replies.map((reply) => reply.message.content)).toEqual(["one", "two", "three"]);
-    expect(seen).toMatchObject({ loaded: ["downloaded.gguf"], mostAtOnce: 1 });
+    expect(seen).toMatchObject({ loaded: ["downloaded.gguf"], mostAtOnce: 3 });
   });
 
   test("an abort ends a running call and a waiting one, and the next call runs", async () => {
     const { local, seen } = standIn("a long reply", "next");
+    const model = local("a/b", { sequences: 1 });
     const controller = new AbortController();
     const request = ask({ signal: controller.signal });
     const [running, waiting, next] = await Promise.allSettled([
-      local().generate(request, () => controller.abort("enough")),
-      local().generate(request),
-      local().generate(ask()),
+      model.generate(request, () => controller.abort("enough")),
+      model.generate(request),
+      model.generate(ask()),
     ]);
     for (const { reason } of [running, waiting]) expect(reason).toEqual(new AbortError("enough"));
     expect(next.value.message.content).toBe("next");

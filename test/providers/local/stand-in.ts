@@ -3,26 +3,71 @@ import { Engines } from "../../../src/providers/local/engine.js";
 import { localModel } from "../../../src/providers/local/model.js";
 import { matches } from "./gbnf.js";
 
+const END = -1;
+const tokensOf = (text) => [...text].map((character) => character.codePointAt(0));
+const textOf = (tokens) => String.fromCodePoint(...tokens.filter((token) => token !== END));
+
 /**
  * A stand-in for node-llama-cpp that gives these replies in turn. A character is a token, and a reply that the
- * request's grammar doesn't allow fails. A reply is its text, or its chunks.
+ * request's grammar doesn't allow fails. A reply is its text, or its chunks. What is evaluated in one turn of the
+ * event loop is one of `seen.batches`.
  */
 export function standIn(...replies) {
-  const seen = { loaded: [], downloads: [], requests: [], written: 0, mostAtOnce: 0 };
+  const seen = { loaded: [], downloads: [], requests: [], contexts: [], batches: [], sampled: [] };
+  Object.assign(seen, { written: 0, mostAtOnce: 0, unloaded: 0 });
   let running = 0;
+  let batch = null;
+
+  class Sequence {
+    contextTokens = [];
+
+    constructor(contextSize) {
+      this.contextSize = contextSize;
+    }
+
+    get nextTokenIndex() {
+      return this.contextTokens.length;
+    }
+
+    async adaptStateToTokens(tokens) {
+      const different = this.contextTokens.findIndex((token, index) => token !== tokens[index]);
+      if (different >= 0) this.contextTokens.length = different;
+    }
+
+    async evaluateWithoutGeneratingNewTokens(tokens) {
+      if (!batch) {
+        batch = [];
+        seen.batches.push(batch);
+      }
+      batch.push(textOf(tokens));
+      await nextTurn();
+      batch = null;
+      this.contextTokens.push(...tokens);
+      if (this.nextTokenIndex >= this.contextSize) throw new Error("The sequence dropped its first tokens");
+    }
+
+    async *evaluateWithMetadata(first, metadata, { script, ...options }) {
+      seen.sampled.push({ metadata, ...options });
+      for (let tokens = first; ; ) {
+        await this.evaluateWithoutGeneratingNewTokens(tokens);
+        seen.context = textOf(this.contextTokens);
+        tokens = yield { token: script.shift() ?? END, ...(metadata.confidence && { confidence: 0.5 }) };
+      }
+    }
+  }
+
+  const chatWrapper = {
+    generateContextState: ({ chatHistory }) => ({
+      contextText: { tokenize: () => chatHistory.flatMap((turn) => tokensOf(turn.text ?? turn.response.join(""))) },
+    }),
+  };
 
   class LlamaChat {
-    model = { tokenizer: undefined };
-    chatWrapper = {
-      generateContextState: ({ chatHistory }) => ({
-        contextText: { tokenize: () => chatHistory.flatMap((turn) => [...(turn.text ?? turn.response.join(""))]) },
-      }),
-    };
-    sequence;
-
     constructor({ contextSequence }) {
       this.sequence = contextSequence;
     }
+
+    dispose() {}
 
     async generateResponse(history, options) {
       seen.requests.push({ history, ...options });
@@ -31,37 +76,51 @@ export function standIn(...replies) {
       const chunks = [...reply].map((chunk) => (typeof chunk === "string" ? { text: chunk } : chunk));
       const text = chunks.map((chunk) => chunk.text).join("");
       if (options.grammar && !matches(options.grammar, text)) throw new Error(`The grammar refuses ${text}`);
+      const prompt = chatWrapper.generateContextState({ chatHistory: history }).contextText.tokenize();
+      await this.sequence.adaptStateToTokens(prompt.slice(0, -1));
+      const tokens = this.sequence.evaluate(prompt.slice(this.sequence.nextTokenIndex), { script: tokensOf(text) });
       seen.mostAtOnce = Math.max(seen.mostAtOnce, ++running);
       try {
         for (const chunk of chunks.slice(0, options.maxTokens)) {
-          await nextTurn();
+          for (const _ of chunk.text) await tokens.next();
           if (chunk.shiftsContext) options.contextShift?.strategy();
           options.signal.throwIfAborted();
           seen.written++;
-          this.sequence.tokenMeter.usedOutputTokens++;
           options.onResponseChunk(chunk);
         }
+        if (chunks.length > options.maxTokens) return { metadata: { stopReason: "maxTokens" } };
+        await tokens.next();
+        return { metadata: { stopReason: "eogToken" } };
       } finally {
         running--;
+        await tokens.return();
       }
-      return { metadata: { stopReason: chunks.length > options.maxTokens ? "maxTokens" : "eogToken" } };
     }
   }
 
+  const weights = {
+    size: 0,
+    fileInsights: { estimateContextResourceRequirements: () => ({ cpuRam: 0, gpuVram: 0 }) },
+    detokenize: textOf,
+    dispose: async () => void seen.unloaded++,
+    async createContext({ contextSize: wanted, sequences = 1 }) {
+      const contextSize = wanted.max ?? wanted;
+      seen.contexts.push(`${sequences} of ${contextSize}`);
+      return { contextSize, getSequence: () => new Sequence(contextSize) };
+    },
+  };
   const llama = {
     cpuMathCores: 1,
+    getVramState: async () => ({ free: 0 }),
     createGrammar: async ({ grammar }) => grammar,
     async loadModel({ modelPath }) {
       seen.loaded.push(modelPath);
-      return {
-        createContext: async ({ contextSize }) => ({
-          getSequence: () => ({ contextSize: contextSize.max ?? contextSize, tokenMeter: { usedOutputTokens: 0 } }),
-        }),
-      };
+      return weights;
     },
   };
   const library = {
     LlamaChat,
+    resolveChatWrapper: () => chatWrapper,
     getLlama: async () => llama,
     async resolveModelFile(address) {
       seen.downloads.push(address);
@@ -69,5 +128,11 @@ export function standIn(...replies) {
     },
   };
   const engines = new Engines(async () => library);
-  return { seen, library, llama, local: (name = "owner/name", options = {}) => localModel(name, options, engines) };
+  return {
+    seen,
+    library,
+    llama,
+    weights,
+    local: (name = "owner/name", options = {}) => localModel(name, options, engines),
+  };
 }

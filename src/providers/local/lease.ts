@@ -1,0 +1,115 @@
+import { ContextLengthError } from "../../core/errors.js";
+import type { Chat, EvaluateOptions, GenerateOptions, Sequence, Step, Turn } from "./library.js";
+import type { Loaded } from "./load.js";
+import { logprobOf, type WrittenToken, withProbabilities } from "./probabilities.js";
+import type { Need, Slot } from "./slots.js";
+
+/**
+ * One call's hold on a sequence. The library's chat class applies the template and finds reasoning and stop words, but
+ * has no hook between tokens. So it is given a proxy of the sequence, whose evaluation goes through this class.
+ */
+export class Lease {
+  readonly written: WrittenToken[] = [];
+  private slot: Slot | undefined;
+
+  constructor(
+    private readonly loaded: Loaded,
+    private readonly need: Need,
+    private readonly wantsProbabilities: boolean,
+  ) {}
+
+  /** Waits for a sequence, writes the reply, and gives the reason why it ended. */
+  async generate(turns: Turn[], options: GenerateOptions): Promise<string> {
+    const { library, chatWrapper, slots } = this.loaded;
+    this.slot = await slots.take(this.need);
+    let chat: Chat | undefined;
+    try {
+      chat = new library.LlamaChat({ contextSequence: this.proxy(), chatWrapper });
+      return (await chat.generateResponse(turns, options)).metadata.stopReason;
+    } finally {
+      chat?.dispose();
+      this.release();
+    }
+  }
+
+  private get held(): Sequence {
+    return (this.slot as Slot).sequence;
+  }
+
+  private release(): void {
+    if (this.slot) this.loaded.slots.release(this.slot);
+    this.slot = undefined;
+  }
+
+  /** It always has the full size, as a reply that outgrows a short sequence moves to a longer one. */
+  private proxy(): Sequence {
+    const { context } = this.loaded;
+    const own = { context, contextSize: context.contextSize, evaluate: this.evaluate.bind(this) };
+    return new Proxy(this.held, {
+      get: (first, key) => {
+        const owner = Object.hasOwn(own, key) ? own : (this.slot?.sequence ?? first);
+        const value: unknown = Reflect.get(owner, key);
+        return typeof value === "function" ? value.bind(owner) : value;
+      },
+    });
+  }
+
+  private async *evaluate(
+    tokens: number[],
+    sampling: EvaluateOptions,
+  ): AsyncGenerator<number, void, number | number[]> {
+    const [metadata, options] = this.wantsProbabilities ? withProbabilities(sampling) : [{}, sampling];
+    let iterator: ReturnType<Sequence["evaluateWithMetadata"]> | undefined;
+    let unread = tokens;
+
+    const advance = async (allowed: number): Promise<Step | undefined> => {
+      this.need.signal.throwIfAborted();
+      // llama.cpp evaluates sequences together only if the batch lists them in order, which their priority decides.
+      const evaluationPriority = -this.loaded.slots.numberOf(this.slot as Slot);
+      const part = unread.slice(0, allowed);
+      unread = unread.slice(allowed);
+      if (unread.length > 0)
+        return void (await this.held.evaluateWithoutGeneratingNewTokens(part, { evaluationPriority }));
+      iterator ??= this.held.evaluateWithMetadata(part, metadata, { ...options, evaluationPriority });
+      const { value } = await iterator.next(part);
+      if (!value) throw new Error("The model gave no token.");
+      return value;
+    };
+
+    try {
+      for (;;) {
+        // A full sequence would drop its first tokens.
+        if (this.held.nextTokenIndex + unread.length >= this.held.contextSize) {
+          await iterator?.return();
+          iterator = undefined;
+          unread = await this.move(unread);
+        }
+        const step = await this.loaded.steps.join(unread.length, advance);
+        if (!step) continue;
+        this.written.push({ token: step.token, logprob: logprobOf(step, options) });
+        unread = [(yield step.token) ?? step.token].flat();
+      }
+    } finally {
+      await iterator?.return();
+    }
+  }
+
+  /** Moves to a longer sequence, and gives the tokens that must be read there. */
+  private async move(unread: number[]): Promise<number[]> {
+    const prompt = [...this.held.contextTokens, ...unread];
+    if (prompt.length >= this.loaded.context.contextSize) throw contextError(NO_ROOM, this.loaded);
+    this.release();
+    this.slot = await this.loaded.slots.take({ ...this.need, prompt, size: 2 * prompt.length });
+    await this.held.adaptStateToTokens(prompt.slice(0, -1), false);
+    return prompt.slice(this.held.nextTokenIndex);
+  }
+}
+
+export const NO_ROOM = "The prompt and the reply so far leave no room";
+
+export function contextError(problem: string, { context }: Loaded): ContextLengthError {
+  return new ContextLengthError(
+    `${problem} in a context of ${context.contextSize}. Shorten the prompt, or raise the contextSize option of local().`,
+    { provider: "local" },
+  );
+}

@@ -1,0 +1,137 @@
+// Decides which sequence each call gets. A model starts with one sequence of the full context size. More are added only
+// when calls overlap, or when a call would overwrite the start of another stub's prompt.
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Sequence } from "./library.js";
+
+/** The size of an added sequence, unless a prompt needs more. Longer sequences come in smaller numbers. */
+const SHORT_SIZE = 2048;
+/** So few tokens are read again sooner than a sequence is spent on keeping them. */
+const NEGLIGIBLE_TOKENS = 32;
+const REMEMBERED_PROMPTS = 16;
+
+export interface Slot {
+  readonly sequence: Sequence;
+  /** How many of its first tokens a later call is likely to share. */
+  reusable: number;
+  lastUsed: number;
+}
+
+export interface Need {
+  prompt: readonly number[];
+  /** How many of the prompt's tokens are its system message. */
+  systemTokens: number;
+  /** The smallest sequence that will do. */
+  size: number;
+  signal: AbortSignal;
+}
+
+/** Makes up to `count` sequences that share their batches, or none if there is no memory for them. */
+export type Allocate = (size: number, count: number) => Promise<Sequence[]>;
+
+export class Slots {
+  /** The sequence of the full size, which shares a batch with no other. */
+  private readonly first: Slot;
+  private readonly all: Slot[];
+  private readonly busy = new Set<Slot>();
+  private readonly waiting = new Map<Need, Waiter>();
+  private readonly addedSizes = new Set<number>();
+  private recentPrompts: (readonly number[])[] = [];
+  private serving: Promise<void> | undefined;
+  private clock = 0;
+
+  constructor(
+    sequence: Sequence,
+    private readonly limit: number,
+    private readonly allocate: Allocate,
+  ) {
+    this.first = emptySlot(sequence);
+    this.all = [this.first];
+  }
+
+  get isShared(): boolean {
+    return this.busy.size + this.waiting.size > 1;
+  }
+
+  /** Slots of one context have consecutive numbers. */
+  numberOf(slot: Slot): number {
+    return this.all.indexOf(slot);
+  }
+
+  take(need: Need): Promise<Slot> {
+    return new Promise((resolve, reject) => {
+      this.waiting.set(need, { resolve, reject });
+      this.serveSoon();
+    });
+  }
+
+  release(slot: Slot): void {
+    this.busy.delete(slot);
+    if (this.waiting.size > 0) this.serveSoon();
+  }
+
+  /** Waits a turn, so that calls which were made together are seen together. */
+  private serveSoon(): void {
+    this.serving = Promise.all([this.serving, nextTurn()]).then(() => this.serve());
+  }
+
+  private async serve(): Promise<void> {
+    for (const [need, { resolve, reject }] of this.waiting) {
+      if (this.busy.size >= this.limit) return;
+      try {
+        need.signal.throwIfAborted();
+        const slot = await this.choose(need);
+        if (!slot) continue;
+        this.occupy(slot, need);
+        resolve(slot);
+      } catch (error) {
+        reject(error);
+      }
+      this.waiting.delete(need);
+    }
+  }
+
+  private async choose(need: Need): Promise<Slot | undefined> {
+    const size = Math.min(need.size, this.first.sequence.contextSize);
+    const free = this.all.filter((slot) => !this.busy.has(slot) && slot.sequence.contextSize >= size);
+    const wantsBatch = this.isShared && this.limit > 1 && size <= SHORT_SIZE;
+    const suitable = wantsBatch ? free.filter((slot) => slot !== this.first) : free;
+    const [best] = suitable
+      .map((slot) => ({ slot, shared: sharedLength(slot.sequence.contextTokens, need.prompt) }))
+      .filter(({ slot, shared }) => slot.reusable - shared <= NEGLIGIBLE_TOKENS)
+      .sort((a, b) => b.shared - a.shared);
+    if (best) return best.slot;
+    if (await this.grow(size)) return this.choose(need);
+    return suitable.sort((a, b) => a.lastUsed - b.lastUsed)[0] ?? free[0];
+  }
+
+  /** Adds sequences of this size, rounded up to a power of two. Each size is tried once. */
+  private async grow(needed: number): Promise<boolean> {
+    const size = Math.min(Math.max(SHORT_SIZE, 2 ** Math.ceil(Math.log2(needed))), this.first.sequence.contextSize);
+    if (this.limit === 1 || this.addedSizes.has(size)) return false;
+    this.addedSizes.add(size);
+    const sequences = await this.allocate(size, Math.ceil(this.limit * Math.min(1, SHORT_SIZE / size)));
+    this.all.push(...sequences.map(emptySlot));
+    return true;
+  }
+
+  private occupy(slot: Slot, { prompt, systemTokens }: Need): void {
+    this.busy.add(slot);
+    slot.lastUsed = ++this.clock;
+    slot.reusable = Math.max(systemTokens, ...this.recentPrompts.map((recent) => sharedLength(recent, prompt)));
+    this.recentPrompts = [prompt, ...this.recentPrompts].slice(0, REMEMBERED_PROMPTS);
+  }
+}
+
+interface Waiter {
+  resolve(slot: Slot): void;
+  reject(reason: unknown): void;
+}
+
+function emptySlot(sequence: Sequence): Slot {
+  return { sequence, reusable: 0, lastUsed: 0 };
+}
+
+export function sharedLength(a: readonly number[], b: readonly number[]): number {
+  const different = a.findIndex((token, index) => token !== b[index]);
+  return different < 0 ? a.length : different;
+}
