@@ -1,5 +1,4 @@
 // A stub that is made of other stubs. It works wherever a stub does, except where one request is needed, as in a stream.
-import type { Contract } from "../codec/contract.js";
 import { throwIfAborted } from "../core/abort.js";
 import { SetupError, withTranscript } from "../core/errors.js";
 import { sourcesOf } from "../core/sources.js";
@@ -8,7 +7,7 @@ import { noUsage } from "../core/usage.js";
 import { stubFunction } from "./configure.js";
 import type { StubDefinition } from "./definition.js";
 import type { RunResult } from "./job.js";
-import { merge } from "./options.js";
+import { merge, type Settings } from "./options.js";
 import { inheritedFrom, resolveOptions } from "./resolve-options.js";
 import { workFor } from "./scope.js";
 import { type Caller, type Stub, stubOf } from "./stub.js";
@@ -17,11 +16,19 @@ import { type Caller, type Stub, stubOf } from "./stub.js";
 export type RunPart = (part: Stub, args: unknown[]) => Promise<RunResult<unknown>>;
 
 export interface Composition {
-  /** The first gives the name, the parameters and, unless `output` is given, the type of the result. */
+  /** The first gives the name, the parameters and the type of the result, unless `define` gives others. */
   parts: readonly [AnyFunction, ...AnyFunction[]];
-  output?(first: StubDefinition): Contract;
-  /** What it gives beside `value` reaches `run`. By default the sources are those of all parts, and the messages and model those of the last to answer. */
-  execute(args: unknown[], parts: readonly Stub[], run: RunPart): Promise<Partial<Transcript> & { value: unknown }>;
+  define?(first: Stub): StubDefinition;
+  /**
+   * What it gives beside `value` reaches `run`. By default the sources are those of all parts, and the messages and model
+   * those of the last to answer. `fromCaller` holds the settings that `run` gives each part.
+   */
+  execute(
+    args: unknown[],
+    parts: readonly Stub[],
+    run: RunPart,
+    fromCaller: Settings,
+  ): Promise<Partial<Transcript> & { value: unknown }>;
 }
 
 export function compose<F extends AnyFunction>(composition: Composition): F {
@@ -37,10 +44,9 @@ function composedStub(composition: Composition): Stub {
   const other = parts.find(({ definition }) => definition.stream || definition.calls)?.definition.name;
   if (other)
     throw new SetupError(`Only stubs that return a promise of a value can be composed, and ${other} does not.`);
-  const first = (parts[0] as Stub).definition;
-  const output = composition.output?.(first);
+  const first = parts[0] as Stub;
   return {
-    definition: output ? { ...first, output, answer: "value", bind: undefined, choices: undefined } : first,
+    definition: composition.define?.(first) ?? first.definition,
     parts,
     execute(args, caller) {
       return executeParts(this, composition, args, caller);
@@ -76,7 +82,7 @@ async function executeParts(
   };
   try {
     throwIfAborted(signal);
-    const result = await workFor(inherited, () => execute(args, stub.parts ?? [], run));
+    const result = await workFor(inherited, () => execute(args, stub.parts ?? [], run, settings));
     // It may have caught the error of a part that was aborted.
     throwIfAborted(signal);
     return { ...last, ...result, usage, requests };

@@ -24,6 +24,9 @@ export interface StubDefinition {
   /** Gives what a streaming stub returns. Named by the generated code, so that other bundles hold no streaming. */
   stream?: (job: () => Job) => unknown;
   messages(args: unknown[], prompt: Prompt): Turn[];
+  /** A hash of the template, and the values of its module that it shows. A calibration knows its prompt by these. */
+  promptHash?: string;
+  promptValues?(): unknown[];
   /** The arguments that `OneOf` names. */
   choices?(args: unknown[]): Record<string, unknown>;
   tools?(): Tool[];

@@ -1,3 +1,22 @@
+// What `assess` and `learned` share: a stub that gives its value together with how far to trust it.
+import { compose, type RunPart } from "../call/compose.js";
+import type { StubDefinition } from "../call/definition.js";
+import { boundTo } from "../call/job-for.js";
+import type { Settings } from "../call/options.js";
+import { outputFor } from "../call/output.js";
+import type { Stub } from "../call/stub.js";
+import type { AnyFunction, Transcript } from "../core/types.js";
+import { assessedContract } from "./assessed-contract.js";
+import {
+  type Calibration,
+  checkSetup,
+  digestOf,
+  isAboveCut,
+  probabilityOf,
+  readCalibration,
+  type Setup,
+} from "./calibration.js";
+
 /** A value, and how far to trust it. */
 export interface Assessed<T> {
   value: T;
@@ -7,4 +26,106 @@ export interface Assessed<T> {
   fields: Record<string, number>;
   /** Whether the calibration's promise covers it. Always false with no calibration. */
   isSure: boolean;
+}
+
+/** An answer with its raw scores, each from 0 to 1. */
+export interface Measurement {
+  value: unknown;
+  score: number;
+  fields: Record<string, number>;
+  /** What only the call shows of how it was measured, such as `{ method: "probabilities" }`. */
+  setup?: Setup;
+  /** False if no calibration covers it, as with a fallback model's answer. It then keeps its raw scores. */
+  canBeSure: boolean;
+  /** For `run`, if not those of the last part to answer. */
+  transcript?: Partial<Pick<Transcript, "messages" | "provider" | "model">>;
+}
+
+export interface Assessor {
+  calibration?: Calibration;
+  /** What the scores depend on, as far as that is known before a call. The type is added to it. */
+  setup?(part: Stub, fromCaller: Settings): Setup | Promise<Setup>;
+  measure(args: unknown[], part: Stub, run: RunPart, fromCaller: Settings): Promise<Measurement>;
+}
+
+const assessors = new WeakMap<StubDefinition, Assessor>();
+
+/** The raw measurement behind each result, which is what `calibrate` reads. */
+export const measurements = /* @__PURE__ */ new WeakMap<Assessed<unknown>, Measurement>();
+
+export function assessedStub<Args extends unknown[], T>(
+  inner: (...args: Args) => Promise<T>,
+  assessor: Assessor,
+): (...args: Args) => Promise<Assessed<T>> {
+  let checked: Calibration | undefined;
+  return compose({
+    parts: [inner as unknown as AnyFunction],
+    define(first) {
+      const definition = assessedDefinition(first.definition);
+      assessors.set(definition, assessor);
+      return definition;
+    },
+    async execute(args, parts, run, fromCaller) {
+      const part = parts[0] as Stub;
+      const { name } = part.definition;
+      // Not when the stub is made, or a module with a damaged file could not be loaded to calibrate it again.
+      checked ??= assessor.calibration === undefined ? undefined : readCalibration(assessor.calibration, name);
+      if (checked) checkSetup(checked, name, await setupOf(assessor, part, fromCaller));
+      const measurement = await assessor.measure(args, part, run, fromCaller);
+      const calibration = measurement.canBeSure ? checked : undefined;
+      if (calibration) checkSetup(calibration, name, measurement.setup ?? {});
+      const value = toAssessed(measurement, calibration);
+      measurements.set(value, measurement);
+      return { ...measurement.transcript, value };
+    },
+  });
+}
+
+function assessedDefinition(inner: StubDefinition): StubDefinition {
+  const around = (bound: StubDefinition, output = bound.output): StubDefinition => ({
+    ...bound,
+    output: assessedContract(output),
+    answer: "value",
+    choices: undefined,
+  });
+  const bind: StubDefinition["bind"] = (_, args) => {
+    const bound = boundTo(inner, args);
+    return around(bound, outputFor(bound, args));
+  };
+  return { ...around(inner), bind: (inner.bind || inner.choices) && bind };
+}
+
+function toAssessed({ value, score, fields }: Measurement, calibration: Calibration | undefined): Assessed<unknown> {
+  if (!calibration) return { value, confidence: score, fields, isSure: false };
+  return {
+    value,
+    confidence: probabilityOf(calibration, score),
+    fields: Object.fromEntries(Object.entries(fields).map(([path, raw]) => [path, probabilityOf(calibration, raw)])),
+    isSure: isAboveCut(calibration, score),
+  };
+}
+
+const typeDigests = new WeakMap<object, string>();
+
+/** The part of a calibration's `setup` that is known before a call. */
+export async function setupOf(assessor: Assessor, part: Stub, fromCaller: Settings = {}): Promise<Setup> {
+  const { parameters } = part.definition.output;
+  const type = typeDigests.get(parameters) ?? digestOf(parameters);
+  typeDigests.set(parameters, type);
+  return { type, ...(await assessor.setup?.(part, fromCaller)) };
+}
+
+/** Only of a stub that gives `Assessed<T>`. */
+export function assessorOf(stub: Stub): Assessor | undefined {
+  return assessors.get(stub.definition);
+}
+
+/** The definition whose output is the plain `T`, which is what cases hold. For most stubs, that is their own. */
+export function plainDefinition(stub: Stub): StubDefinition {
+  return ((assessorOf(stub) && stub.parts?.[0]) || stub).definition;
+}
+
+/** The plain `T` in what a stub gave. */
+export function plainValue(stub: Stub, value: unknown): unknown {
+  return assessorOf(stub) ? (value as Assessed<unknown>).value : value;
 }

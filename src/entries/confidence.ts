@@ -1,1 +1,2 @@
 export type { Assessed } from "../confidence/assessed.js";
+export type { Calibration } from "../confidence/calibration.js";

@@ -95,7 +95,7 @@ function bindSchema(generic: JsonSchema, bindings: Bindings): JsonSchema {
 }
 
 /** Adds a contract's definitions to another document's, under names that are free. Gives the schema of its value. */
-function embed(contract: Contract, definitions: Record<string, JsonSchema>, isShared: boolean): JsonSchema {
+export function embed(contract: Contract, definitions: Record<string, JsonSchema>, isShared: boolean): JsonSchema {
   const copy: JsonSchema = JSON.parse(JSON.stringify(valueSchema(contract)));
   const nameFor = definitionNamer(Object.keys(definitions));
   const names = new Map(Object.keys(copy.$defs ?? {}).map((name) => [name, nameFor(name)]));

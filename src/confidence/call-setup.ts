@@ -1,0 +1,65 @@
+// What the scores of a stub's calls depend on: its model, its prompt and its settings.
+import { chooseModel } from "../call/choose-model.js";
+import { leavesOf } from "../call/compose.js";
+import type { Job } from "../call/job.js";
+import type { Settings } from "../call/options.js";
+import { resolveOptions } from "../call/resolve-options.js";
+import type { Stub } from "../call/stub.js";
+import { toBase64 } from "../core/base64.js";
+import { isBuiltIn } from "../core/built-ins.js";
+import { isObject } from "../core/json.js";
+import { digestOf, type Setup } from "./calibration.js";
+
+/** By a copy of a stub from which an eval took one case's answer: the stub itself. */
+export const heldOutFrom = /* @__PURE__ */ new WeakMap<Stub, Stub>();
+
+/** By a function that picks examples: the data that it picks by. Of any other such function, nothing is known. */
+export const pickerData = /* @__PURE__ */ new WeakMap<object, unknown>();
+
+/** The `setup` of an `Assessor` that calls a language model. It makes no request. */
+export async function callSetup(stub: Stub, fromCaller: Settings): Promise<Setup> {
+  const calls = await Promise.all(
+    leavesOf(stub).map(async (leaf) => {
+      const { configured, definition } = heldOutFrom.get(leaf) ?? leaf;
+      const { settings } = resolveOptions(configured, definition, fromCaller);
+      return { definition, settings, model: await chooseModel({ name: definition.name, settings } as Job) };
+    }),
+  );
+  const digestEach = (pick: (call: (typeof calls)[number]) => unknown): string => digestOf(asJson(calls.map(pick)));
+  return {
+    // A file is in another folder on each machine.
+    model: calls.map(({ model }) => `${model.provider}:${model.name.replace(/^.*[\\/](?=.*\.gguf$)/, "")}`).join(", "),
+    prompt: digestEach(({ definition }) => [definition.promptHash, definition.promptValues?.()]),
+    instructions: digestEach(({ settings }) => settings.instructions || undefined),
+    examples: digestEach(({ settings }) => examplesDigest(settings.examples)),
+    settings: digestEach(({ model, settings: { temperature, reasoning, providerOptions } }) => ({
+      temperature,
+      reasoning,
+      mode: model.mode,
+      providerOptions: { ...model.providerOptions, ...providerOptions },
+    })),
+  };
+}
+
+/** A function may pick from thousands of cases, which are too many to read at each call. */
+const pickerDigests = new WeakMap<object, string>();
+
+function examplesDigest(examples: Settings["examples"]): string {
+  if (typeof examples !== "function") return digestOf(asJson(examples?.map((one) => [one?.args, one?.expected]) ?? []));
+  const digest = pickerDigests.get(examples) ?? digestOf(asJson(pickerData.get(examples) ?? "picked"));
+  pickerDigests.set(examples, digest);
+  return digest;
+}
+
+/** Any value as JSON data, with its keys in order. */
+function asJson(value: unknown, ancestors: unknown[] = []): unknown {
+  if (typeof value === "bigint") return String(value);
+  if (typeof value !== "object" || value === null) return value;
+  if (ancestors.includes(value)) return "cycle";
+  const inner = (item: unknown): unknown => asJson(item, [...ancestors, value]);
+  if (isBuiltIn(value, Uint8Array)) return toBase64(value);
+  if (Array.isArray(value) || isBuiltIn(value, Map) || isBuiltIn(value, Set)) return [...value].map(inner);
+  if (isObject(value) && typeof value.toJSON === "function") return value.toJSON();
+  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+  return entries.sort(([a], [b]) => (a < b ? -1 : 1)).map(([key, item]) => [key, inner(item)]);
+}
