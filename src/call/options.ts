@@ -88,6 +88,8 @@ export interface Harness {
   model?(named: Model | undefined, stub: string): Model | undefined;
   /** Runs inside the program's own middleware, in the provider's place. */
   middleware?: Middleware;
+  /** Hears how far a `chunked` stub has come. */
+  onChunks?(progress: { done: number; total: number }): void;
 }
 
 /** Options as they add up. */

@@ -2,6 +2,7 @@
 import { mapLeaves, type RunPart } from "../call/compose.js";
 import type { StubDefinition } from "../call/definition.js";
 import { DEFAULT_CONCURRENCY, Pool } from "../call/pool.js";
+import { currentScope } from "../call/scope.js";
 import type { Stub } from "../call/stub.js";
 import { ContextLengthError, SetupError, TruncatedError } from "../core/errors.js";
 import type { Item } from "./join.js";
@@ -46,6 +47,8 @@ export class Chunks {
     const answers: Item[] = [];
     let total = chunks.length;
     const pool = this.pool();
+    const { onChunks } = currentScope()?.harness ?? {};
+    onChunks?.({ done: 0, total });
     const read = async (chunk: Range): Promise<void> => {
       try {
         answers.push({ value: await this.answer(chunk), chunk });
@@ -58,6 +61,7 @@ export class Chunks {
         return;
       }
       this.options.onProgress?.({ done: answers.length, total });
+      onChunks?.({ done: answers.length, total });
     };
     await pool.run(chunks, read);
     return answers.sort((a, b) => a.chunk.start - b.chunk.start || a.chunk.end - b.chunk.end);

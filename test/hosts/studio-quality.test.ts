@@ -119,7 +119,7 @@ test("quotes are marked in their text", async () => {
   await field("mail").fill("We fly from Rome to <b>New York</b>, and back to Rome.");
   model.reply(JSON.stringify({ city: "Rome", topic: "fly", places: ["New York"], findings: [] }));
   await button("Run").click();
-  await button("places[0]").click();
+  await button("New York").click();
   expect(await panel("Quotes from mail").locator("mark").allInnerTexts()).toEqual(["Rome", "New York", "Rome"]);
   expect(await page.locator("mark.picked").innerText()).toBe("New York");
 });

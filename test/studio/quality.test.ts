@@ -1,7 +1,7 @@
 import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
-import { piecesOf } from "../../transformer/studio/page/quote-pieces.js";
+import { piecesOf, spansOf } from "../../transformer/studio/page/quote-pieces.js";
 import { writablePath } from "../../transformer/studio/project-files.js";
 import { chatServer } from "../support/chat-server.js";
 import { CLI, node, project, write } from "../support/compile.js";
@@ -204,12 +204,12 @@ describe("quotes", () => {
     ];
     model.reply(JSON.stringify({ city: "Rome", topic: "From", places: ["New  York"], findings }));
     const quotes = [
-      { path: "city", quote: "Rome" },
-      { path: "places[0]", quote: "New York" },
+      { path: "$.city", quote: "Rome" },
+      { path: "$.places[0]", quote: "New York" },
     ];
     expect((await trial("run", "cite", input)).quotes.texts).toEqual([
       { parameter: "mail", text: input.mail, quotes },
-      { parameter: "note", text: input.note, quotes: [{ path: "findings[1].words", quote: "quick" }] },
+      { parameter: "note", text: input.note, quotes: [{ path: "$.findings[1].words", quote: "quick" }] },
     ]);
   });
 
@@ -218,7 +218,8 @@ describe("quotes", () => {
       path,
       quote,
     }));
-    const pieces = piecesOf({ text: "To New\nYork 🗽, New York.", quotes });
+    const text = "To New\nYork 🗽, New York.";
+    const pieces = piecesOf(text, spansOf({ text, quotes }));
     expect(pieces.map(({ text, paths }) => (paths.length > 0 ? `[${paths}:${text}]` : text)).join("")).toBe(
       "To [a:New\n][a,b:York][b: 🗽], [a:New York].",
     );
@@ -297,9 +298,8 @@ describe("stubs that wrap others", () => {
 
   test("a composed one runs whole, and has messages but no one request", async () => {
     model.reply(repair(1), repair(2), repair(2));
-    const { result, note, events } = await trial("run", idOf("surely"), INPUT);
+    const { result, events } = await trial("run", idOf("surely"), INPUT);
     expect(result.value).toEqual({ trade: "plumbing", euros: 2 });
-    expect(note.text).toContain("composed");
     expect(events.filter(({ type }) => type === "reply")).toHaveLength(3);
     const { messages, failure } = await trial("preview", idOf("surely"), INPUT);
     expect([messages.messages[0].content, failure.message]).toEqual(["Drips", expect.stringContaining("composed")]);

@@ -12,7 +12,11 @@ test("a list of objects is a table, with a column for every key", () => {
 });
 
 test("names beside rows are a table, in either order", () => {
-  expect(tableOf({ rows: [[1, 2]], headers: ["a", "b"] })).toEqual({ columns: ["a", "b"], rows: [[1, 2]] });
+  expect(tableOf({ rows: [[1, 2]], headers: ["a", "b"] })).toEqual({
+    columns: ["a", "b"],
+    rows: [[1, 2]],
+    rowsKey: "rows",
+  });
 });
 
 test.each([

@@ -115,7 +115,15 @@ export interface Decision {
 export interface QuotedText {
   parameter: string;
   text: string;
-  quotes: { path: string; quote: string }[];
+  /** Only a `Passage` has a `start`. */
+  quotes: { path: string; quote: string; start?: number }[];
+}
+
+/** A file's text. Only a PDF has pages. */
+export interface DocumentText {
+  text: string;
+  pages: { number: number; start: number }[];
+  pagesWithoutText: number[];
 }
 
 export interface ModelReport {
@@ -178,6 +186,7 @@ export type TrialEvent =
   | { type: "approval"; calls: RequestedCall[] }
   | { type: "decided"; call: string; isApproved: boolean }
   | { type: "unanswered"; step: number; at: number; reason: string }
+  | { type: "chunks"; done: number; total: number }
   | { type: "partial"; value: Json }
   | { type: "result"; value: Json; printed?: string; at: number }
   | { type: "recording"; text: string }

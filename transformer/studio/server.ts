@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { isObject } from "../../src/entries/internal.js";
+import { readDocument } from "./documents.js";
 import { renderPage } from "./html.js";
 import { ACTIONS, type Catalog, type Decision, type Evals, type Trial, type TrialEvent } from "./protocol.js";
 import { Relay } from "./relay.js";
@@ -78,6 +79,10 @@ export async function serve(backend: Backend, wantedPort: number): Promise<Serve
     "/decide": (body) => {
       backend.decide(fieldsOf(body, { id: "", call: "", isApproved: false }));
       return (response) => response.end();
+    },
+    "/document": (body) => {
+      const { name, data } = fieldsOf(body, { name: "", data: "" });
+      return async (response) => response.end(lineOf(await readDocument(name, data)));
     },
     "/evals": (body) => {
       const evals = backend.evalsOf(fieldsOf(body, { stub: "" }).stub);

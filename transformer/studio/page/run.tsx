@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { addUsage, noUsage, type RequestedCall } from "../../../src/entries/internal-browser.js";
+import { addUsage, noUsage, type RequestedCall, sourcesOf } from "../../../src/entries/internal-browser.js";
 import type { TrialProps } from "./arguments.js";
 import { Button } from "./buttons.js";
 import { costText, counted, duration, facts, isReported, tokensText } from "./figures.js";
-import { Quotes } from "./quotes.js";
+import { Quotes, useQuoting } from "./quotes.js";
 import { SaveCase } from "./save-case.js";
+import { Sources } from "./sources.js";
 import { Steps, usageOf } from "./steps.js";
 import type { Progress } from "./trials.js";
 import { useValueView } from "./value.js";
@@ -17,7 +18,9 @@ export function RunView({ progress, ...props }: TrialProps & { progress: Progres
   const [result, failure, quoted] = [progress.last("result"), progress.last("failure"), progress.last("quotes")];
   // What streamed in before a failure was never valid.
   const shown = result ?? (isBusy && !failure ? progress.last("partial") : undefined);
-  const { tabs, view } = useValueView(shown?.value, result?.printed);
+  const quoting = useQuoting(quoted?.texts);
+  const { tabs, view } = useValueView(shown?.value, result?.printed, { quoting });
+  const chunks = progress.last("chunks");
   const [isSaving, setSaving] = useState(false);
   const waiting = isBusy ? progress.undecided() : [];
   const [state, tone] = isBusy
@@ -37,7 +40,12 @@ export function RunView({ progress, ...props }: TrialProps & { progress: Progres
         tools={
           <>
             <span role="status" class="muted">
-              <span class={`badge ${tone}`}>{state}</span> {facts(result && duration(result.at), totalTokens(progress))}
+              <span class={`badge ${tone}`}>{state}</span>{" "}
+              {facts(
+                result && duration(result.at),
+                result && chunks && counted(chunks.total, "chunk"),
+                totalTokens(progress),
+              )}
             </span>
             {tabs}
           </>
@@ -50,6 +58,12 @@ export function RunView({ progress, ...props }: TrialProps & { progress: Progres
         {waiting.map((call) => (
           <Approval key={call.id} call={call} onDecide={(isApproved) => progress.decide(call.id, isApproved)} />
         ))}
+        {isBusy && chunks && !failure && (
+          <div class="row controls">
+            <progress aria-label="Chunks" max={chunks.total} value={chunks.done} />
+            <span class="muted">{`${chunks.done} of ${counted(chunks.total, "chunk")}`}</span>
+          </div>
+        )}
         {isBusy && !failure && !result && waiting.length === 0 && <p class="muted">{activityOf(progress)}</p>}
         {isStopped && !result && <p class="muted">Stopped before it had an answer.</p>}
         {canSave && !isSaving && (
@@ -59,7 +73,10 @@ export function RunView({ progress, ...props }: TrialProps & { progress: Progres
         )}
       </Panel>
       {canSave && isSaving && <SaveCase {...props} run={progress} onClose={() => setSaving(false)} />}
-      {quoted && <Quotes texts={quoted.texts} />}
+      {quoted?.texts.map((source) => (
+        <Quotes key={source.parameter} source={source} quoting={quoting} />
+      ))}
+      <Sources sources={sourcesOf(progress.all("reply").map(({ message }) => message))} />
       <Steps progress={progress} stub={stub} />
     </>
   );

@@ -81,7 +81,7 @@ export class Progress {
   private add(event: TrialEvent): void {
     // Each of these holds all that has come so far.
     const stepOf = (one: TrialEvent): number | undefined => ("step" in one ? one.step : undefined);
-    if (["text", "partial", "progress", "working"].includes(event.type))
+    if (["text", "partial", "progress", "working", "chunks"].includes(event.type))
       this.events = this.events.filter((old) => old.type !== event.type || stepOf(old) !== stepOf(event));
     this.events.push(event);
   }

@@ -4,6 +4,7 @@ import {
   boundTo,
   converse,
   encodeValue,
+  type Harness,
   type ItemStream,
   type Job,
   type Json,
@@ -36,12 +37,13 @@ export async function run(attempt: Attempt): Promise<void> {
   // The module has loaded.
   emit({ type: "working", on: [] });
   try {
-    const value = await withSettings({ ...models, signals: [signal] }, () => {
+    const harness: Harness = { ...models.harness, onChunks: (progress) => emit({ type: "chunks", ...progress }) };
+    const value = await withSettings({ ...models, harness, signals: [signal] }, () => {
       if (found.parts) return showComposed(found, args, attempt, observer);
       const job: Job = { ...withWorkShown(jobFor(found, args), emit), onStep: (call) => observer.follow(call) };
       return approvals.finish(job, (next) => showCall(next, attempt, observer));
     });
-    const texts = quotedTexts(stub, JSON.parse(trial.input), value);
+    const texts = quotedTexts(found.definition.output, JSON.parse(trial.input), value);
     if (texts.length > 0) emit({ type: "quotes", texts });
   } finally {
     const { all } = observer.exchanges;
@@ -51,8 +53,7 @@ export async function run(attempt: Attempt): Promise<void> {
 
 /** Each part's requests show as steps, and the value comes whole. Gives it as JSON. */
 async function showComposed(stub: Stub, args: unknown[], attempt: Attempt, observer: Observer): Promise<Json> {
-  const { name, trial, emit, approvals } = attempt;
-  if (trial.streams) emit({ type: "note", text: `${name} is composed of other stubs, so its value is not streamed.` });
+  const { emit, approvals } = attempt;
   const result = await stub.execute(args, { converse: (job) => approvals.finish(withWorkShown(job, emit), converse) });
   const { encode } = outputFor(boundTo(stub.definition, args), args);
   const value = encodeValue(encode, result.value, NEUTRAL) as Json;
