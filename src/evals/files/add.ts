@@ -4,7 +4,7 @@ import { writeJson } from "../../codec/decode/json-text.js";
 import type { Place } from "../../codec/place.js";
 import { messageOf, SetupError } from "../../core/errors.js";
 import { isObject } from "../../core/json.js";
-import { isRight, pairValues } from "../score.js";
+import { isRight, pairValues } from "../../scoring/score.js";
 import type { Columns, RawCase, Row } from "./columns.js";
 import { csvLine } from "./csv.js";
 import { type CasesFile, isSpreadsheet, rowsOf } from "./file.js";
