@@ -1,8 +1,7 @@
 // The studio's form sends what it shows. `npm run fuzz` runs these for longer, from a new seed. SEED=n repeats a run.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { fitted } from "../../transformer/studio/page/draft-fit.js";
-import { asForm, asText, shownOf, withoutItsFiles } from "../../transformer/studio/page/entered.js";
+import { withoutFiles } from "../../transformer/studio/page/entered.js";
 import { formsIn, Session, stub } from "../studio/forms.js";
 import type { Control } from "../studio/screen.js";
 import { load } from "../support/compile.js";
@@ -19,7 +18,6 @@ const generated = (["overlapping", "converted"] as const).flatMap((family) =>
 const HEAD = `import { schemaOf, type tags } from "declaim";\n${DECLARATIONS}`;
 const details = formsIn(`${HEAD}
   ${generated.map(({ source }, at) => stub(`plain${at}`, `x: ${source}`, `Promise<{ x: ${source} }>`)).join("\n")}
-  ${generated.map(({ source }, at) => stub(`nested${at}`, `x: { in: { old: ${source}; gone: number }[] }`)).join("\n")}
   ${generated.map(({ source }, at) => stub(`grown${at}`, `x: { in: { added: ${generated.at(at - 1).source}; old: ${source} }[] | null }`)).join("\n")}
 `);
 const { schemas } = await load(`${HEAD}
@@ -57,6 +55,23 @@ function attempt(read: () => unknown): unknown {
   } catch {
     return undefined;
   }
+}
+
+const screenOf = ({ controls }: Session) => controls.map(({ label, shows }) => [label, shows]);
+
+/** Ticking the box again, or picking the member that was shown, brings all of it back. */
+function expectUndoes(session: Session, { label, choice }: Control, screen): void {
+  // Nested unions, and repeated keys, give two controls one name.
+  if (screen.filter(([other]) => other === label).length > 1) return;
+  session.use(label, "", choice);
+  expect(screenOf(session)).toEqual(screen);
+}
+
+/** Every part of `given` is in `sent`, which may add blanks for what is missing. */
+function expectHolds(sent, given): void {
+  if (typeof given !== "object" || given === null) return void expect(sent).toBe(given);
+  expect(Array.isArray(sent)).toBe(Array.isArray(given));
+  for (const key of Object.keys(given)) expectHolds(sent[key], given[key]);
 }
 
 const CONSTRAINT = /^(pattern|format|minimum|exclusiveMaximum|maximum|m..Length|minItems|uniqueItems)$/;
@@ -102,8 +117,7 @@ describe(`generated types, seed ${seed}`, () => {
     const property = fc.property(anyValue, ({ at, json }) => {
       for (const form of [details[`plain${at}`].form, details[`plain${at}`].resultForm]) {
         const session = new Session(form, { value: json });
-        expect(session.shown, generated[at].source).toMatchObject({ text: undefined, problems: [] });
-        expect(session.shown.outcome).toEqual({ value: json });
+        expect(session.editor.outcome, generated[at].source).toEqual({ value: json });
         expectShows(session.controls, json);
       }
     });
@@ -116,24 +130,25 @@ describe(`generated types, seed ${seed}`, () => {
       let { at } = start;
       const session = open(`plain${at}`, { value: start.json });
       for (const step of steps) {
-        const before = session.shown;
+        const [before, screen] = [session.editor, screenOf(session)];
         if (step === "reload") session.entered = JSON.parse(JSON.stringify(session.entered));
-        else if (step === "reload with no room") session.entered = withoutItsFiles(session.entered);
+        else if (step === "reload with no room") session.entered = withoutFiles(session.entered);
         else if (step === "look at the JSON") {
-          session.entered = asText(session.form, before);
-          if (!before.outcome.failure) expect(session.shown.outcome).toEqual(before.outcome);
-          session.entered = asForm(session.form, session.shown);
+          session.switchTab();
+          if (!before.outcome.failure) expect(session.editor.outcome).toEqual(before.outcome);
+          session.switchTab();
         } else if ("type" in step) {
           at = step.type;
-          session.entered = { draft: before.draft };
           session.form = details[`plain${at}`].form;
         } else {
           const { controls } = session;
-          await controls[step.control % controls.length].use(step.text, step.choice);
+          const control = controls[step.control % controls.length];
+          await control.use(step.text, step.choice);
+          if (/^(Give|Kind of) /.test(control.label))
+            expectUndoes(new Session(session.form, session.entered), control, screen);
         }
-        const { draft, outcome } = session.shown;
-        if (step === "reload" || step === "look at the JSON") expect(draft).toEqual(before.draft);
-        expect(fitted(session.form, 0, draft)).toEqual(draft);
+        const { outcome } = session.editor;
+        if (step === "reload" || step === "look at the JSON") expect(screenOf(session)).toEqual(screen);
         if (outcome.failure) continue;
         sent++;
         expectShows(session.controls, outcome.value);
@@ -144,13 +159,19 @@ describe(`generated types, seed ${seed}`, () => {
     expect(sent).toBeGreaterThan(numRuns);
   });
 
+  test("no edit of the type replaces any part of a value", () => {
+    const property = fc.property(anyValue, anyIndex, ({ json }, other) => {
+      expectHolds(open(`plain${other}`, { value: json }).editor.shown.value, json);
+    });
+    fc.assert(property, settings);
+  });
+
   test("a nested type that gains and loses fields keeps the values of the others", () => {
     const property = fc.property(anyValue, ({ at, json }) => {
-      const { draft } = open(`nested${at}`, { value: { x: { in: [{ old: json.x, gone: 1 }] } } }).shown;
-      const { form } = details[`grown${at}`];
-      const { text } = asText(form, shownOf(form, { draft }, "$"));
-      expect(JSON.parse(text)).toEqual({ x: { in: [{ added: expect.toSatisfy(() => true), old: json.x }] } });
-      expect(Object.keys(JSON.parse(text).x.in[0])).toEqual(["added", "old"]);
+      const session = open(`grown${at}`, { value: { x: { in: [{ old: json.x, gone: 1 }] } } });
+      expect(session.editor.outcome.failure.message).toContain("$.x.in[0].gone: expected nothing here.");
+      session.use("Remove $.x.in[0].gone");
+      expect(session.editor.shown.value).toEqual({ x: { in: [{ added: expect.toSatisfy(() => true), old: json.x }] } });
     });
     fc.assert(property, settings);
   });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { asForm, withoutItsFiles } from "../../transformer/studio/page/entered.js";
+import { fromStored, withoutFiles } from "../../transformer/studio/page/entered.js";
 import { Renames } from "../../transformer/studio/page/renames.js";
 import { ROOT } from "../support/compile.js";
 import { formsIn, Session, stub } from "./forms.js";
@@ -15,6 +15,11 @@ const details = formsIn(`
   export const money = registerType<Money, string>({ name: "money", parse: () => new Money(), serialize: () => "" });
   ${stub("number", "x: number")}
   ${stub("mixed", "x: Date | string | number | bigint | URL | Uint8Array | Set<Level> | Money | [1, string?]")}
+  ${stub("string", "x: string")}
+  ${stub("level", 'x: "low" | "high"')}
+  ${stub("either", "x: string | number")}
+  ${stub("optional", "x?: { name: string }")}
+  ${stub("renamed", "y: string")}
   ${stub("contact", "x: { name: string } | { name: string; email: string }")}
   ${stub("longerContact", "x: null | { name: string } | { name: string; email: string; phone: string }")}
   ${stub("attachment", "x: Attachment")}
@@ -29,7 +34,7 @@ const details = formsIn(`
 `);
 const open = (name: string, entered?: object) => new Session(details[name].form, entered);
 
-const sent = ({ shown: { outcome } }: Session) => (outcome.failure ? outcome.failure.message : outcome.value.x);
+const sent = ({ editor: { outcome } }: Session) => (outcome.failure ? outcome.failure.message : outcome.value.x);
 
 describe("controls", () => {
   test.each([
@@ -84,7 +89,7 @@ describe("controls", () => {
     expect(sent(session)).toContain("expected a PNG, JPEG, GIF or WebP image, or a PDF");
     await session.use("$.x", "%PDF-1.7");
     expect(sent(session)).toEqual({ type: "pdf", mediaType: "application/pdf", data: btoa("%PDF-1.7") });
-    expect(sent(open("attachment", withoutItsFiles(session.entered)))).toContain("Pick picked.txt again");
+    expect(sent(open("attachment", withoutFiles(session.entered)))).toContain("Pick picked.txt again");
   });
 
   test("a record takes any key, once", () => {
@@ -102,7 +107,7 @@ describe("controls", () => {
     expect(sent(open("defaults"))).toEqual({ size: 3, least: 2 });
     const session = open("recursive");
     session.use("Give $._y");
-    expect(session.shown.outcome.value).toEqual({ x: { op: "is", value: 0 }, _y: null });
+    expect(session.editor.outcome.value).toEqual({ x: { op: "is", value: 0 }, _y: null });
   });
 
   test("a deep value of a recursive union is read with no blow-up", () => {
@@ -114,7 +119,7 @@ describe("controls", () => {
   test("a generic stub takes its schema as JSON", () => {
     const session = open("generic");
     session.use("$.x", "[1]");
-    expect(session.shown.outcome.value).toEqual({ x: [1], schema: { type: "string" } });
+    expect(session.editor.outcome.value).toEqual({ x: [1], schema: { type: "string" } });
   });
 
   test.each([
@@ -124,37 +129,113 @@ describe("controls", () => {
     ["story", "Once", ["$"]],
   ])("the result of %s has a form", (name, value, boxes) => {
     const session = new Session(details[name].resultForm, { value });
-    expect(session.shown.outcome).toEqual({ value });
+    expect(session.editor.outcome).toEqual({ value });
     expect(session.controls.filter(({ tag }) => tag === "textarea").map(({ label }) => label)).toEqual(boxes);
   });
 
   test("a stream of parts has none", () => expect(details.parts.resultForm).toBeUndefined());
 });
 
+describe("what was typed", () => {
+  test.each([
+    ["string", "high", "level", "high", "high"],
+    ["number", "42", "either", 42, "42"],
+    ["string", "42", "either", "42", "42"],
+    ["number", "4.50", "mixed", 4.5, "4.50"],
+    ["number", "abc", "string", "abc", "abc"],
+    ["string", "mid", "level", '$.x: expected "low" | "high".', "mid"],
+    ["string", "42", "number", "$.x: expected number, and not the string above.", '"42"'],
+    ["number", "42", "string", "$.x: expected string, and not the number above.", "42"],
+    ["string", "Ada", "record", "$.x: expected Record<string, number>.", '"Ada"'],
+    ["string", "Ada", "renamed", "$.x: expected nothing here.", '"Ada"'],
+  ])("as a %s, %j stays when the type becomes that of %s", (before, text, after, expected, shows) => {
+    const session = open(before);
+    session.use("$.x", text);
+    session.form = details[after].form;
+    expect([sent(session), session.shows("$.x")]).toEqual([expected, shows]);
+  });
+
+  test("goes to a renamed parameter when its key is corrected", () => {
+    const session = open("renamed", { value: { x: "Ada" } });
+    session.use("Key 1 of $", "y");
+    expect(session.editor.outcome).toEqual({ value: { y: "Ada" } });
+  });
+
+  test("in another member comes back, also after the type is edited", () => {
+    const session = open("contact");
+    session.use("$.x.name", "Bo");
+    session.use("Kind of $.x", "", 1);
+    session.use("$.x.email", "a@example.com");
+    session.use("Kind of $.x", "", 0);
+    expect(sent(session)).toEqual({ name: "Bo" });
+    session.form = details.longerContact.form;
+    session.use("Kind of $.x", "", 2);
+    expect(sent(session)).toEqual({ name: "", email: "a@example.com", phone: "" });
+  });
+
+  test("in an optional comes back, also after an edit as JSON", () => {
+    const session = open("optional", { value: { x: { name: "Ada" } } });
+    session.use("Give $.x");
+    expect(session.editor.outcome).toEqual({ value: {} });
+    session.entered = { ...session.entered, text: "{ }" };
+    session.switchTab();
+    session.use("Give $.x");
+    expect(sent(session)).toEqual({ name: "Ada" });
+  });
+
+  test("as a key keeps its row, though an object sorts numbers first", () => {
+    const session = open("record", { value: { x: { a: 1, b: 2 } } });
+    session.use("Key 2 of $.x", "7");
+    expect([session.shows("Key 2 of $.x"), sent(session)]).toEqual(["7", { a: 1, 7: 2 }]);
+  });
+});
+
 describe("as JSON", () => {
   test.each([
-    ['{"x": 1,', "expected JSON: "],
+    ['{"x": 1,', "Expected JSON: "],
     ['{"x": 12345678901234567890}', "would be rounded"],
     ['{"x": 1, "x": 2}', "each key once"],
-    ['{"x": 1, "y": 2}', "$.y: expected no such key."],
-    ['{"x": "abc"}', "$.x: expected number."],
   ])("%s is not sent, and stays as text", (text, message) => {
     const session = open("number", { text });
     expect(sent(session)).toContain(message);
-    expect(asForm(session.form, session.shown)).toBeUndefined();
+    expect(session.editor.switched()).toBeUndefined();
+  });
+
+  test.each([
+    ['{"x": 1, "y": 2}', "$.y: expected nothing here.", "$.y", "2"],
+    ['{"x": "4"}', "$.x: expected number, and not the string above.", "$.x", '"4"'],
+    ["[1]", "$: expected { x }.", "$", "[\n  1\n]"],
+  ])("%s is not sent, and the form shows it with its issue", (text, message, label, shows) => {
+    const session = open("number", { text });
+    expect(sent(session)).toBe(message);
+    session.switchTab();
+    expect([sent(session), session.shows(label)]).toEqual([message, shows]);
+  });
+
+  test("a missing value is not filled in unseen", () => {
+    expect(sent(open("number", { text: "{}" }))).toBe("$.x: expected number.");
   });
 
   test("an edit reaches the form, with its escapes as JSON has them", () => {
     const session = open("contact", { text: String.raw`{"x": {"email": "C:\\new\neq", "name": ""}}` });
-    session.entered = asForm(session.form, session.shown);
-    expect([session.shown.text, sent(session)]).toEqual([undefined, { name: "", email: "C:\\new\neq" }]);
+    session.switchTab();
+    expect([session.entered.text, sent(session)]).toEqual([undefined, { name: "", email: "C:\\new\neq" }]);
   });
 
   test("what each release stored still opens", () => {
     const stored = JSON.parse(readFileSync(join(ROOT, "test/data/studio-arguments.json"), "utf8"));
-    expect(stored.map((entered) => sent(open("contact", entered)))).toEqual(
+    expect(stored.map((entered) => sent(open("contact", fromStored(entered))))).toEqual(
       Array(3).fill({ name: "Ada", email: "a@example.com" }),
     );
+    const draft = { kind: "object", keys: ["x"], declared: 1, parts: [{ kind: "text", text: "4.50" }] };
+    expect(sent(open("number", fromStored({ version: 2, draft })))).toBe(4.5);
+    const session = open(
+      "contact",
+      fromStored(JSON.parse(readFileSync(join(ROOT, "test/data/studio-arguments-3.json"), "utf8"))),
+    );
+    expect(sent(session)).toEqual({ name: "Bo" });
+    session.use("Kind of $.x", "", 1);
+    expect(sent(session)).toEqual({ name: "Ada", email: "a@example.com" });
   });
 });
 

@@ -1,7 +1,6 @@
 import { openProject } from "../../dist/transformer/project/open-project.js";
 import { formsOf } from "../../dist/transformer/studio/form.js";
-import { replaced } from "../../transformer/studio/page/draft.js";
-import { shownOf } from "../../transformer/studio/page/entered.js";
+import { editorOf } from "../../transformer/studio/page/editor.js";
 import { project } from "../support/compile.js";
 import { type Control, controlsOf } from "./screen.js";
 
@@ -24,16 +23,24 @@ export class Session {
     public entered = {},
   ) {}
 
-  get shown() {
-    return shownOf(this.form, this.entered, "$");
+  get editor() {
+    return editorOf(this.form, this.entered, "$");
   }
 
   get controls(): Control[] {
-    const { draft, problems } = this.shown;
-    const edit = (route, next) => {
-      this.entered = { draft: replaced(draft, route, next) };
+    const set = (next) => {
+      this.entered = next;
     };
-    return controlsOf({ form: this.form, prefix: "id", problems, edit }, draft, "$");
+    return controlsOf({ ...this.editor, id: "id", path: "$", set });
+  }
+
+  /** Goes from the form to JSON, or back. */
+  switchTab() {
+    this.entered = this.editor.switched() ?? this.entered;
+  }
+
+  shows(label: string) {
+    return this.controls.findLast((control) => control.label === label)?.shows;
   }
 
   use(label: string, text = "", choice = 0) {

@@ -1,11 +1,16 @@
 // The form's controls with no browser: its components keep no state, so they can simply be called.
+import { vi } from "vitest";
 import { Field } from "../../transformer/studio/page/fields.js";
+
+vi.mock("preact/hooks", () => ({ useRef: (current) => ({ current }) }));
 
 export interface Control {
   tag: string;
   label: string;
   /** The text in a box, the selected option, or the name and size of a file. */
   shows?: string;
+  /** The index of the selected option. */
+  choice?: number;
   /** Does what a user would: types `text`, picks an option, picks a file that holds `text`, or clicks. */
   use(text: string, choice: number): unknown;
 }
@@ -24,7 +29,7 @@ const textOf = (node): string =>
     .map((child) => (child?.props ? textOf(child) : child === false ? "" : (child ?? "")))
     .join("");
 
-export function controlsOf(editing, draft, rootPath: string): Control[] {
+export function controlsOf(root): Control[] {
   const controls: Control[] = [];
   const visit = (node, parents): void => {
     const { type: tag, props, path } = node;
@@ -32,24 +37,26 @@ export function controlsOf(editing, draft, rootPath: string): Control[] {
     const children = childrenOf(node);
     if (tag === "select") {
       const use = (_, choice) => props.onChange({ currentTarget: { selectedIndex: choice % children.length } });
-      controls.push({ tag, label, shows: textOf(children[props.value]), use });
+      controls.push({ tag, label, shows: textOf(children[props.value]), choice: props.value, use });
     } else if (props.type === "file") {
-      const use = (text) => props.onChange({ currentTarget: { files: [new File([text], "picked.txt")] } });
+      const use = (text) =>
+        props.onChange({ currentTarget: { isConnected: true, files: [new File([text], "picked.txt")] } });
       controls.push({ tag: "file", label, shows: textOf(parents.at(-2)), use });
+    } else if (props.readOnly) {
+      controls.push({ tag, label, shows: props.value, use() {} });
     } else if (props.onInput) {
       controls.push({ tag, label, shows: props.value, use: (value) => props.onInput({ currentTarget: { value } }) });
     } else if (label) {
       controls.push({ tag, label, use: props.onClick ?? props.onChange });
     } else if (props.class === "field") {
       const row = childrenOf(children[0]);
-      const [key, type] = ["label", "code"].map((name) => textOf(row.find((one) => one.type === name)));
+      const type = textOf(row.find((one) => one.type === "code"));
       const isLeftOut = row.some((one) => one.props.checked === false);
       // A field with no control has only one value, which stands beside its name.
-      if (children.length === 1 && !isLeftOut)
-        controls.push({ tag: "tag", label: `${path}.${key}`, shows: type, use() {} });
+      if (children.length === 1 && !isLeftOut) controls.push({ tag: "tag", label: path, shows: type, use() {} });
     }
     for (const child of children) visit(child, [...parents, node]);
   };
-  visit(Field({ editing, index: 0, draft, route: [], path: rootPath }), []);
+  visit(Field(root), []);
   return controls;
 }

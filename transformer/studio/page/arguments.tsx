@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
 import type { Catalog, Failure, StubDetails, StubEntry } from "../protocol.js";
-import { type Entered, withoutItsFiles } from "./entered.js";
+import { type Entered, fromStored, type StoredForm, withoutFiles } from "./entered.js";
 import { useStored } from "./stored.js";
 import { useEditor } from "./value-form.js";
 import { Notes } from "./widgets.js";
@@ -24,9 +25,10 @@ const UNTOUCHED: Entered = {};
 
 /** A stub's arguments, entered in a form or as JSON. */
 export function useArguments({ stub, details: { form, formNotes } }: TrialProps, onEdit?: () => void): Arguments {
-  const [entered, setEntered] = useStored(`arguments ${stub.id}`, UNTOUCHED, withoutItsFiles);
+  const [stored, store] = useStored<StoredForm>(`arguments ${stub.id}`, UNTOUCHED, withoutFiles);
+  const entered = useMemo(() => fromStored(stored), [stored]);
   const onChange = (next: Entered, isEdit: boolean): void => {
-    setEntered(next);
+    store({ ...next, version: 3 });
     if (isEdit) onEdit?.();
   };
   const takesNone = form[0]?.kind === "object" && form[0].fields.length === 0;

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Json } from "../../../src/entries/internal-browser.js";
 import type { Form } from "../form-types.js";
-import { type Draft, replaced } from "./draft.js";
-import { asForm, asText, describeProblem, type Entered, type FormValue, shownOf } from "./entered.js";
+import { editorOf, type FormValue } from "./editor.js";
+import type { Entered } from "./entered.js";
 import { Field } from "./fields.js";
 import { Tabs } from "./widgets.js";
 
@@ -18,56 +18,44 @@ interface EditorProps {
   onChange(entered: Entered, isEdit: boolean): void;
 }
 
-interface Editor {
-  outcome: FormValue;
-  tabs: JSX.Element;
-  controls: JSX.Element;
-}
-
 /** A value of a type, entered in a form or as JSON. */
-export function useEditor({ form, name, entered, onChange }: EditorProps): Editor {
-  const prefix = useId();
-  const shown = useMemo(() => shownOf(form, entered, name), [form, entered, name]);
-  const { draft, text, problems, outcome } = shown;
+export function useEditor(props: EditorProps): { outcome: FormValue; tabs: JSX.Element; controls: JSX.Element } {
+  const { form, name, entered, onChange } = props;
+  const id = useId();
+  const { viewer, shown, outcome, switched } = useMemo(() => editorOf(form, entered, name), [form, entered, name]);
   const [refusedText, setRefusedText] = useState<string>();
-  // A file is read while other fields are edited.
-  const latest = useRef(shown);
-  latest.current = shown;
-  const edit = (route: number[], next: Draft): void => {
-    if (latest.current.text !== undefined) return;
-    latest.current = { ...latest.current, draft: replaced(latest.current.draft, route, next) };
-    onChange({ draft: latest.current.draft }, true);
-  };
+  const { text } = entered;
+  const current = text === undefined ? "Form" : "JSON";
   const pick = (tab: string): void => {
-    const next = tab === "JSON" ? asText(form, shown) : asForm(form, shown);
+    const next = tab === current ? entered : switched();
     setRefusedText(next ? undefined : text);
     if (next) onChange(next, false);
   };
+  const setText = (text?: string): void => onChange({ ...entered, text }, true);
   const controls =
     text === undefined ? (
-      <Field editing={{ form, prefix, problems, edit }} index={0} draft={draft} route={[]} path={name} />
+      <Field viewer={viewer} shown={shown} id={id} path={name} set={(next) => onChange(next, true)} />
     ) : (
       <>
         <textarea
           class="mono"
           aria-label={`${name || "Arguments"} as JSON`}
-          aria-invalid={problems.length > 0}
+          aria-invalid={outcome.failure !== undefined}
           spellcheck={false}
           value={text}
-          onInput={(event) => onChange({ draft, text: event.currentTarget.value }, true)}
+          onInput={(event) => setText(event.currentTarget.value)}
         />
-        {problems.length > 0 && <p class="problem text">{problems.map(describeProblem).join("\n")}</p>}
-        {refusedText === text && shown.needsText && (
+        {outcome.failure && <p class="problem text">{outcome.failure.message}</p>}
+        {refusedText === text && (
           <p class="box warning" role="alert">
             The form cannot show this JSON. Fix it, or{" "}
-            <button type="button" class="small" onClick={() => onChange({ draft }, true)}>
+            <button type="button" class="small" onClick={() => setText()}>
               Discard the edit
             </button>
           </p>
         )}
       </>
     );
-  const current = text === undefined ? "Form" : "JSON";
   return {
     outcome,
     controls,

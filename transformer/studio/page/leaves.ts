@@ -2,13 +2,13 @@
 import {
   asUnicodeEscape,
   fromBase64,
+  isObject,
   isRounded,
   type Json,
   mediaTypeOf,
   readJson,
 } from "../../../src/entries/internal-browser.js";
 import type { FormType, Syntax } from "../form-types.js";
-import type { FileDraft } from "./draft.js";
 
 /** With `expected` it has a problem, and `value` is only the nearest that JSON can show. */
 export interface Leaf {
@@ -67,14 +67,23 @@ export function readMember(members: FormType[], picked: number, value: Json): Le
   return { value, expected: other && `other text, as this would be sent as the ${other} ${spelling}` };
 }
 
-/** A file's format is known by its first bytes, whatever its name says. */
-export function readFile({ name, data }: FileDraft, isAttachment: boolean): Leaf {
-  if (data === undefined) {
-    const again = `a file. Pick ${name} again, as it was too large to keep through a reload`;
-    return { value: null, expected: name ? again : "a file" };
-  }
+/** `data` is in base64. An attachment's format is known by its first bytes, whatever its name says. */
+export function readFile(data: string, isAttachment: boolean): Leaf {
   if (!isAttachment) return { value: data };
   const mediaType = mediaTypeOf(fromBase64(data.slice(0, 16)) ?? new Uint8Array());
-  if (!mediaType) return { value: null, expected: "a PNG, JPEG, GIF or WebP image, or a PDF" };
+  if (!mediaType) return { value: data, expected: "a PNG, JPEG, GIF or WebP image, or a PDF" };
   return { value: { type: mediaType === "application/pdf" ? "pdf" : "image", mediaType, data } };
+}
+
+/** The base64 of a value that looks like bytes or an attachment. */
+export function dataOf(value: Json | undefined): string | undefined {
+  const data = isObject(value) ? value.data : value;
+  // Decoding all of a large file would hold up each keystroke.
+  return typeof data === "string" && data.length % 4 === 0 && fromBase64(data.slice(0, 4096)) ? data : undefined;
+}
+
+/** The text for a value in a box. A value of another type is written as JSON, so that `"42"` and `42` differ. */
+export function textOf(syntax: Syntax, value: Json): string {
+  const isPlain = typeof value === "string" && syntax !== "number" && syntax !== "json";
+  return isPlain ? value : JSON.stringify(value, undefined, 2);
 }
