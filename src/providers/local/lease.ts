@@ -1,8 +1,9 @@
 import { ContextLengthError } from "../../core/errors.js";
+import { copyStart } from "./copy.js";
 import type { Chat, EvaluateOptions, GenerateOptions, Sequence, Step, Turn } from "./library.js";
 import type { Loaded } from "./load.js";
 import { logprobOf, type WrittenToken, withProbabilities } from "./probabilities.js";
-import type { Need, Slot } from "./slots.js";
+import { type Need, orderOf, type Slot } from "./slots.js";
 
 /**
  * One call's hold on a sequence. The library's chat class applies the template and finds reasoning and stop words, but
@@ -20,10 +21,10 @@ export class Lease {
 
   /** Waits for a sequence, writes the reply, and gives the reason why it ended. */
   async generate(turns: Turn[], options: GenerateOptions): Promise<string> {
-    const { library, chatWrapper, slots } = this.loaded;
-    this.slot = await slots.take(this.need);
+    const { library, chatWrapper } = this.loaded;
     let chat: Chat | undefined;
     try {
+      await this.take(this.need);
       chat = new library.LlamaChat({ contextSequence: this.proxy(), chatWrapper });
       return (await chat.generateResponse(turns, options)).metadata.stopReason;
     } finally {
@@ -34,6 +35,12 @@ export class Lease {
 
   private get held(): Sequence {
     return (this.slot as Slot).sequence;
+  }
+
+  /** `copyStart` also waits for the step that is running, in which this slot may be filling a gap. */
+  private async take(need: Need): Promise<void> {
+    this.slot = await this.loaded.slots.take(need);
+    await copyStart(this.loaded, this.slot, need);
   }
 
   private release(): void {
@@ -64,13 +71,14 @@ export class Lease {
 
     const advance = async (allowed: number): Promise<Step | undefined> => {
       this.need.signal.throwIfAborted();
-      // llama.cpp evaluates sequences together only if the batch lists them in order, which their priority decides.
-      const evaluationPriority = -this.loaded.slots.numberOf(this.slot as Slot);
+      const order = orderOf(this.slot as Slot);
       const part = unread.slice(0, allowed);
       unread = unread.slice(allowed);
-      if (unread.length > 0)
-        return void (await this.held.evaluateWithoutGeneratingNewTokens(part, { evaluationPriority }));
-      iterator ??= this.held.evaluateWithMetadata(part, metadata, { ...options, evaluationPriority });
+      if (unread.length > 0) {
+        await this.held.evaluateWithoutGeneratingNewTokens(part, order);
+        return undefined;
+      }
+      iterator ??= this.held.evaluateWithMetadata(part, metadata, { ...options, ...order });
       const { value } = await iterator.next(part);
       if (!value) throw new Error("The model gave no token.");
       return value;
@@ -84,7 +92,7 @@ export class Lease {
           iterator = undefined;
           unread = await this.move(unread);
         }
-        const step = await this.loaded.steps.join(unread.length, advance);
+        const step = await this.loaded.steps.join(unread.length, advance, this.slot);
         if (!step) continue;
         this.written.push({ token: step.token, logprob: logprobOf(step, options) });
         unread = [(yield step.token) ?? step.token].flat();
@@ -99,7 +107,7 @@ export class Lease {
     const prompt = [...this.held.contextTokens, ...unread];
     if (prompt.length >= this.loaded.context.contextSize) throw contextError(NO_ROOM, this.loaded);
     this.release();
-    this.slot = await this.loaded.slots.take({ ...this.need, prompt, size: 2 * prompt.length });
+    await this.take({ ...this.need, prompt, size: 2 * prompt.length });
     await this.held.adaptStateToTokens(prompt.slice(0, -1), false);
     return prompt.slice(this.held.nextTokenIndex);
   }

@@ -43,6 +43,8 @@ export interface ContextOptions {
   /** For each sequence. */
   contextSize: number | { max: number };
   sequences?: number;
+  /** 0 follows `maxThreads` as it changes. */
+  threads?: 0;
   batching?: { itemPrioritizationStrategy: "firstInFirstOut" };
 }
 
@@ -55,6 +57,11 @@ export interface Sequence {
   readonly contextSize: number;
   readonly contextTokens: number[];
   readonly nextTokenIndex: number;
+  /** The model has a sliding window or a recurrent state, so it cannot simply forget its last tokens. */
+  readonly needsCheckpoints: boolean;
+  clearHistory(): Promise<void>;
+  saveStateToFile(path: string): Promise<unknown>;
+  loadStateFromFile(path: string, options: { acceptRisk: true }): Promise<void>;
   /** Erases all but the start that it shares with these tokens. */
   adaptStateToTokens(tokens: readonly number[], allowShift: false): Promise<void>;
   evaluateWithoutGeneratingNewTokens(tokens: number[], options: EvaluateOptions): Promise<void>;

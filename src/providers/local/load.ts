@@ -2,6 +2,7 @@ import { availableParallelism, freemem } from "node:os";
 import type { ChatWrapper, Context, Llama, LlamaCpp, Sequence, Weights } from "./library.js";
 import { Slots } from "./slots.js";
 import { Steps } from "./steps.js";
+import { Threads } from "./threads.js";
 
 export interface MemoryOptions {
   /** Tokens of prompt and reply together. Default: 8192, or less if the model or the memory allows no more. */
@@ -10,7 +11,7 @@ export interface MemoryOptions {
   sequences?: number;
   /** `false` keeps the model on the CPU. Default: a GPU is used if there is one. */
   gpu?: boolean;
-  /** The most CPU threads to use. Default: one for each core. */
+  /** The most CPU threads to use. Default: one for each core. Fewer are used while other programs keep cores busy. */
   threads?: number;
 }
 
@@ -38,13 +39,19 @@ export async function load(library: LlamaCpp, modelPath: string, options: Memory
   });
   // The library's default is at least four, which stalls a machine that has fewer cores.
   llama.maxThreads = options.threads ?? Math.min(llama.cpuMathCores, availableParallelism());
+  const threads = new Threads(llama);
   const weights = await llama.loadModel({ modelPath });
   try {
-    const context = await weights.createContext({ contextSize: options.contextSize ?? { max: DEFAULT_CONTEXT_SIZE } });
+    const contextSize = options.contextSize ?? { max: DEFAULT_CONTEXT_SIZE };
+    const context = await weights.createContext({ contextSize, threads: 0 });
     const slots = new Slots(context.getSequence(), options.sequences ?? DEFAULT_SEQUENCES, (size, count) =>
       allocate(llama, weights, size, count),
     );
-    const steps = new Steps(() => (slots.isShared && !llama.gpu ? STEP_TOKENS.sharedCpu : STEP_TOKENS.full));
+    const steps = new Steps(async (isAfterPause) => {
+      if (llama.gpu) return STEP_TOKENS.full;
+      await threads.adjust(isAfterPause);
+      return slots.isShared ? STEP_TOKENS.sharedCpu : STEP_TOKENS.full;
+    });
     return { library, llama, weights, context, chatWrapper: library.resolveChatWrapper(weights), slots, steps };
   } catch (error) {
     await weights.dispose();
@@ -66,7 +73,7 @@ async function allocate(llama: Llama, weights: Weights, contextSize: number, cou
     if (needed.cpuRam > freeRam / 2 || needed.gpuVram > freeVram / 2) continue;
     const batching = { itemPrioritizationStrategy: "firstInFirstOut" } as const;
     // The calls can do with fewer sequences, so a failure here is not theirs.
-    const context = await weights.createContext({ ...shape, batching }).catch(() => undefined);
+    const context = await weights.createContext({ ...shape, batching, threads: 0 }).catch(() => undefined);
     if (context) return Array.from({ length: sequences }, () => context.getSequence());
   }
   return [];

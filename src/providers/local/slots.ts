@@ -3,7 +3,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Sequence } from "./library.js";
 
-/** The size of an added sequence, unless a prompt needs more. Longer sequences come in smaller numbers. */
+const LEAST_SIZE = 1024;
+/** Up to this size, a context has a sequence for every call. One with longer sequences has fewer. */
 const SHORT_SIZE = 2048;
 /** So few tokens are read again sooner than a sequence is spent on keeping them. */
 const NEGLIGIBLE_TOKENS = 32;
@@ -11,6 +12,10 @@ const REMEMBERED_PROMPTS = 16;
 
 export interface Slot {
   readonly sequence: Sequence;
+  /** The slots of its context, in order, with itself. Only they can share a batch. */
+  readonly neighbours: readonly Slot[];
+  /** The prompt of the call that has it, unless it is free. */
+  prompt?: readonly number[];
   /** How many of its first tokens a later call is likely to share. */
   reusable: number;
   lastUsed: number;
@@ -32,29 +37,26 @@ export class Slots {
   /** The sequence of the full size, which shares a batch with no other. */
   private readonly first: Slot;
   private readonly all: Slot[];
-  private readonly busy = new Set<Slot>();
   private readonly waiting = new Map<Need, Waiter>();
   private readonly addedSizes = new Set<number>();
   private recentPrompts: (readonly number[])[] = [];
   private serving: Promise<void> | undefined;
   private clock = 0;
+  private busy = 0;
+  /** The size of the longest short sequences. All short calls go to those, so as to share a batch. */
+  private shortSize = 0;
 
   constructor(
     sequence: Sequence,
     private readonly limit: number,
     private readonly allocate: Allocate,
   ) {
-    this.first = emptySlot(sequence);
-    this.all = [this.first];
+    this.all = [...slotsOf([sequence])];
+    this.first = this.all[0] as Slot;
   }
 
   get isShared(): boolean {
-    return this.busy.size + this.waiting.size > 1;
-  }
-
-  /** Slots of one context have consecutive numbers. */
-  numberOf(slot: Slot): number {
-    return this.all.indexOf(slot);
+    return this.busy + this.waiting.size > 1;
   }
 
   take(need: Need): Promise<Slot> {
@@ -65,7 +67,8 @@ export class Slots {
   }
 
   release(slot: Slot): void {
-    this.busy.delete(slot);
+    slot.prompt = undefined;
+    this.busy--;
     if (this.waiting.size > 0) this.serveSoon();
   }
 
@@ -76,7 +79,7 @@ export class Slots {
 
   private async serve(): Promise<void> {
     for (const [need, { resolve, reject }] of this.waiting) {
-      if (this.busy.size >= this.limit) return;
+      if (this.busy >= this.limit) return;
       try {
         need.signal.throwIfAborted();
         const slot = await this.choose(need);
@@ -91,8 +94,8 @@ export class Slots {
   }
 
   private async choose(need: Need): Promise<Slot | undefined> {
-    const size = Math.min(need.size, this.first.sequence.contextSize);
-    const free = this.all.filter((slot) => !this.busy.has(slot) && slot.sequence.contextSize >= size);
+    const size = Math.min(Math.max(need.size, this.isShared ? this.shortSize : 0), this.first.sequence.contextSize);
+    const free = this.all.filter((slot) => !slot.prompt && slot.sequence.contextSize >= size);
     const wantsBatch = this.isShared && this.limit > 1 && size <= SHORT_SIZE;
     const suitable = wantsBatch ? free.filter((slot) => slot !== this.first) : free;
     const [best] = suitable
@@ -106,16 +109,18 @@ export class Slots {
 
   /** Adds sequences of this size, rounded up to a power of two. Each size is tried once. */
   private async grow(needed: number): Promise<boolean> {
-    const size = Math.min(Math.max(SHORT_SIZE, 2 ** Math.ceil(Math.log2(needed))), this.first.sequence.contextSize);
+    const size = Math.min(Math.max(LEAST_SIZE, 2 ** Math.ceil(Math.log2(needed))), this.first.sequence.contextSize);
     if (this.limit === 1 || this.addedSizes.has(size)) return false;
     this.addedSizes.add(size);
     const sequences = await this.allocate(size, Math.ceil(this.limit * Math.min(1, SHORT_SIZE / size)));
-    this.all.push(...sequences.map(emptySlot));
+    this.all.push(...slotsOf(sequences));
+    if (sequences.length > 0 && size <= SHORT_SIZE) this.shortSize = Math.max(this.shortSize, size);
     return true;
   }
 
   private occupy(slot: Slot, { prompt, systemTokens }: Need): void {
-    this.busy.add(slot);
+    this.busy++;
+    slot.prompt = prompt;
     slot.lastUsed = ++this.clock;
     slot.reusable = Math.max(systemTokens, ...this.recentPrompts.map((recent) => sharedLength(recent, prompt)));
     this.recentPrompts = [prompt, ...this.recentPrompts].slice(0, REMEMBERED_PROMPTS);
@@ -127,8 +132,15 @@ interface Waiter {
   reject(reason: unknown): void;
 }
 
-function emptySlot(sequence: Sequence): Slot {
-  return { sequence, reusable: 0, lastUsed: 0 };
+function slotsOf(sequences: Sequence[]): Slot[] {
+  const neighbours: Slot[] = [];
+  for (const sequence of sequences) neighbours.push({ sequence, neighbours, reusable: 0, lastUsed: 0 });
+  return neighbours;
+}
+
+/** llama.cpp evaluates sequences together only if the batch lists them in order, which their priority decides. */
+export function orderOf(slot: Slot): { evaluationPriority: number } {
+  return { evaluationPriority: -slot.neighbours.indexOf(slot) };
 }
 
 export function sharedLength(a: readonly number[], b: readonly number[]): number {

@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Engines } from "../../../src/providers/local/engine.js";
 import { localModel } from "../../../src/providers/local/model.js";
@@ -13,7 +14,7 @@ const textOf = (tokens) => String.fromCodePoint(...tokens.filter((token) => toke
  * event loop is one of `seen.batches`.
  */
 export function standIn(...replies) {
-  const seen = { loaded: [], downloads: [], requests: [], contexts: [], batches: [], sampled: [] };
+  const seen = { loaded: [], downloads: [], requests: [], contexts: [], batches: [], sampled: [], files: [] };
   Object.assign(seen, { written: 0, mostAtOnce: 0, unloaded: 0 });
   let running = 0;
   let batch = null;
@@ -29,9 +30,22 @@ export function standIn(...replies) {
       return this.contextTokens.length;
     }
 
+    async clearHistory() {
+      this.contextTokens = [];
+    }
+
+    async saveStateToFile(path) {
+      seen.files.push(path);
+      writeFileSync(path, textOf(this.contextTokens));
+    }
+
+    async loadStateFromFile(path) {
+      this.contextTokens = tokensOf(readFileSync(path, "utf8"));
+    }
+
     async adaptStateToTokens(tokens) {
       const different = this.contextTokens.findIndex((token, index) => token !== tokens[index]);
-      if (different >= 0) this.contextTokens.length = different;
+      if (different >= 0) this.contextTokens = this.contextTokens.slice(0, different);
     }
 
     async evaluateWithoutGeneratingNewTokens(tokens) {
@@ -42,7 +56,7 @@ export function standIn(...replies) {
       batch.push(textOf(tokens));
       await nextTurn();
       batch = null;
-      this.contextTokens.push(...tokens);
+      this.contextTokens = [...this.contextTokens, ...tokens];
       if (this.nextTokenIndex >= this.contextSize) throw new Error("The sequence dropped its first tokens");
     }
 
