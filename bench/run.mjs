@@ -43,15 +43,18 @@ const ROWS = {
   evals,
   commands,
 };
+/** These need a real model, so they run only when they are named. */
+const MODEL_ROWS = { local: async (options) => (await import("./rows/local.mjs")).local(options) };
+const ALL_ROWS = { ...ROWS, ...MODEL_ROWS };
 const PACKAGES = ["ai", "openai", "zod", "typia", "@boundaryml/baml", "ajv", "@cfworker/json-schema", "typescript"];
 
 const { values: flags, positionals } = parseArgs({
   options: { "no-peers": { type: "boolean" }, write: { type: "boolean" } },
   allowPositionals: true,
 });
-const isPartial = positionals.length > 0 || flags["no-peers"];
-if (positionals.some((name) => !Object.hasOwn(ROWS, name)) || (flags.write && isPartial)) {
-  console.error(`The rows are ${Object.keys(ROWS).join(", ")}. --write takes a full run.`);
+const isPartial = positionals.some((name) => !Object.hasOwn(MODEL_ROWS, name)) || flags["no-peers"];
+if (positionals.some((name) => !Object.hasOwn(ALL_ROWS, name)) || (flags.write && isPartial)) {
+  console.error(`The rows are ${Object.keys(ALL_ROWS).join(", ")}. --write takes a full run, or `local` alone.`);
   process.exit(2);
 }
 
@@ -60,7 +63,7 @@ const server = await startServer();
 const [sections, targets, loads] = [{}, [], []];
 let picture;
 for (const name of positionals.length > 0 ? positionals : Object.keys(ROWS)) {
-  const row = await ROWS[name]({ server, peers: (libraries) => (flags["no-peers"] ? [] : libraries) });
+  const row = await ALL_ROWS[name]({ server, peers: (libraries) => (flags["no-peers"] ? [] : libraries) });
   sections[name] = row.text;
   targets.push(...row.targets);
   picture ??= row.chart;
@@ -77,7 +80,9 @@ sections.machine = [
 ].join("\n");
 console.log(`${sections.targets}\n\n${sections.machine}`);
 
-if (flags.write) {
+if (flags.write && positionals.length > 0) {
+  fillPage("bench/README.md", { local: `${sections.local}\n\n${sections.targets}` });
+} else if (flags.write) {
   fillPage("bench/README.md", sections);
   writeFileSync(join(ROOT, "docs/performance.svg"), chart(...picture));
 }

@@ -6,6 +6,9 @@ import { orderOf, type Slot } from "./slots.js";
 /** A CPU multiplies tokens in fours, so a batch of seven takes longer than one of eight. */
 const TILE = 4;
 
+/** The models of a process take turns, or their threads would fight over its cores. */
+let lastStep: Promise<void> = Promise.resolve();
+
 interface Work {
   tokens: number;
   slot: Slot | undefined;
@@ -31,18 +34,23 @@ export class Steps {
     this.isRunning = true;
     await nextTurn();
     for (let isAfterPause = true; this.waiting.length > 0; isAfterPause = false) {
-      let left = await this.prepare(isAfterPause);
-      const step = this.waiting.splice(0).sort((a, b) => a.tokens - b.tokens);
-      const results = step.map(({ tokens, run }) => {
-        const allowed = Math.max(1, Math.min(tokens, left));
-        left -= allowed;
-        return run(allowed);
-      });
-      await Promise.allSettled([...results, ...gaps(step.flatMap(({ slot }) => slot ?? [])).map(fill)]);
+      lastStep = lastStep.then(() => this.step(isAfterPause));
+      await lastStep;
       // One turn of the event loop lets each call handle its token and ask for the next.
       await nextTurn();
     }
     this.isRunning = false;
+  }
+
+  private async step(isAfterPause: boolean): Promise<void> {
+    let left = await this.prepare(isAfterPause);
+    const step = this.waiting.splice(0).sort((a, b) => a.tokens - b.tokens);
+    const results = step.map(({ tokens, run }) => {
+      const allowed = Math.max(1, Math.min(tokens, left));
+      left -= allowed;
+      return run(allowed);
+    });
+    await Promise.allSettled([...results, ...gaps(step.flatMap(({ slot }) => slot ?? [])).map(fill)]);
   }
 }
 

@@ -57,7 +57,7 @@ describe("calls at once", () => {
     await all(model, [ask("1"), ask("kept?"), ask("3"), ask("4")]);
     expect(seen.batches.at(-1)).toEqual(["a", "c", "d", FILLER]);
     await model.generate(ask("kept?!"));
-    expect([seen.batches.at(-1), seen.context]).toEqual([["!"], "kept?!"]);
+    expect([seen.batches.at(-1), seen.evaluated.at(-1)]).toEqual([["!"], "kept?!"]);
   });
 
   test("a failed step fails its own call, and frees its sequence", async () => {
@@ -89,7 +89,7 @@ describe("memory", () => {
     const long = "0123456789".repeat(110);
     const { local, seen } = standIn(long, "b");
     const [reply] = await all(local(), [ask("Q"), ask("R")]);
-    expect([reply.message.content, reply.stop, seen.context]).toEqual([long, "complete", `Q${long}`]);
+    expect([reply.message.content, reply.stop, seen.evaluated.at(-1)]).toEqual([long, "complete", `Q${long}`]);
   });
 
   test.each([
@@ -143,7 +143,8 @@ describe("the start of a prompt", () => {
       local(),
       [..."12345678"].map((user) => ask(user, "S".repeat(300))),
     );
-    expect([timesRead(seen, "S"), seen.context]).toEqual([300, `${"S".repeat(300)}8a`]);
+    expect(timesRead(seen, "S")).toBe(300);
+    for (const user of "12345678") expect(seen.evaluated).toContain(`${"S".repeat(300)}${user}a`);
     expect(seen.files.map(existsSync)).toEqual(Array(7).fill(false));
   });
 
@@ -156,7 +157,7 @@ describe("the start of a prompt", () => {
     controller.abort();
     await expect(first).rejects.toThrow(AbortError);
     await second;
-    expect(seen.context).toBe(`${"S".repeat(400)}2a`);
+    expect(seen.evaluated.at(-1)).toBe(`${"S".repeat(400)}2a`);
   });
 });
 

@@ -14,7 +14,16 @@ const textOf = (tokens) => String.fromCodePoint(...tokens.filter((token) => toke
  * event loop is one of `seen.batches`.
  */
 export function standIn(...replies) {
-  const seen = { loaded: [], downloads: [], requests: [], contexts: [], batches: [], sampled: [], files: [] };
+  const seen = {
+    loaded: [],
+    downloads: [],
+    requests: [],
+    contexts: [],
+    batches: [],
+    sampled: [],
+    files: [],
+    evaluated: [],
+  };
   Object.assign(seen, { written: 0, mostAtOnce: 0, unloaded: 0 });
   let running = 0;
   let batch = null;
@@ -64,7 +73,7 @@ export function standIn(...replies) {
       seen.sampled.push({ metadata, ...options });
       for (let tokens = first; ; ) {
         await this.evaluateWithoutGeneratingNewTokens(tokens);
-        seen.context = textOf(this.contextTokens);
+        seen.evaluated.push(textOf(this.contextTokens));
         tokens = yield { token: script.shift() ?? END, ...(metadata.confidence && { confidence: 0.5 }) };
       }
     }
