@@ -54,7 +54,7 @@ const { values: flags, positionals } = parseArgs({
 });
 const isPartial = positionals.some((name) => !Object.hasOwn(MODEL_ROWS, name)) || flags["no-peers"];
 if (positionals.some((name) => !Object.hasOwn(ALL_ROWS, name)) || (flags.write && isPartial)) {
-  console.error(`The rows are ${Object.keys(ALL_ROWS).join(", ")}. --write takes a full run, or `local` alone.`);
+  console.error(`The rows are ${Object.keys(ALL_ROWS).join(", ")}. --write takes a full run, or local alone.`);
   process.exit(2);
 }
 
