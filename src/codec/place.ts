@@ -61,6 +61,11 @@ export class Place {
     return this.members.some(({ $comment }) => String($comment).startsWith("Passage:"));
   }
 
+  /** The schemas of the union's members, or the one schema, other than that of `null`. */
+  get withoutNull(): JsonSchema[] {
+    return this.members.filter(({ type }) => type !== "null");
+  }
+
   /** The first value of an enum. */
   get firstChoice(): unknown {
     return this.members.flatMap((member) => listedValues(member) ?? [])[0];

@@ -33,15 +33,16 @@ export interface LoadedStub {
   form: ToolDefinition;
 }
 
-/** The file may leave out the `ignored` fields of an answer. */
+/** The file may leave out the `ignored` fields of an answer. Unless it `needsAnswers`, a case may have no `expected`. */
 export function readCases(
   source: CasesFile,
   stub: LoadedStub,
   note: (text: string) => void,
   ignored: readonly string[] = [],
+  needsAnswers = true,
 ): SourcedCase<unknown[]>[] {
   const file = source.cases;
-  const columns = columnsOf(stub);
+  const columns = columnsOf(stub, needsAnswers);
   const rows = rowsOf(source, readText(file), columns);
   const [cases, errors, lines]: [SourcedCase<unknown[]>[], string[], Map<string, number>] = [[], [], new Map()];
   const idValues: (string | undefined)[] = [];
@@ -52,8 +53,9 @@ export function readCases(
     if (id !== undefined) lines.set(id, line);
     idValues.push(id ?? raw.idValue);
     if (ignored.length > 0) fillIgnored(raw.expected, columns.output, ignored);
-    const { args, expected } = decodeCase(raw, stub);
-    return { id, args, expected, source: `${file}:${line}` };
+    const isUnlabelled = !needsAnswers && raw.expected === undefined;
+    const one = isUnlabelled ? { args: decodeArguments(raw.args, stub) } : decodeCase(raw, stub);
+    return { ...one, id, source: `${file}:${line}` } as SourcedCase<unknown[]>;
   };
   for (const row of rows) {
     try {
@@ -76,8 +78,9 @@ export function throwIfAny(errors: string[]): void {
   if (errors.length > 0) throw new Error(errors.join("\n"));
 }
 
-export function columnsOf({ fn, form }: LoadedStub): Columns & { output: Place } {
-  return new Columns(Place.of(form.input), Place.of(stubOf(fn).definition.output)) as Columns & { output: Place };
+export function columnsOf({ fn, form }: LoadedStub, needsAnswers = true): Columns & { output: Place } {
+  const output = Place.of(stubOf(fn).definition.output);
+  return new Columns(Place.of(form.input), output, needsAnswers) as Columns & { output: Place };
 }
 
 export function decodeCase({ id, args: named, expected }: RawCase, stub: LoadedStub): Case<unknown[]> {

@@ -8,6 +8,7 @@ export interface RawCase {
   /** The value of a parameter or field called `id`. */
   idValue?: string;
   args: JsonObject;
+  /** `undefined` if the row has no answer. */
   expected: unknown;
 }
 
@@ -52,6 +53,7 @@ export class Columns {
   constructor(
     readonly input: Place,
     readonly output?: Place,
+    readonly needsAnswers = output !== undefined,
   ) {}
 
   find(name: string): Column | undefined {
@@ -111,13 +113,20 @@ export class Columns {
     }
     fillEmpty(found.args, this.input, paths, "args.");
     const args = (found.args ?? {}) as JsonObject;
-    if (!this.output) return { args, expected: undefined };
-    if (!paths.some((path) => path.startsWith("expected."))) throw new Error(`There is no answer. ${this.advice}`);
+    const { output } = this;
+    if (!output) return { args, expected: undefined };
+    if (!paths.some((path) => path.startsWith("expected."))) {
+      if (this.needsAnswers) throw new Error(`There is no answer. ${this.advice}`);
+      return { ...ids, args, expected: undefined };
+    }
     const hasFields = !paths.includes("expected.");
-    const empty = this.output.allows("null") ? null : {};
+    const empty = output.allows("null") ? null : {};
     const expected = hasFields ? (found.expected ?? empty) : found.expected;
-    if (hasFields) fillEmpty(expected, this.output, paths, "expected.");
-    return { ...ids, args, expected };
+    if (hasFields) fillEmpty(expected, output, paths, "expected.");
+    // Empty cells are an answer only where the type lets all of it be empty.
+    const isLacking = (key: string): boolean => output.requires(key) && !Object.hasOwn(expected as object, key);
+    const isBlank = !this.needsAnswers && !found.expected && isObject(expected) && output.keys.some(isLacking);
+    return { ...ids, args, expected: isBlank ? undefined : expected };
   }
 
   private ignore(name: string, names: string[]): void {

@@ -103,7 +103,7 @@ function findHeader(lines: string[], columns: Columns): { names: string[]; delim
       const names = cells.map((cell) => cell.trim());
       const parts = names.map((name) => columns.find(name)?.path[0]);
       if (
-        (parts.includes("expected") || !columns.output) &&
+        (parts.includes("expected") || !columns.needsAnswers) &&
         (parts.includes("args") || columns.input.keys.length === 0)
       )
         return { names, delimiter, at };
