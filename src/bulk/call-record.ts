@@ -66,7 +66,9 @@ export class CallRecord {
   saveResult(found: Source[]): void {
     const sources = found.length > 0 ? found : undefined;
     const prose = this.job.settings.prose === "ignore" ? "ignore" : undefined;
-    if (this.answer) this.journal?.add({ type: "result", ...this.fields(), answer: this.answer, prose, sources });
+    const { answer } = this;
+    const measured = this.job.measurement?.result;
+    if (answer) this.journal?.add({ type: "result", ...this.fields(), answer, prose, sources, measured });
   }
 
   saveFailure(thrown: unknown): void {

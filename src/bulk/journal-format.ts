@@ -33,7 +33,7 @@ export interface StoredError {
 
 export type CallEntry =
   | StepEntry
-  | (OfCall & { type: "result"; answer: WrittenAnswer; prose?: "ignore"; sources?: Source[] })
+  | (OfCall & { type: "result"; answer: WrittenAnswer; prose?: "ignore"; sources?: Source[]; measured?: unknown })
   /** A failure can be reused only under the same `limits`. If it is not, the call goes on from its last step. */
   | (OfCall & { type: "failure"; limits?: string; error: StoredError });
 

@@ -42,6 +42,7 @@ export function digestCall(id: string, args: readonly unknown[], job: Job, model
   if (instructions) messages.unshift({ role: "system", content: instructions });
   const [first, ...fallbacks] = withFallbacks(model).map(({ provider, name }) => [provider, name]);
   const asked = [...(first as string[]), temperature, reasoning, providerOptions, ...fallbacks];
+  if (job.measurement) asked.push(job.measurement.method);
   return digest(
     JSON.stringify([id, args.map(writeArgument), messages, output && describe(output), tools.map(describe), asked]),
   );

@@ -22,6 +22,7 @@ export async function reuse(
     const value = output?.awaitChecks ? await output.awaitChecks(read) : read();
     // The key could not tell whether such an argument has changed, and the check may read it.
     if (check && mayHideState(args) && (await check(value, inherited)) === false) return undefined;
+    if (job.measurement) job.measurement.result = entry.measured;
     return { value, sources: entry.sources };
   } catch {
     // It fails that check, or a registered type's `parse` has become stricter, so the model is asked again.

@@ -188,8 +188,9 @@ class Call implements OpenCall, CallScope {
     return this.job.calls === "many" || bound.length > 1 ? bound : bound[0];
   }
 
-  private async readAnswer({ calls, text }: Step & { type: "answer" }, { earlier }: Reply): Promise<unknown> {
-    const { output, allowsText, check, onAnswer } = this.job;
+  private async readAnswer({ calls, text }: Step & { type: "answer" }, reply: Reply): Promise<unknown> {
+    const { output, allowsText, check, onAnswer, measurement } = this.job;
+    const { earlier } = reply;
     if (!output && !allowsText) throw rootParseError(text, "a tool call", "text");
     const read = (): unknown => (output ? (earlier?.read ?? parseReply)(output, text, this.prepared.settings) : text);
     const awaitChecks = output?.awaitChecks;
@@ -207,6 +208,7 @@ class Call implements OpenCall, CallScope {
     }
     this.state = accept(this.state, calls);
     onAnswer?.(text, this.prepared.dialect, value);
+    measurement?.take(this, reply, value, this.prepared.dialect);
     return value;
   }
 }

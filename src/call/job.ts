@@ -39,6 +39,12 @@ export interface Job {
   check?: (value: unknown, inherited: Settings) => unknown;
   /** Gets the answer that was accepted, and its value. */
   onAnswer?: (text: string, dialect: DialectName, value: unknown) => void;
+  /** Of an assessed stub: what is measured of the accepted reply. A journal keeps `result`, and puts it back. */
+  measurement?: {
+    method: string;
+    take(call: OpenCall, reply: ModelReply, value: unknown, dialect: DialectName): void;
+    result?: unknown;
+  };
   /** Called before each request, when the call can be saved or, the first time, restored. */
   onStep?: (call: OpenCall) => void;
   settings: Settings;

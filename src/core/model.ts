@@ -126,7 +126,7 @@ export interface ModelReply {
   /** The provider's own word for why the reply ended, or the text of its refusal. */
   stopDetail?: string;
   usage: Usage;
-  /** Only if the request asked for `probabilities`. Their texts add up to the message's `content`. */
+  /** Only if the request asked for `probabilities`. Their texts add up to the message's `content`, with any reasoning before it. */
   tokens?: ReplyToken[];
   /** It came in a provider's batch. */
   isBatch?: true;

@@ -69,6 +69,8 @@ export function recordedRequest(request: ModelRequest): RecordedRequest {
     temperature,
     maxTokens,
     reasoning,
+    probabilities: request.probabilities || undefined,
+    sample: request.sample,
     providerOptions: withoutSecrets(request.providerOptions),
   });
 }
@@ -86,8 +88,8 @@ function recordedPart(part: Part): object {
   return { type: part.type, mediaType: part.mediaType, sha256 };
 }
 
-export function recordedReply({ message, reasoning, stop, stopDetail, usage, model }: ModelReply): ModelReply {
-  return asJson({ message, reasoning, stop, stopDetail, usage, model });
+export function recordedReply({ message, reasoning, stop, stopDetail, usage, tokens, model }: ModelReply): ModelReply {
+  return asJson({ message, reasoning, stop, stopDetail, usage, tokens, model });
 }
 
 export function printRecording(exchanges: readonly Exchange[]): string {

@@ -9,6 +9,8 @@ import { play } from "./play.js";
 export interface ReplyParts {
   /** The text, as it is. A list gives the pieces in which it is streamed. */
   text?: string | readonly string[];
+  /** In place of `text`: its tokens, each with its probability, from 0 to 1. `assess` reads them. */
+  tokens?: readonly (readonly [text: string, probability: number])[];
   /** `args` are by parameter name, as the model writes them: an object of JSON, or its text. */
   calls?: readonly { name: string; args?: object | string }[];
   reasoning?: string;
@@ -79,7 +81,7 @@ function scriptedBy(stepFor: (request: ModelRequest, index: number) => unknown):
       if (outcome instanceof Error) throw outcome;
       const parts = outcome instanceof RawReply ? outcome.parts : { text: written(outcome, request, number) };
       const chunks = typeof parts.text === "string" ? undefined : parts.text;
-      const played = await play(toReply(parts, number), request, onDelta, chunks);
+      const played = await play(toReply(parts, number, request), request, onDelta, chunks);
       if (parts.error) throw parts.error;
       return played;
     },
@@ -101,8 +103,9 @@ function written(value: unknown, { serialize }: ModelRequest, number: number): s
 }
 
 function toReply(
-  { text = "", calls = [], reasoning, sources, stop = "complete", usage }: ReplyParts,
+  { text, tokens, calls = [], reasoning, sources, stop = "complete", usage }: ReplyParts,
   number: number,
+  { probabilities }: ModelRequest,
 ): ModelReply {
   const toolCalls = calls.map(({ name, args = {} }, index) => ({
     id: `call_${number}_${index + 1}`,
@@ -112,11 +115,12 @@ function toReply(
   return {
     message: {
       role: "assistant",
-      content: [text].flat().join(""),
+      content: [text ?? tokens?.map(([piece]) => piece) ?? ""].flat().join(""),
       ...(toolCalls.length > 0 && { toolCalls }),
       ...(sources && { sources }),
     },
     ...(reasoning && { reasoning }),
+    ...(probabilities && tokens && { tokens: tokens.map(([piece, p]) => ({ text: piece, logprob: Math.log(p) })) }),
     stop,
     usage: usage ?? { inputTokens: 0, outputTokens: 0 },
   };

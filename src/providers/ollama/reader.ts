@@ -9,6 +9,7 @@ interface OllamaResponse {
     thinking?: string;
     tool_calls?: { id?: string; function?: { name?: string; arguments?: unknown } }[] | null;
   };
+  logprobs?: unknown;
   done?: boolean;
   done_reason?: string;
   prompt_eval_count?: number;
@@ -33,7 +34,8 @@ export function ollamaReader(chat: ReplyReader, maxTokens: () => number | undefi
     // Ollama has one word for both limits.
     const isContextFull = done_reason === "length" && eval_count !== maxTokens();
     const finish_reason = isContextFull ? "contextSize" : done_reason;
-    chat.readEvent({ model, error, usage, choices: [{ delta, finish_reason }] }, source);
+    const logprobs = { content: response.logprobs };
+    chat.readEvent({ model, error, usage, choices: [{ delta, logprobs, finish_reason }] }, source);
     return done === true;
   };
   return {

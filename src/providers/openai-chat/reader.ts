@@ -3,6 +3,7 @@ import type { ModelReply, ModelRequest } from "../../core/model.js";
 import type { ReplyReader } from "../http/transport.js";
 import { parseExactly } from "../shared/exact-json.js";
 import { reportedError } from "../shared/failure.js";
+import { type Logprob, withTokens } from "../shared/probabilities.js";
 import { keepState } from "../shared/provider-data.js";
 import { ReasoningFilter } from "../shared/reasoning-filter.js";
 import { REJECTED, type ReplyBuilder } from "../shared/reply-builder.js";
@@ -30,6 +31,7 @@ interface Choice {
   index?: number;
   delta?: MessageDelta;
   message?: MessageDelta;
+  logprobs?: { content?: Logprob[] | null } | null;
   finish_reason?: string | null;
   error?: unknown;
 }
@@ -53,6 +55,7 @@ export class ChatReader implements ReplyReader {
   private readonly content: ReasoningFilter;
   private readonly textCalls: TextFilter | undefined;
   private readonly chunks: Chunk[] = [];
+  private readonly logprobs: Logprob[] = [];
   private calls: CallAssembler | undefined;
   private reason: string | undefined;
   private refusal = "";
@@ -109,7 +112,7 @@ export class ChatReader implements ReplyReader {
         { reasoning, extras, ...(chunks.length > 0 && { chunks }) },
       );
     }
-    return finished;
+    return withTokens(finished, this.logprobs);
   }
 
   private read(completion: Completion, source: string, isWhole: boolean): void {
@@ -125,6 +128,7 @@ export class ChatReader implements ReplyReader {
     // With `n` above 1, the other choices are not this reply.
     if (!choice || (choice.index && !isWhole)) return;
     if (choice.finish_reason) this.reason = choice.finish_reason;
+    if (reply.request.probabilities) for (const one of choice.logprobs?.content ?? []) this.logprobs.push(one);
     const delta = isWhole ? choice.message : choice.delta;
     if (!delta) return;
     const { content, refusal } = delta;

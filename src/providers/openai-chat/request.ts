@@ -5,6 +5,7 @@ import type { ModelRequest, SentSchema } from "../../core/model.js";
 import { argumentsObject, urlOf, withProviderOptions } from "../shared/body.js";
 import type { CallIds } from "../shared/call-ids.js";
 import { partsOf, type SentMessage, tidyHistory, withCachePoints } from "../shared/history.js";
+import { mayGiveProbabilities } from "../shared/probabilities.js";
 import { stateOf } from "../shared/provider-data.js";
 import { wellFormedJson } from "../shared/well-formed.js";
 import type { ChatCall, ChatMessage, ChatState, Preset } from "./preset.js";
@@ -30,6 +31,7 @@ export function chatRequest(name: string, preset: Preset, request: ModelRequest,
   }
   if (!omits.includes("temperature")) body.temperature = request.temperature;
   body.max_tokens = request.maxTokens;
+  if (request.probabilities && mayGiveProbabilities(preset.provider, name, request)) body.logprobs = true;
   if (stream) {
     body.stream = true;
     if (!omits.includes("stream_options")) body.stream_options = { include_usage: true };

@@ -1,3 +1,4 @@
+import type { Logprob } from "../shared/probabilities.js";
 import type { Page } from "../shared/sources.js";
 
 /** An item of a response's output, as far as declaim reads it. */
@@ -5,7 +6,13 @@ export interface Item {
   type: string;
   id?: string;
   phase?: string | null;
-  content?: { type: string; text?: string; refusal?: string; annotations?: Page[] | null }[];
+  content?: {
+    type: string;
+    text?: string;
+    refusal?: string;
+    annotations?: Page[] | null;
+    logprobs?: Logprob[] | null;
+  }[];
   summary?: { text?: string }[];
   encrypted_content?: string | null;
   call_id?: string;

@@ -2,6 +2,7 @@ import type { ModelReply } from "../../core/model.js";
 import type { ReplyReader } from "../http/transport.js";
 import { searchOf, wantsText } from "../shared/body.js";
 import { reportedError } from "../shared/failure.js";
+import { type Logprob, withTokens } from "../shared/probabilities.js";
 import { keepState, type Owner } from "../shared/provider-data.js";
 import type { Call, ReplyBuilder } from "../shared/reply-builder.js";
 import { keepSources } from "../shared/sources.js";
@@ -30,6 +31,7 @@ interface StreamEvent {
   output_index?: number;
   summary_index?: number;
   delta?: string;
+  logprobs?: Logprob[] | null;
   item?: Item;
   response?: ResponseObject;
   error?: unknown;
@@ -50,6 +52,7 @@ export class ResponsesReader implements ReplyReader {
   private readonly slots = new Map<number, Slot>();
   /** The message that the latest text was in. */
   private writing: Slot | undefined;
+  private readonly streamed: Logprob[] = [];
   private final: ResponseObject | undefined;
 
   constructor(
@@ -62,6 +65,7 @@ export class ResponsesReader implements ReplyReader {
     switch (event.type) {
       case "response.output_text.delta":
         this.extend(this.slots.get(index) ?? this.open(index, { type: "message" }), delta ?? "");
+        if (event.logprobs) this.streamed.push(...event.logprobs);
         return false;
       case "response.reasoning_summary_part.added":
       case "response.reasoning_summary_text.delta":
@@ -113,7 +117,10 @@ export class ResponsesReader implements ReplyReader {
       const hadMarks = this.writing?.marks && message.content !== textOf(this.writing.item);
       keepState(message, this.owner, { items, ...(hadMarks && { answer: message.content }) });
     }
-    return finished;
+    if (!this.reply.request.probabilities) return finished;
+    // Those of a stream's deltas have no bytes.
+    const whole = this.writing?.item.content?.flatMap(({ logprobs }) => logprobs ?? []);
+    return withTokens(finished, whole?.length ? whole : this.streamed);
   }
 
   private open(index: number, item: Item): Slot {

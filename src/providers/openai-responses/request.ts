@@ -5,6 +5,7 @@ import { inlined, searchOf, urlOf, withProviderOptions } from "../shared/body.js
 import { CallIds } from "../shared/call-ids.js";
 import { CACHE_BREAKPOINT, isEmptyReply, partsOf } from "../shared/history.js";
 import { cacheOptions, effortOf, type ModelTraits } from "../shared/model-traits.js";
+import { mayGiveProbabilities } from "../shared/probabilities.js";
 import { isUnedited, type Owner, stateOf } from "../shared/provider-data.js";
 import { wellFormedJson } from "../shared/well-formed.js";
 import { type Item, isAnswer, isSearch, type ResponsesState, textOf } from "./items.js";
@@ -28,6 +29,8 @@ export function responsesRequest(
   if (!traits.refusesEncryptedReasoning) body.include = ["reasoning.encrypted_content"];
   const search = searchOf(request);
   if (search) body.include = [...((body.include as string[]) ?? []), "web_search_call.action.sources"];
+  if (request.probabilities && mayGiveProbabilities(owner.provider, owner.name, request))
+    body.include = [...((body.include as string[]) ?? []), "message.output_text.logprobs"];
   if (search?.maxUses) body.max_tool_calls = search.maxUses;
   if (format) {
     const { name, description, parameters: schema, strict } = format;

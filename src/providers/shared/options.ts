@@ -34,7 +34,10 @@ export function splitOptions<Options extends ModelOptions>(
   return [{ ...defaults, mode, dialect, hidesSchema, formatExcludesTools, cannotForceTools, startsInReasoning }, rest];
 }
 
-export function withDefaults(request: ModelRequest, { providerOptions }: ModelOptions): ModelRequest {
+export function withDefaults<Request extends Pick<ModelRequest, "providerOptions">>(
+  request: Request,
+  { providerOptions }: ModelOptions,
+): Request {
   if (!providerOptions) return request;
   return { ...request, providerOptions: withProviderOptions(providerOptions, request.providerOptions) };
 }
