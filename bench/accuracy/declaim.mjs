@@ -4,7 +4,7 @@ import { nearest, tune } from "declaim/evals";
 import { llamacpp } from "declaim/openai";
 import { compiled, DECLAIM_PLUGIN } from "../prepare.mjs";
 
-const asCases = (cases) => cases.map(({ text, expected }) => ({ args: [text], expected }));
+export const asCases = (cases) => cases.map(({ text, expected }) => ({ args: [text], expected }));
 
 function sourceOf({ kind, slots, labels, instruction }) {
   const fields = (write) => `{ ${slots.map((slot) => write(JSON.stringify(slot))).join("; ")} }`;
@@ -15,16 +15,31 @@ function sourceOf({ kind, slots, labels, instruction }) {
   };
   const stub = ([name, result]) => `/**\n * @system ${instruction}\n * @prompt {text}\n */
 export declare function ${name}(text: string): Promise<${result}>;`;
-  return ['import type { Quote } from "declaim";', ...Object.entries(results).map(stub)].join("\n");
+  const rate = `/**
+ * @system An assistant was told: "${instruction}" Say how sure you are that its whole answer is right, from 0 to 100.
+ * @prompt Text: {text}
+ * Answer: {answer}
+ */
+export declare function rate(text: string, answer: string): Promise<{ percent: number }>;`;
+  return ['import type { Quote } from "declaim";', ...Object.entries(results).map(stub), rate].join("\n");
 }
 
 const modules = new Map();
 
+export async function compiledStub(task, name) {
+  if (!modules.has(task)) modules.set(task, compiled(`accuracy/${task.name}/declaim`, sourceOf(task), DECLAIM_PLUGIN));
+  return (await import(pathToFileURL(modules.get(task))))[name];
+}
+
+/** With the sampling that the proxy gives the other rows. */
+export async function localStub(task, name, model, examples = []) {
+  const options = { model, examples: asCases(examples), temperature: 0, maxTokens: 160 };
+  return configure(await compiledStub(task, name), options);
+}
+
 /** `modelOptions` are for `llamacpp`. */
 export async function stubFor(task, { baseURL }, name, { nearestCount, ...modelOptions } = {}) {
-  if (!modules.has(task)) modules.set(task, compiled(`accuracy/${task.name}/declaim`, sourceOf(task), DECLAIM_PLUGIN));
-  const stubs = await import(pathToFileURL(modules.get(task)));
-  return configure(stubs[name], {
+  return configure(await compiledStub(task, name), {
     model: llamacpp("bench", { baseURL, apiKey: "dummy", ...modelOptions }),
     examples: nearestCount && nearest(asCases(task.train), nearestCount),
   });

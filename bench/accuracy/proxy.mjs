@@ -1,10 +1,8 @@
-// Stands between every library and the model. It makes sampling the same for all, counts prompt tokens, and keeps
-// each reply, so that a run which was stopped goes on where it was.
-import { createHash } from "node:crypto";
+// Stands between every library and the model. It makes sampling the same for all, counts prompt tokens, and keeps replies.
 import { once } from "node:events";
-import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { createServer, request as post } from "node:http";
 import { json } from "node:stream/consumers";
+import { keptIn } from "./kept.mjs";
 
 /** The model's name for an optimiser that writes instructions, which are longer than answers. */
 export const TEACHER = "teacher";
@@ -17,25 +15,19 @@ const samplingFor = ({ model }) => ({
 
 /** `startModel` gives the server's address. It is called at the first request that the file lacks. */
 export async function startProxy(file, startModel) {
-  // A last line with no end was cut off.
-  const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n") : [];
-  const replies = new Map(lines.filter((line) => line.endsWith("}]")).map((line) => JSON.parse(line)));
+  const kept = keptIn(file);
   const proxy = { promptTokens: 0, requests: 0, failure: undefined };
   let model;
 
-  async function answer(body) {
-    const key = createHash("sha256").update(body).digest("hex");
-    if (!replies.has(key)) {
+  const answer = (body) =>
+    kept(body, async () => {
       model ??= startModel();
       // Not fetch, which gives up on a reply after five minutes.
       const [response] = await once(post(`${await model}/chat/completions`, { method: "POST" }).end(body), "response");
       const reply = await json(response);
       if (response.statusCode === 400) throw new Error(`The server refused a request: ${reply.error.message}`);
-      replies.set(key, { status: response.statusCode, reply });
-      appendFileSync(file, `\n${JSON.stringify([key, replies.get(key)])}`);
-    }
-    return replies.get(key);
-  }
+      return { status: response.statusCode, reply };
+    });
 
   const server = createServer(async (request, response) => {
     try {

@@ -1,4 +1,5 @@
 // npm run bench:accuracy -- DATA [--task NAME] [--row NAME] [--cases N] [--budget N] [--model FILE] [--orders | --nearest] [--write]
+// npm run bench:accuracy -- DATA --confidence [--task NAME] [--model FILE] [--threads N] [--training | --write]
 // npm run bench:accuracy -- DATA --documents stand-in|local [--python FILE] [--model FILE] [--characters N] [--write]
 import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
@@ -6,8 +7,10 @@ import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { buildServer, startServer } from "../../examples/dataframe/scripts/model/server.mjs";
 import { obtainModel } from "../../examples/dataframe/scripts/model/sources.mjs";
+import { installLlamaCpp } from "../../examples/dataframe/scripts/prepare.mjs";
 import { linkDeclaim, ROOT, versionOf } from "../prepare.mjs";
 import { fillPage } from "../report.mjs";
+import { keptModel } from "./kept.mjs";
 import { startProxy } from "./proxy.mjs";
 import { tally } from "./score.mjs";
 import { findDocuments, findTasks } from "./tasks.mjs";
@@ -34,6 +37,9 @@ const { values: flags, positionals } = parseArgs({
     python: { type: "string" },
     characters: { type: "string" },
     nearest: { type: "boolean" },
+    confidence: { type: "boolean" },
+    training: { type: "boolean" },
+    threads: { type: "string" },
     orders: { type: "boolean" },
     write: { type: "boolean" },
   },
@@ -90,6 +96,29 @@ const { chart, describeLead, describeTargets, describeTask } = await import("./r
 const gguf = await modelFile();
 const folder = join(ROOT, ".scratch/accuracy", basename(gguf, ".gguf"));
 mkdirSync(folder, { recursive: true });
+
+async function localModel() {
+  installLlamaCpp();
+  const { local } = await import("declaim/local");
+  return local(gguf, { threads: flags.threads && Number(flags.threads) });
+}
+
+if (flags.confidence) {
+  const { describeConfidence, measureConfidence } = await import("./confidence.mjs");
+  const { errorChart } = await import("./error-chart.mjs");
+  const model = keptModel(await localModel(), join(folder, "local.jsonl"));
+  const results = [];
+  for (const task of tasks) results.push(await measureConfidence(task, model, flags.training));
+  if (flags.training) process.exit();
+  const confidence = describeConfidence(results);
+  console.log(confidence);
+  if (flags.write) {
+    fillPage("docs/accuracy-benchmark.md", { confidence });
+    writeFileSync(join(ROOT, "docs/confidence.svg"), errorChart(results));
+  }
+  process.exit();
+}
+
 const proxy = await startProxy(join(folder, "replies.jsonl"), async () => {
   // Each slot keeps its own prompt, so copies of them would only cost time.
   const size = ["--parallel", String(CALLS_AT_ONCE), "--ctx-size", String(CALLS_AT_ONCE * CONTEXT), "--cache-ram", "0"];

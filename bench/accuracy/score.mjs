@@ -21,13 +21,24 @@ export const total = (tallies, key) => tallies.reduce((sum, one) => sum + one[ke
 /** Over all values. With one label for each case, and no failed call, this is accuracy. */
 export const f1 = (tallies) => (2 * total(tallies, "right")) / (total(tallies, "given") + total(tallies, "expected"));
 
-/** A 95% bootstrap interval for F1 or, with `others`, for the lead over them on the same cases. */
-export function interval(tallies, others) {
+/** The chance that a right answer has a higher score than a wrong one. A tie counts half. */
+export function auroc(answers) {
+  const [right, wrong] = [true, false].map((is) => answers.filter(({ isRight }) => isRight === is));
+  let wins = 0;
+  for (const one of right) for (const other of wrong) wins += (1 + Math.sign(one.score - other.score)) / 2;
+  return wins / (right.length * wrong.length);
+}
+
+/** A 95% bootstrap interval. `figureOf` gets a function that takes one resample from any list of `count` cases. */
+export function bootstrap(count, figureOf) {
   const random = seededRandom(1);
   const figures = Array.from({ length: RESAMPLES }, () => {
-    const picks = tallies.map(() => Math.floor(random() * tallies.length));
-    const figureOf = (all) => f1(picks.map((at) => all[at]));
-    return figureOf(tallies) - (others ? figureOf(others) : 0);
+    const picks = Array.from({ length: count }, () => Math.floor(random() * count));
+    return figureOf((all) => picks.map((at) => all[at]));
   }).sort((a, b) => a - b);
   return [figures[RESAMPLES * 0.025], figures[RESAMPLES * 0.975]];
 }
+
+/** For F1 or, with `others`, for the lead over them on the same cases. */
+export const interval = (tallies, others) =>
+  bootstrap(tallies.length, (pick) => f1(pick(tallies)) - (others ? f1(pick(others)) : 0));
