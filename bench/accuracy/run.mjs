@@ -1,5 +1,5 @@
 // npm run bench:accuracy -- DATA [--task NAME] [--row NAME] [--cases N] [--budget N] [--model FILE] [--orders | --nearest] [--write]
-// npm run bench:accuracy -- DATA --confidence [--task NAME] [--model FILE] [--threads N] [--training | --write]
+// npm run bench:accuracy -- DATA --confidence | --cascade [--task NAME] [--model FILE] [--threads N] [--training | --write]
 // npm run bench:accuracy -- DATA --documents stand-in|local [--python FILE] [--model FILE] [--characters N] [--write]
 import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
@@ -38,6 +38,7 @@ const { values: flags, positionals } = parseArgs({
     characters: { type: "string" },
     nearest: { type: "boolean" },
     confidence: { type: "boolean" },
+    cascade: { type: "boolean" },
     training: { type: "boolean" },
     threads: { type: "string" },
     orders: { type: "boolean" },
@@ -97,18 +98,29 @@ const gguf = await modelFile();
 const folder = join(ROOT, ".scratch/accuracy", basename(gguf, ".gguf"));
 mkdirSync(folder, { recursive: true });
 
-async function localModel() {
+async function localModels() {
   installLlamaCpp();
   const { local } = await import("declaim/local");
-  return local(gguf, { threads: flags.threads && Number(flags.threads) });
+  const model = local(gguf, { threads: flags.threads && Number(flags.threads) });
+  return { model, keeping: keptModel(model, join(folder, "local.jsonl")) };
+}
+
+if (flags.cascade) {
+  const { measureCascade } = await import("./cascade.mjs");
+  const task = tasks.find(({ kind }) => kind === "label");
+  if (!task) throw new Error("--cascade needs a task with labels.");
+  const cascade = await measureCascade({ ...task, test: task.wholeTest }, await localModels(), flags.training);
+  console.log(cascade);
+  if (flags.write && !flags.training) fillPage("docs/accuracy-benchmark.md", { cascade });
+  process.exit();
 }
 
 if (flags.confidence) {
   const { describeConfidence, measureConfidence } = await import("./confidence.mjs");
   const { errorChart } = await import("./error-chart.mjs");
-  const model = keptModel(await localModel(), join(folder, "local.jsonl"));
+  const { keeping } = await localModels();
   const results = [];
-  for (const task of tasks) results.push(await measureConfidence(task, model, flags.training));
+  for (const task of tasks) results.push(await measureConfidence(task, keeping, flags.training));
   if (flags.training) process.exit();
   const confidence = describeConfidence(results);
   console.log(confidence);

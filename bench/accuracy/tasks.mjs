@@ -53,6 +53,7 @@ function taskOf(file, name, { read, testCases, ...kind }) {
     ...kind,
     train,
     test: test.slice(0, testCases),
+    wholeTest: test,
     fixedExamples: train.slice(0, 12),
     slots: distinct(Object.keys),
     labels: distinct(Object.values),
