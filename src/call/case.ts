@@ -25,5 +25,11 @@ export type OutputOf<R> =
         ? Item[]
         : never;
 
+/** What the cases of a stub that returns `R` expect. For one that gives `Assessed<T>`, that is the plain `T`. */
+export type ExpectedOf<R> =
+  R extends Promise<{ value: infer T; confidence: number; fields: Record<string, number>; isSure: boolean }>
+    ? T
+    : OutputOf<R>;
+
 /** A case for one stub, as in `CaseOf<typeof extract>`. */
-export type CaseOf<F extends AnyFunction> = Case<Parameters<F>, OutputOf<ReturnType<F>>>;
+export type CaseOf<F extends AnyFunction> = Case<Parameters<F>, ExpectedOf<ReturnType<F>>>;

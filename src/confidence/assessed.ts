@@ -43,6 +43,8 @@ export interface Measurement {
 
 export interface Assessor {
   calibration?: Calibration;
+  /** It never executes its part, so the tools of that part never run. */
+  callsNoModel?: boolean;
   /** What the scores depend on, as far as that is known before a call. The type is added to it. */
   setup?(part: Stub, fromCaller: Settings): Setup | Promise<Setup>;
   measure(args: unknown[], part: Stub, run: RunPart, fromCaller: Settings): Promise<Measurement>;
@@ -57,7 +59,6 @@ export function assessedStub<Args extends unknown[], T>(
   inner: (...args: Args) => Promise<T>,
   assessor: Assessor,
 ): (...args: Args) => Promise<Assessed<T>> {
-  let checked: Calibration | undefined;
   return compose({
     parts: [inner as unknown as AnyFunction],
     define(first) {
@@ -68,12 +69,12 @@ export function assessedStub<Args extends unknown[], T>(
     async execute(args, parts, run, fromCaller) {
       const part = parts[0] as Stub;
       const { name } = part.definition;
-      // Not when the stub is made, or a module with a damaged file could not be loaded to calibrate it again.
-      checked ??= assessor.calibration === undefined ? undefined : readCalibration(assessor.calibration, name);
+      const checked = checkedCalibration(assessor, name);
       if (checked) checkSetup(checked, name, await setupOf(assessor, part, fromCaller));
       const measurement = await assessor.measure(args, part, run, fromCaller);
       const calibration = measurement.canBeSure ? checked : undefined;
-      if (calibration) checkSetup(calibration, name, measurement.setup ?? {});
+      // One that was made from no answers knows no method.
+      if (calibration?.curve.length) checkSetup(calibration, name, measurement.setup ?? {});
       const value = toAssessed(measurement, calibration);
       measurements.set(value, measurement);
       return { ...measurement.transcript, value };
@@ -103,6 +104,20 @@ function toAssessed({ value, score, fields }: Measurement, calibration: Calibrat
     fields: Object.fromEntries(Object.entries(fields).map(([path, raw]) => [path, probabilityOf(calibration, raw)])),
     isSure: isAboveCut(calibration, score),
   };
+}
+
+const calibrations = new WeakMap<Assessor, Calibration>();
+
+/** Read at first use. Otherwise a module that imports a damaged file could not be loaded to calibrate it again. */
+function checkedCalibration(assessor: Assessor, name: string): Calibration | undefined {
+  if (assessor.calibration !== undefined && !calibrations.has(assessor))
+    calibrations.set(assessor, readCalibration(assessor.calibration, name));
+  return calibrations.get(assessor);
+}
+
+export function calibrationOf(stub: Stub): Calibration | undefined {
+  const assessor = assessorOf(stub);
+  return assessor && checkedCalibration(assessor, stub.definition.name);
 }
 
 const typeDigests = new WeakMap<object, string>();

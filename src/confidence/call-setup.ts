@@ -8,13 +8,8 @@ import type { Stub } from "../call/stub.js";
 import { toBase64 } from "../core/base64.js";
 import { isBuiltIn } from "../core/built-ins.js";
 import { isObject } from "../core/json.js";
+import { heldOutFrom, pickers } from "../scoring/hold-out.js";
 import { digestOf, type Setup } from "./calibration.js";
-
-/** By a copy of a stub from which an eval took one case's answer: the stub itself. */
-export const heldOutFrom = /* @__PURE__ */ new WeakMap<Stub, Stub>();
-
-/** By a function that picks examples: the data that it picks by. Of any other such function, nothing is known. */
-export const pickerData = /* @__PURE__ */ new WeakMap<object, unknown>();
 
 /** The `setup` of an `Assessor` that calls a language model. It makes no request. */
 export async function callSetup(stub: Stub, fromCaller: Settings): Promise<Setup> {
@@ -29,7 +24,12 @@ export async function callSetup(stub: Stub, fromCaller: Settings): Promise<Setup
   return {
     // A file is in another folder on each machine.
     model: calls.map(({ model }) => `${model.provider}:${model.name.replace(/^.*[\\/](?=.*\.gguf$)/, "")}`).join(", "),
-    prompt: digestEach(({ definition }) => [definition.promptHash, definition.promptValues?.()]),
+    prompt: digestEach(({ definition: { promptHash, promptValues, output, tools }, settings }) => [
+      promptHash,
+      promptValues?.(),
+      output.description,
+      [...(tools?.() ?? []), ...(settings.tools ?? [])].map(({ name, description }) => [name, description]),
+    ]),
     instructions: digestEach(({ settings }) => settings.instructions || undefined),
     examples: digestEach(({ settings }) => examplesDigest(settings.examples)),
     settings: digestEach(({ model, settings: { temperature, reasoning, providerOptions } }) => ({
@@ -41,12 +41,12 @@ export async function callSetup(stub: Stub, fromCaller: Settings): Promise<Setup
   };
 }
 
-/** A function may pick from thousands of cases, which are too many to read at each call. */
+/** `nearest` may pick from thousands of cases, too many to read at each call. Of any other function, nothing is known. */
 const pickerDigests = new WeakMap<object, string>();
 
 function examplesDigest(examples: Settings["examples"]): string {
   if (typeof examples !== "function") return digestOf(asJson(examples?.map((one) => [one?.args, one?.expected]) ?? []));
-  const digest = pickerDigests.get(examples) ?? digestOf(asJson(pickerData.get(examples) ?? "picked"));
+  const digest = pickerDigests.get(examples) ?? digestOf(asJson(pickers.get(examples)?.data ?? "picked"));
   pickerDigests.set(examples, digest);
   return digest;
 }

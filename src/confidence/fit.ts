@@ -19,7 +19,7 @@ interface Cut {
 /** How often the promise may fail. */
 const RISK = 0.05;
 const MOST_ESTIMATES = 100;
-const MOST_CASES_NEEDED = 1e6;
+const MOST_CASES_NEEDED = 100_000;
 
 export function checkMaxError(maxError: unknown): void {
   if (typeof maxError === "number" && maxError > 0 && maxError < 1) return;
@@ -78,7 +78,8 @@ function widestCut(cuts: readonly Cut[], maxError: number): Cut | undefined {
   let [reached, held] = [0, 0];
   for (const cut of cuts) {
     for (; cut.count >= (starts[reached] ?? Number.POSITIVE_INFINITY); reached++) held++;
-    if (held > 0 && binomialAtMost(cut.errors, cut.count, maxError) <= (RISK * held) / starts.length) widest = cut;
+    const mayPass = held > 0 && cut.errors < cut.count * maxError;
+    if (mayPass && binomialAtMost(cut.errors, cut.count, maxError) <= (RISK * held) / starts.length) widest = cut;
     else held = 0;
   }
   return widest;

@@ -44,6 +44,8 @@ export interface Transcript {
   /** Who gave the last reply, which may be a fallback. `model` is its exact name, where the provider says it. */
   provider: string;
   model: string;
+  /** Only of a cascade: the index of the stub that answered. */
+  answeredBy?: number;
 }
 
 export interface StreamResponseInit extends ResponseInit {

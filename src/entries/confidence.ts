@@ -1,2 +1,4 @@
 export type { Assessed } from "../confidence/assessed.js";
+export { type CalibrateOptions, calibrate } from "../confidence/calibrate.js";
 export type { Calibration } from "../confidence/calibration.js";
+export { cascade } from "../confidence/cascade.js";

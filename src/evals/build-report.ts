@@ -2,18 +2,11 @@
 
 import { type AnswerType, Place } from "../codec/place.js";
 import { groupBy } from "../core/group-by.js";
-import type { Json } from "../core/json.js";
 import type { Usage } from "../core/model.js";
-import { addPair, f1, isRight, type Pair, type PairRules, pairValues, type Tally, tallyOf } from "../scoring/score.js";
-import {
-  type CaseResult,
-  type CaseRun,
-  type FieldResult,
-  hasTooManyOutages,
-  REPORT_HEADER,
-  type Report,
-  type Scoring,
-} from "./report.js";
+import { pairAnswers, type Scoring } from "../scoring/rules.js";
+import { hasTooManyOutages } from "../scoring/run-cases.js";
+import { addPair, f1, isRight, type Pair, type Tally, tallyOf } from "../scoring/score.js";
+import { type CaseResult, type CaseRun, type FieldResult, REPORT_HEADER, type Report } from "./report.js";
 import { mean, scoreInterval } from "./statistics.js";
 
 /** What a call gave: an answer, with the score of the `score` function if there is one, or an error and its score. */
@@ -71,10 +64,9 @@ export function scoreCase(
   onRun?: (pairs: Pair[], run: CaseRun) => void,
 ): CaseResult {
   const place = Place.of(type ?? scoring.type);
-  const trimmed = (json?: Json): unknown => (scoring.isText && typeof json === "string" ? json.trim() : json);
   const fields = new Map<string, Tally>();
   const runs = attempts.map(({ score = 0, actual, error }): CaseRun => {
-    const pairBy = (rules: PairRules): Pair[] => pairValues(trimmed(expected), trimmed(actual), place, rules);
+    const pairBy = (rules: Scoring): Pair[] => pairAnswers(expected, actual, place, rules);
     const pairs = pairBy(scoring);
     let run: CaseRun = { score, differences: [], error };
     if (error === undefined) {

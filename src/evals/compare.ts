@@ -1,9 +1,10 @@
 import { fingerprint } from "../codec/decode/equality.js";
 import { SetupError } from "../core/errors.js";
 import { groupBy } from "../core/group-by.js";
+import type { Scoring } from "../scoring/rules.js";
 import { f1, sumTallies, type Tally } from "../scoring/score.js";
 import { scoreCase } from "./build-report.js";
-import { type CaseResult, checkReport, describeShortfall, type Report, type Scoring } from "./report.js";
+import { type CaseResult, checkReport, describeShortfall, type Report } from "./report.js";
 import { differenceInterval, type Interval, mean } from "./statistics.js";
 
 export interface Comparison {

@@ -1,6 +1,6 @@
 // Reports and comparisons, as text for a terminal or a log.
 import type { Comparison } from "./compare.js";
-import { type CaseResult, describeShortfall, type FieldResult, type Report, worstRun } from "./report.js";
+import { type CaseResult, describeShortfall, type FieldResult, type Report, type StageResult, worstRun } from "./report.js";
 
 const MOST_FAILURES = 10;
 const MOST_DIFFERENCES = 6;
@@ -53,6 +53,43 @@ export function dollarsText(dollars: number): string {
   return dollars.toLocaleString("en", { style: "currency", currency: "USD", ...digits });
 }
 
+/** To a tenth of a percent. Only nothing is 0%, and only all is 100%. */
+export function percent(share: number): string {
+  const shown = share > 0 && share < 1 ? Math.min(0.999, Math.max(0.001, share)) : share;
+  return shown.toLocaleString("en", { style: "percent", maximumFractionDigits: 1 });
+}
+
+/** What a report says of an assessed stub. */
+export function confidenceLines({ confidence }: Report): string[] {
+  if (!confidence) return [];
+  const { sure, maxError, auroc } = confidence;
+  const { share, count, wrong, error = 0, interval: [low, high] = [0, 1] } = sure;
+  const lines = [
+    maxError === undefined && "Nothing is sure, as the stub has no calibration.",
+    maxError !== undefined && count === 0 && "No answer is sure.",
+    count > 0 &&
+      `${percent(share)} are sure, and ${wrong} of those ${count.toLocaleString("en")} ${wrong === 1 ? "is" : "are"} wrong: ` +
+        `${percent(error)} (95%: ${percent(low)} to ${percent(high)}). The promise is at most ${percent(maxError ?? 0)}.`,
+    low > (maxError ?? 1) && "That is clearly more than promised. Calibrate again, on cases like these.",
+    auroc !== undefined && `AUROC ${fixed(auroc)}: the chance that a right answer has more confidence than a wrong one.`,
+  ];
+  return lines.filter((line) => typeof line === "string");
+}
+
+/** The table of a cascade's stages, with its header. */
+export function stageRows(stages: readonly StageResult[]): string[][] {
+  const isPriced = stages.some(({ dollars }) => dollars !== undefined);
+  const rows = stages.map(({ stub, share, error, usage, dollars }, at) => [
+    `${at + 1}. ${stub}`,
+    percent(share),
+    error === undefined ? "-" : percent(error),
+    ...[usage.inputTokens, usage.outputTokens].map((tokens) => tokens.toLocaleString("en")),
+    dollars === undefined ? "-" : dollarsText(dollars),
+  ]);
+  const header = ["Stage", "Answered", "Wrong", "Tokens in", "Tokens out", "Cost"];
+  return [header, ...rows].map((row) => (isPriced ? row : row.slice(0, -1)));
+}
+
 export function describeReport(report: Report): string {
   const { stub, score, interval, cases, usage, dollars, milliseconds } = report;
   const scored = cases.filter((one) => one.score !== null);
@@ -60,6 +97,7 @@ export function describeReport(report: Report): string {
   const share = scored.length < cases.length ? `${scored.length.toLocaleString("en")} of ` : "";
   const summary = [
     `${stub}: ${fixed(score)} (95%: ${interval.map(fixed).join(" to ")}) on ${share}${counted(cases.length, "case")}, ${scored.length - failed.length} wholly right`,
+    ...confidenceLines(report),
     ...reportNotes(report),
     `${counted(usage.inputTokens, "token")} in, ${usage.outputTokens.toLocaleString("en")} out, ${dollars === undefined ? "" : `${dollarsText(dollars)}, `}${(milliseconds / 1000).toFixed(1)} s`,
   ];
@@ -67,6 +105,7 @@ export function describeReport(report: Report): string {
   const rows = fields.map(([name, one]) => [name, ...[one.score, one.precision, one.recall].map(fixed)]);
   return [
     summary.join("\n"),
+    report.stages && table(stageRows(report.stages)),
     rows.length > 0 && table([["Field", "Score", "Precision", "Recall"], ...rows]),
     ...fields.map(([name, field]) => describeConfusion(name, field)),
     failed.length > 0 && ["Failed cases:", ...firstOf(failed.map(describeFailure), MOST_FAILURES, "  ")].join("\n"),

@@ -3,6 +3,7 @@ import type { Case } from "../call/case.js";
 import { checkWholeNumber } from "../call/options.js";
 import { isBuiltIn } from "../core/built-ins.js";
 import { SetupError } from "../core/errors.js";
+import { type Picker, pickers } from "../scoring/hold-out.js";
 import { rankByEmbeddings } from "./rank-embeddings.js";
 import { rankByWords } from "./rank-words.js";
 
@@ -13,11 +14,6 @@ export interface NearestOptions {
   /** Compares by cosine, in place of shared words. The cases are embedded once, at the first call. */
   embed: Embed;
 }
-
-type Pick = (args: readonly unknown[], isAllowed?: (one: Case) => boolean) => Case[] | Promise<Case[]>;
-
-/** By a function from `nearest`: its search with a filter, so that a case that is left out makes room for the next. */
-export const filteredPicks = new WeakMap<object, Pick>();
 
 /** A function for the option `examples`. It gives the `count` cases most like its arguments, the closest first. */
 export function nearest<C extends Case>(cases: readonly C[], count: number): (...args: readonly unknown[]) => C[];
@@ -36,7 +32,7 @@ export function nearest(cases: readonly Case[], count: number, options?: Nearest
   const texts = all.map(({ args }) => textIn(args));
   const rank = options ? rankByEmbeddings(texts, options.embed) : rankByWords(texts);
 
-  const pick: Pick = (args, isAllowed = () => true) => {
+  const pick: Picker["pick"] = (args, isAllowed = () => true) => {
     const take = (ranked: Iterable<number>): Case[] => {
       const taken = new Set<Case>();
       // Unrelated cases fill the rest, as they still show the form of an answer.
@@ -52,7 +48,7 @@ export function nearest(cases: readonly Case[], count: number, options?: Nearest
     return ranked instanceof Promise ? ranked.then(take) : take(ranked);
   };
   const picker = (...args: readonly unknown[]): unknown => pick(args);
-  filteredPicks.set(picker, pick);
+  pickers.set(picker, { pick, data: [all.map(({ args, expected }) => [args, expected]), count, Boolean(options)] });
   return picker;
 }
 

@@ -1,10 +1,11 @@
 // Version 1 of a report. Users commit these as baselines, so every later release must compare with them.
 
-import type { AnswerType } from "../codec/place.js";
 import { isObject, type Json } from "../core/json.js";
 import type { Usage } from "../core/model.js";
 import { readFormat, refusal } from "../core/stored-format.js";
-import type { Difference, PairRules, Tally } from "../scoring/score.js";
+import type { Scoring } from "../scoring/rules.js";
+import { hasTooManyOutages } from "../scoring/run-cases.js";
+import type { Difference, Tally } from "../scoring/score.js";
 import type { Interval } from "./statistics.js";
 
 export const REPORT_HEADER = { format: "declaim-report", version: 1 } as const;
@@ -36,15 +37,36 @@ export interface Report {
   dollars?: number;
   milliseconds: number;
   scoring?: Scoring;
+  /** Only of an assessed stub. */
+  confidence?: ConfidenceResult;
+  /** Only of a cascade: one for each of its stubs. */
+  stages?: StageResult[];
 }
 
-/** How the answers were scored, so that `compare` can score those of another report in the same way. */
-export interface Scoring extends PairRules {
-  /** The name of the `score` function, if there is one. */
-  scorer?: string;
-  /** The answer is plain text, and the white space at its ends means nothing. */
-  isText: boolean;
-  type: AnswerType;
+/** Some answers, as a share of the calls. One is wrong unless all of it is right. Copies of a case count once. */
+export interface AnswerShare {
+  share: number;
+  count: number;
+  wrong: number;
+  /** `wrong` over `count`, and its exact 95% interval. Absent if there are no such answers. */
+  error?: number;
+  interval?: Interval;
+}
+
+export interface ConfidenceResult {
+  sure: AnswerShare;
+  /** What the calibration promises, if there is one. */
+  maxError?: number;
+  /** The chance that a right answer has a higher confidence than a wrong one. Absent unless there are both. */
+  auroc?: number;
+}
+
+export interface StageResult extends AnswerShare {
+  stub: string;
+  /** Of all the calls that reached it, whether or not it answered. Cached replies are included. */
+  usage: Usage;
+  /** What those calls cost or, if cached, would have cost. The commands and the studio give it, where the prices are known. */
+  dollars?: number;
 }
 
 export interface FieldResult {
@@ -81,11 +103,10 @@ export interface CaseRun {
   /** It differs from the expected answer only in an order that does not count. */
   isReordered?: boolean;
   error?: string;
-}
-
-/** The calls that get no score may be the hardest, so only a few can be left out. */
-export function hasTooManyOutages(outages: number, calls: number): boolean {
-  return outages > Math.ceil(calls / 10);
+  /** These two are of an assessed stub, and the last of a cascade. */
+  confidence?: number;
+  isSure?: boolean;
+  answeredBy?: number;
 }
 
 export function countCalls({ cases }: Report): number {

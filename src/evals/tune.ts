@@ -1,21 +1,23 @@
 // Searches for examples and instructions on some cases, and tests the winner once on the others.
 
-import { Progress } from "../bulk/progress.js";
-import type { OutputOf } from "../call/case.js";
+import type { ExpectedOf } from "../call/case.js";
 import { withConfigured } from "../call/configure.js";
 import { checkWholeNumber, type Options, toSettings } from "../call/options.js";
+import { Progress } from "../call/progress.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import { type Stub, stubOf } from "../call/stub.js";
+import { assessorOf } from "../confidence/assessed.js";
+import { isCascade } from "../confidence/cascade.js";
 import { SetupError } from "../core/errors.js";
 import { groupBy } from "../core/group-by.js";
 import type { Model } from "../core/model.js";
 import type { AnyFunction } from "../core/types.js";
+import { scoringFor } from "../scoring/rules.js";
 import { openCache } from "./cache.js";
 import { type CheckedCase, checkCases, type SourcedCase } from "./cases.js";
 import { type Comparison, compare } from "./compare.js";
-import { type EvaluateOptions, Evaluation } from "./evaluate.js";
+import { type EvaluateOptions, evaluateChecked } from "./evaluate.js";
 import { type CaseResult, describeShortfall, type Report } from "./report.js";
-import { scoringFor } from "./scoring.js";
 import { mean, seededRandom, shuffled } from "./statistics.js";
 import { writeInstructions } from "./teacher.js";
 import { checkReplaceable, checkStorable, optionsOf, type Tuning, writeTuning } from "./tuning-file.js";
@@ -77,10 +79,10 @@ function candidateFor(tuning: Tuning): Candidate {
 
 export async function tune<Args extends unknown[], R>(
   stub: (...args: Args) => R,
-  cases: readonly SourcedCase<Readonly<NoInfer<Args>>, OutputOf<NoInfer<R>>>[],
-  options: TuneOptions<NoInfer<Args>, OutputOf<NoInfer<R>>>,
-): Promise<TuneResult<Args, OutputOf<R>>> {
-  const found = stubOf(stub as unknown as AnyFunction);
+  cases: readonly SourcedCase<Readonly<NoInfer<Args>>, ExpectedOf<NoInfer<R>>>[],
+  options: TuneOptions<NoInfer<Args>, ExpectedOf<NoInfer<R>>>,
+): Promise<TuneResult<Args, ExpectedOf<R>>> {
+  const found = tunedPart(stubOf(stub as unknown as AnyFunction));
   const { budget = Number.NaN, teacher, out, seed = 1, onPlan = printPlan } = options ?? {};
   checkWholeNumber("budget", budget, LEAST_BUDGET);
   checkWholeNumber("seed", seed, 0);
@@ -120,6 +122,15 @@ export async function tune<Args extends unknown[], R>(
   } finally {
     progress.close();
   }
+}
+
+/**
+ * A calibration holds only for the prompt that it was made with. So the stub inside an assessed one is tuned, to be
+ * calibrated afterwards, and of a cascade its last stub.
+ */
+export function tunedPart(stub: Stub): Stub {
+  const inner = (assessorOf(stub) || isCascade(stub)) && stub.parts?.at(-1);
+  return inner ? tunedPart(inner) : stub;
 }
 
 function printPlan({ calls, candidates, searchCases, testCases }: TunePlan): void {
@@ -184,7 +195,7 @@ class Search {
 
   evaluate(options: Options, cases: CheckedCase[]): Promise<Report> {
     this.calls += cases.length;
-    return new Evaluation(this.stubWith(options), { ...this.options, repeats: 1 }, this.progress).run(cases);
+    return evaluateChecked(this.stubWith(options), cases, { ...this.options, repeats: 1 }, this.progress);
   }
 
   async race(tunings: Tuning[], pool: CheckedCase[], rounds: Round[]): Promise<Candidate> {

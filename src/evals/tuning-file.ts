@@ -9,15 +9,16 @@ import type { Options } from "../call/options.js";
 import { outputFor } from "../call/output.js";
 import { stubOf } from "../call/stub.js";
 import { decodeJson } from "../codec/decode/decode.js";
+import { plainDefinition } from "../confidence/assessed.js";
 import { isBuiltIn } from "../core/built-ins.js";
 import { describeIssues, messageOf, SetupError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
 import { readFormat, refusal } from "../core/stored-format.js";
 import type { AnyFunction } from "../core/types.js";
 import { parseSettings } from "../function-schema/function-schema.js";
+import { taughtCases } from "../scoring/hold-out.js";
 import { pathOf } from "./cache.js";
-import { type CheckedCase, promptOf } from "./cases.js";
-import { taughtCases } from "./hold-out.js";
+import { type CheckedCase, hashArguments, promptOf } from "./cases.js";
 import { nearest } from "./nearest.js";
 import type { Report } from "./report.js";
 
@@ -35,7 +36,7 @@ export interface Tuning<C extends Case = CheckedCase> {
 export function optionsOf({ examples: all, nearest: count, instructions, taught }: Tuning<Case>): Options {
   const cases = all.map(({ args, expected }) => ({ args, expected }));
   const examples = count === undefined ? cases : nearest(cases, count);
-  if (Array.isArray(taught)) taughtCases.set(examples, taught);
+  if (Array.isArray(taught)) taughtCases.set(examples, (args) => taught.includes(hashArguments(args)));
   return { examples, ...(instructions && { instructions }) };
 }
 
@@ -144,7 +145,7 @@ export function tuned<F extends AnyFunction>(stub: F, file: string | URL | objec
   const tuning = readFormat(json, HEADER, refuse) as unknown as Tuning<Case>;
   if (!Array.isArray(tuning.examples) || typeof (tuning.instructions ?? "") !== "string")
     refuse('"examples" must be a list, and "instructions" text');
-  const { definition } = stubOf(stub);
+  const definition = plainDefinition(stubOf(stub));
   const examples = tuning.examples.map((stored, at) => {
     try {
       return readExample(definition, stored);

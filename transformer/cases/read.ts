@@ -11,6 +11,7 @@ import {
   type JsonObject,
   messageOf,
   outputFor,
+  plainDefinition,
   Place,
   type RawCase,
   type Row,
@@ -79,7 +80,7 @@ export function throwIfAny(errors: string[]): void {
 }
 
 export function columnsOf({ fn, form }: LoadedStub, needsAnswers = true): Columns & { output: Place } {
-  const output = Place.of(stubOf(fn).definition.output);
+  const output = Place.of(plainDefinition(stubOf(fn)).output);
   return new Columns(Place.of(form.input), output, needsAnswers) as Columns & { output: Place };
 }
 
@@ -94,7 +95,7 @@ export function decodeArguments(named: JsonObject, { form }: LoadedStub): unknow
 }
 
 export function outputOf({ fn }: LoadedStub, args: unknown[]): BoundContract {
-  return outputFor(boundTo(stubOf(fn).definition, args), args);
+  return outputFor(boundTo(plainDefinition(stubOf(fn)), args), args);
 }
 
 function decode(contract: BoundContract, json: unknown, name: string | undefined): unknown {

@@ -5,6 +5,7 @@ import type { Shape } from "../plan/shape.js";
 import { isInherited, list, literal, member, objectOf, pascal, quote } from "./code.js";
 import type { Contracts } from "./contracts.js";
 import type { Module } from "./module.js";
+import { moduleValuesIn, promptHash } from "./prompt-identity.js";
 import { rootSchema, toolSchema } from "./schema.js";
 import { Templates } from "./template.js";
 
@@ -27,6 +28,7 @@ export class Stubs {
 
   stub(stub: StubPlan): string {
     const { name, description, answer, calls, stream, turns, choices, tools, check, options } = stub;
+    const shown = moduleValuesIn(turns);
     const definition = objectOf([
       ["name", quote(name)],
       ["description", description !== undefined && quote(description)],
@@ -37,6 +39,8 @@ export class Stubs {
       ["hasTypedCalls", tools.some(({ isTyped }) => isTyped) && "true"],
       ["stream", stream && `${this.module.runtime}.${stream}`],
       ["messages", `(args, prompt) => ${this.templates.turns(turns)}`],
+      ["promptHash", quote(promptHash(turns))],
+      ["promptValues", shown.length > 0 && `() => ${list(shown.map((value) => this.templates.value(value)))}`],
       [
         "choices",
         choices.length > 0 &&

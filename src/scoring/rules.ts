@@ -1,10 +1,19 @@
 // The rules by which a run is scored, from its options and its stub's type.
 import type { StubDefinition } from "../call/definition.js";
-import { fieldName, Place } from "../codec/place.js";
+import { type AnswerType, fieldName, Place } from "../codec/place.js";
 import { isBuiltIn } from "../core/built-ins.js";
 import { SetupError } from "../core/errors.js";
-import type { CheckedCase } from "./cases.js";
-import type { Scoring } from "./report.js";
+import type { ScorableCase } from "./cases.js";
+import { type Pair, type PairRules, pairValues } from "./score.js";
+
+/** How the answers were scored, so that `compare` can score those of another report in the same way. */
+export interface Scoring extends PairRules {
+  /** The name of the `score` function, if there is one. */
+  scorer?: string;
+  /** The answer is plain text, and the white space at its ends means nothing. */
+  isText: boolean;
+  type: AnswerType;
+}
 
 export interface ScoringOptions<Args extends unknown[] = unknown[], T = unknown> {
   /** A number from 0 to 1, or a boolean. It may be a stub. Default: the share of the answer's values that are right. */
@@ -17,7 +26,7 @@ export interface ScoringOptions<Args extends unknown[] = unknown[], T = unknown>
 
 export function scoringFor(
   { name, answer }: StubDefinition,
-  cases: readonly CheckedCase[],
+  cases: readonly ScorableCase[],
   { score, ignore = [], ordered = false }: ScoringOptions,
 ): Scoring {
   if (score !== undefined && typeof score !== "function") throw new SetupError("The option score must be a function.");
@@ -39,7 +48,7 @@ export function scoringFor(
 
   const sets = new Set<string>();
   for (const { expected, expectedJson, output } of cases) findSets(expected, expectedJson, Place.of(output), "", sets);
-  const { parameters, wrapped } = (cases[0] as CheckedCase).output;
+  const { parameters, wrapped } = (cases[0] as ScorableCase).output;
   const scoring: Scoring = {
     scorer: score && (score.name || "score"),
     ignore: ignored,
@@ -49,6 +58,11 @@ export function scoringFor(
     type: { parameters, wrapped },
   };
   return JSON.parse(JSON.stringify(scoring));
+}
+
+export function pairAnswers(expected: unknown, actual: unknown, place: Place, scoring: Scoring): Pair[] {
+  const trimmed = (json: unknown): unknown => (scoring.isText && typeof json === "string" ? json.trim() : json);
+  return pairValues(trimmed(expected), trimmed(actual), place, scoring);
 }
 
 /** A schema cannot tell a `Set` from a list with unique items, such as a ranking, so the values are asked. */

@@ -7,11 +7,23 @@ import { resolveOptions } from "../call/resolve-options.js";
 import type { Stub } from "../call/stub.js";
 import type { UserMessage } from "../core/messages.js";
 import type { Turn } from "../prompt/turn.js";
-import { type CheckedCase, promptKey, promptOf } from "./cases.js";
-import { filteredPicks } from "./nearest.js";
+import { promptKey, promptOf, type ScorableCase } from "./cases.js";
 
-/** By the `examples` of a tuning: the `argsHash` of each case from which a teacher wrote its instructions. */
-export const taughtCases = new WeakMap<object, readonly string[]>();
+/** By the `examples` of a tuning: whether a teacher wrote its instructions from the case with these arguments. */
+export const taughtCases = /* @__PURE__ */ new WeakMap<object, (args: readonly unknown[]) => boolean>();
+
+export interface Picker {
+  /** What it picks from, and how. */
+  data: unknown;
+  /** Its search with a filter, so that a case that is left out makes room for the next. */
+  pick(args: readonly unknown[], isAllowed?: (one: Case) => boolean): Case[] | Promise<Case[]>;
+}
+
+/** By a function from `nearest`. */
+export const pickers = /* @__PURE__ */ new WeakMap<object, Picker>();
+
+/** By a copy of a generated stub that lacks one case's answer: the stub itself. */
+export const heldOutFrom = /* @__PURE__ */ new WeakMap<Stub, Stub>();
 
 export class HoldOut {
   /** The examples of each generated stub that the stub is made of. */
@@ -25,20 +37,20 @@ export class HoldOut {
   }
 
   /** Instructions cannot be taken apart, so the cases that they were written from are not scored. */
-  untaught(cases: readonly CheckedCase[]): CheckedCase[] {
-    const hashes = new Set([...this.examples.values()].flatMap((examples) => taughtCases.get(examples ?? {}) ?? []));
-    const taught = new Set(cases.filter(({ summary }) => hashes.has(summary.argsHash ?? "")).map(({ key }) => key));
+  untaught<C extends ScorableCase>(cases: readonly C[]): C[] {
+    const tests = [...this.examples.values()].flatMap((examples) => taughtCases.get(examples ?? {}) ?? []);
+    const taught = new Set(cases.filter(({ args }) => tests.some((isTaught) => isTaught(args))).map(({ key }) => key));
     return cases.filter(({ key }) => !taught.has(key));
   }
 
   /** The stub, without any example that has this case's prompt. */
-  stubFor({ key, args }: CheckedCase): Stub {
+  stubFor({ key, args }: ScorableCase): Stub {
     return mapLeaves(this.stub, (leaf) => {
       const { definition, configured } = leaf;
       // Another part may have another prompt for the same arguments.
       const isFirst = definition.messages === this.stub.definition.messages;
       const own = isFirst ? key : keyOrNone(definition, args);
-      return {
+      const copy: Stub = {
         ...leaf,
         definition: {
           ...definition,
@@ -46,6 +58,8 @@ export class HoldOut {
         },
         configured: { ...configured, examples: this.examplesWithout(leaf, own) },
       };
+      heldOutFrom.set(copy, leaf);
+      return copy;
     });
   }
 
@@ -61,7 +75,7 @@ export class HoldOut {
     };
     const others = <Cases>(cases: Cases): Cases => (Array.isArray(cases) ? (cases.filter(isOther) as Cases) : cases);
     if (typeof examples !== "function") return others(examples);
-    const pick = filteredPicks.get(examples);
+    const pick = pickers.get(examples)?.pick;
     return async (...args: unknown[]) => (pick ? pick(args, isOther) : others(await examples(...args)));
   }
 }

@@ -1,0 +1,137 @@
+// Runs an assessed stub on cases, to learn what its scores mean.
+import { compose } from "../call/compose.js";
+import { stubFunction } from "../call/configure.js";
+import { Progress } from "../call/progress.js";
+import { type Stub, stubOf } from "../call/stub.js";
+import { Place } from "../codec/place.js";
+import { ContextLengthError, ProviderError, SetupError } from "../core/errors.js";
+import { groupBy } from "../core/group-by.js";
+import type { AnyFunction } from "../core/types.js";
+import { checkEachCase, inputKey, type ScorableCase, type SourcedCase } from "../scoring/cases.js";
+import { HoldOut } from "../scoring/hold-out.js";
+import { pairAnswers, type Scoring, scoringFor } from "../scoring/rules.js";
+import { type Attempt, type Cache, CaseRunner, hasTooManyOutages, type RunOptions } from "../scoring/run-cases.js";
+import { isRight } from "../scoring/score.js";
+import {
+  type Assessed,
+  type Assessor,
+  assessedStub,
+  assessorOf,
+  type Measurement,
+  measurements,
+  plainDefinition,
+  setupOf,
+} from "./assessed.js";
+import { type Calibration, changesIn, type Setup } from "./calibration.js";
+import { type AssessedStub, checkNoTools, checkOrder, sureAnswer } from "./cascade.js";
+import { checkMaxError, fitCalibration, type ScoredCase } from "./fit.js";
+
+export interface CalibrateOptions<Args extends unknown[] = unknown[], T = unknown> extends RunOptions<Args, T> {
+  /** The largest share of wrong answers among the sure ones, such as 0.05. */
+  maxError: number;
+  /** The stages before this one in a cascade. Only the cases that they pass on are used. */
+  after?: readonly AssessedStub<Args, T>[];
+}
+
+interface Notes {
+  /** Absent if the answer can never be sure. */
+  score?: number;
+  isAnsweredEarlier?: boolean;
+  providerError?: ProviderError;
+}
+
+/** Finds the widest cut at which, with 95% confidence, at most `maxError` of the sure answers are wrong. */
+export function calibrate<Args extends unknown[], T>(
+  assessed: AssessedStub<Args, T>,
+  cases: readonly SourcedCase<Readonly<NoInfer<Args>>, NoInfer<T>>[],
+  options: CalibrateOptions<NoInfer<Args>, NoInfer<T>>,
+): Promise<Calibration> {
+  return calibrateWith(assessed as unknown as AnyFunction, cases, options as unknown as CalibrateOptions);
+}
+
+/** The same, with the commands' cache of replies. */
+export async function calibrateWith(
+  assessed: AnyFunction,
+  cases: readonly SourcedCase[],
+  options: CalibrateOptions,
+  cache?: Cache,
+): Promise<Calibration> {
+  const stub = stubOf(assessed);
+  const definition = plainDefinition(stub);
+  const { name } = definition;
+  const assessor = assessorOf(stub);
+  if (!assessor) throw new SetupError(`${name} gives no confidence. Use calibrate(assess(${name}), cases, options).`);
+  const { maxError, after: earlier = [] } = options ?? {};
+  checkMaxError(maxError);
+  if (!Array.isArray(earlier)) throw new SetupError("The option after is a list of assessed stubs.");
+  const after = checkOrder(earlier.map(stubOf));
+  checkNoTools(earlier.map(stubOf), {});
+
+  const part = stub.parts?.[0] as Stub;
+  const checked = checkEachCase(definition, cases, (one) => ({ ...one, input: inputKey(definition, one.args) }));
+  const distinct = [...groupBy(checked, ({ input }) => input).values()].map(([first]) => first as ScorableCase);
+  const scoring = scoringFor(definition, distinct, options);
+  const measured = behind(earlier, part, assessor);
+  const used = new HoldOut(measured).untaught(distinct);
+  if (used.length === 0) throw new SetupError("The stub's instructions were written from all of these cases.");
+
+  const setup = await setupOf(assessor, part, cache && { harness: cache(() => {}) });
+  const progress = new Progress(used, options.onProgress);
+  const subject = {
+    stub: measured,
+    cache,
+    read: ({ value }: { value: unknown }) => readMeasurement(value as Measurement | undefined, setup, name),
+    readFailure: (error: unknown): Notes =>
+      error instanceof ProviderError && !(error instanceof ContextLengthError) ? { providerError: error } : {},
+  };
+  try {
+    const attempts = (await new CaseRunner<Notes>(subject, options, progress).run(used)).flat();
+    return fitCalibration(scoredCases(used, attempts, scoring), { stub: name, setup, maxError, after });
+  } finally {
+    progress.close();
+  }
+}
+
+/** Gives the raw measurement, or nothing if an earlier stage is sure. A calibration that the stub has plays no part. */
+function behind(earlier: readonly AnyFunction[], part: Stub, assessor: Assessor): Stub {
+  const inner = stubFunction<() => Promise<unknown>>(part.definition.name, () => part);
+  const composed = compose({
+    parts: [assessedStub(inner, { ...assessor, calibration: undefined }), ...earlier],
+    async execute(args, [own, ...stages], run) {
+      for (const stage of stages) if (await sureAnswer(stage, args, run)) return { value: undefined };
+      return { value: measurements.get((await run(own as Stub, args)).value as Assessed<unknown>) };
+    },
+  });
+  return stubOf(composed);
+}
+
+/** Also adds what the measurement shows to `setup`. */
+function readMeasurement(
+  measurement: Measurement | undefined,
+  setup: Setup,
+  name: string,
+): { answer?: Measurement; notes: Notes } {
+  if (!measurement) return { notes: { isAnsweredEarlier: true } };
+  if (!measurement.canBeSure) return { notes: {} };
+  const changes = changesIn({ ...measurement.setup, ...setup }, measurement.setup ?? {}).join(", ");
+  if (changes) throw new SetupError(`The answers of ${name} were not all measured in the same way: ${changes}.`);
+  Object.assign(setup, measurement.setup);
+  return { answer: measurement, notes: { score: measurement.score } };
+}
+
+/** A call that the provider failed says nothing of the stub. But those may be the hardest, so only a few can be left out. */
+function scoredCases(cases: readonly ScorableCase[], attempts: Attempt<Notes>[], scoring: Scoring): ScoredCase[] {
+  const failures = attempts.flatMap(({ notes }) => notes?.providerError ?? []);
+  const scored = attempts.flatMap(({ score, actual, notes = {} }, at): ScoredCase | [] => {
+    if (notes.isAnsweredEarlier || notes.providerError) return [];
+    if (notes.score === undefined) return { score: null, isRight: false };
+    if (scoring.scorer) return { score: notes.score, isRight: score === 1 };
+    const { expectedJson, output } = cases[at] as ScorableCase;
+    return { score: notes.score, isRight: pairAnswers(expectedJson, actual, Place.of(output), scoring).every(isRight) };
+  });
+  const [first] = failures;
+  const calls = scored.length + failures.length;
+  if (!first || !hasTooManyOutages(failures.length, calls)) return scored;
+  first.message = `${failures.length} of ${calls} calls failed at the provider, too many to calibrate. ${first.message}`;
+  throw first;
+}
