@@ -1,3 +1,4 @@
+export { type AssessOptions, assess } from "../confidence/assess.js";
 export type { Assessed } from "../confidence/assessed.js";
 export { type CalibrateOptions, calibrate } from "../confidence/calibrate.js";
 export type { Calibration } from "../confidence/calibration.js";

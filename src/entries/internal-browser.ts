@@ -13,13 +13,16 @@ export { type Comparison, compare } from "../evals/compare.js";
 export {
   caseName,
   comparisonNotes,
+  confidenceLines,
   counted,
   describeChange,
   describeComparison,
   dollarsText,
   firstOf,
   fixed,
+  percent,
   reportNotes,
+  stageRows,
 } from "../evals/describe.js";
 export { type CaseResult, countCalls, describeShortfall, type Report, worstRun } from "../evals/report.js";
 export { mediaTypeOf } from "../prompt/attachments.js";

@@ -1,6 +1,13 @@
 // Reports and comparisons, as text for a terminal or a log.
 import type { Comparison } from "./compare.js";
-import { type CaseResult, describeShortfall, type FieldResult, type Report, type StageResult, worstRun } from "./report.js";
+import {
+  type CaseResult,
+  describeShortfall,
+  type FieldResult,
+  type Report,
+  type StageResult,
+  worstRun,
+} from "./report.js";
 
 const MOST_FAILURES = 10;
 const MOST_DIFFERENCES = 6;
@@ -71,7 +78,8 @@ export function confidenceLines({ confidence }: Report): string[] {
       `${percent(share)} are sure, and ${wrong} of those ${count.toLocaleString("en")} ${wrong === 1 ? "is" : "are"} wrong: ` +
         `${percent(error)} (95%: ${percent(low)} to ${percent(high)}). The promise is at most ${percent(maxError ?? 0)}.`,
     low > (maxError ?? 1) && "That is clearly more than promised. Calibrate again, on cases like these.",
-    auroc !== undefined && `AUROC ${fixed(auroc)}: the chance that a right answer has more confidence than a wrong one.`,
+    auroc !== undefined &&
+      `AUROC ${fixed(auroc)}: the chance that a right answer has more confidence than a wrong one.`,
   ];
   return lines.filter((line) => typeof line === "string");
 }

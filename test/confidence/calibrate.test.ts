@@ -56,22 +56,28 @@ function weakModel() {
   return responder(({ messages }) => {
     const text = messages.at(-1).content;
     if (text.includes("down")) return new ProviderError("Down.", { provider: "test", status: 500 });
-    return reply({ text: text.includes("invalid") ? "?" : `{"value":"${text.includes("wrong") ? "bus" : "tea"}"}`, usage });
+    return reply({
+      text: text.includes("invalid") ? "?" : `{"value":"${text.includes("wrong") ? "bus" : "tea"}"}`,
+      usage,
+    });
   });
 }
 const weak = (options = {}, stub = stubs.topic) => configure(stub, { model: weakModel(), retries: 0, ...options });
 const strongModel = () => ({ ...responder(() => reply({ text: '{"value":"tea"}', usage })), name: "strong" });
 const strong = (stub = stubs.topic) => configure(stub, { model: strongModel() });
-const casesOf = (count, text) => Array.from({ length: count }, (_, at) => ({ args: [`${text} ${at}`], expected: "tea" }));
+const casesOf = (count, text) =>
+  Array.from({ length: count }, (_, at) => ({ args: [`${text} ${at}`], expected: "tea" }));
 const CASES = [...casesOf(100, "0.9 easy"), ...casesOf(50, "0.5 hard"), ...casesOf(50, "0.5 wrong")];
 const maxError = 0.05;
 const calibration = await calibrate(scored(weak()), CASES, { maxError });
 
-require("fs").writeFileSync(join(ROOT, "test/data/calibration-v1.json"), JSON.stringify(calibration,null,2)+"\n"); //ONCE
 describe("calibrate", () => {
   test("finds the cut, and turns scores into probabilities", async () => {
     expect(calibration).toMatchObject({ cut: 0.9, cases: 200, sureShare: 0.5, maxError });
-    expect(calibration.estimates).toEqual([{ share: 0.5, error: 0 }, { share: 1, error: 0.25 }]);
+    expect(calibration.estimates).toEqual([
+      { share: 0.5, error: 0 },
+      { share: 1, error: 0.25 },
+    ]);
     const stub = scored(weak(), JSON.parse(JSON.stringify(calibration)));
     expect(await stub("1 new")).toEqual({ value: "tea", confidence: 0.990196, fields: { $: 0.990196 }, isSure: true });
     expect(await stub("0.5 new")).toMatchObject({ confidence: 0.5, isSure: false });
@@ -85,7 +91,11 @@ describe("calibrate", () => {
   });
 
   test("copies count once, and too few cases say how many are needed", async () => {
-    const copies = casesOf(20, "0.9 easy").flatMap((one) => [one, one, { ...one, args: [`${one.args[0].toUpperCase()}!`] }]);
+    const copies = casesOf(20, "0.9 easy").flatMap((one) => [
+      one,
+      one,
+      { ...one, args: [`${one.args[0].toUpperCase()}!`] },
+    ]);
     const few = await calibrate(scored(weak()), copies, { maxError });
     expect(few).toMatchObject({ cut: null, cases: 20, casesNeeded: 59 });
     expect((await scored(weak(), few)("1 new")).isSure).toBe(false);
@@ -93,7 +103,9 @@ describe("calibrate", () => {
   });
 
   test("no case is shown its own answer, here or in an eval", async () => {
-    const model = responder(({ messages }) => (messages.filter((one) => one.content === lastText({ messages })).length > 1 ? "tea" : "bus"));
+    const model = responder(({ messages }) =>
+      messages.filter((one) => one.content === lastText({ messages })).length > 1 ? "tea" : "bus",
+    );
     for (const examples of [CASES.slice(0, 3), nearest(CASES, 2)]) {
       const stub = weak({ model, examples });
       const made = await calibrate(scored(stub), CASES.slice(0, 3), { maxError });
@@ -117,7 +129,8 @@ describe("calibrate", () => {
     const node = (reason) => ({ on: new Date(0), label: "a", children: [], reason });
     const stub = scored(configure(stubs.tree, { model: responder(() => node("given")) }));
     const errorWith = async (options) =>
-      (await calibrate(stub, [{ args: ["1", ["a"]], expected: node("expected") }], { maxError, ...options })).estimates[0].error;
+      (await calibrate(stub, [{ args: ["1", ["a"]], expected: node("expected") }], { maxError, ...options }))
+        .estimates[0].error;
     expect(await errorWith({})).toBe(1);
     expect(await errorWith({ ignore: ["reason"] })).toBe(0);
     expect(await errorWith({ score: (a, b) => a.label === b.label })).toBe(0);
@@ -144,7 +157,9 @@ describe("calibrate", () => {
     const stub = scored(weak(), calibration);
     await expect(withOptions({ instructions: "Guess." }, () => stub("1"))).rejects.toThrow(SetupError);
     stubs.house.rules = "Be long.";
-    await expect(stub("1").finally(() => Object.assign(stubs.house, { rules: "Be brief." }))).rejects.toThrow(": prompt.");
+    await expect(stub("1").finally(() => Object.assign(stubs.house, { rules: "Be brief." }))).rejects.toThrow(
+      ": prompt.",
+    );
   });
 
   test.each([
@@ -155,14 +170,18 @@ describe("calibrate", () => {
     [{ curve: [null] }, 'its "curve" is damaged'],
     [{ setup: {} }, 'its "setup" is damaged'],
   ])("a damaged file is an error: %j", async (damage, why) => {
-    await expect(scored(weak(), { ...calibration, ...damage })("1")).rejects.toThrow(`The calibration of topic cannot be read: ${why}`);
+    await expect(scored(weak(), { ...calibration, ...damage })("1")).rejects.toThrow(
+      `The calibration of topic cannot be read: ${why}`,
+    );
   });
 
   test("wrong arguments are errors before any request", async () => {
     await expect(calibrate(weak(), CASES, { maxError })).rejects.toThrow("calibrate(assess(topic)");
     for (const options of [undefined, { maxError: 5 }, { maxError: 0 }])
       await expect(calibrate(scored(weak()), CASES, options)).rejects.toThrow("maxError must be");
-    await expect(calibrate(scored(weak()), [{ args: ["1"], expected: "x" }], { maxError })).rejects.toThrow("Case 1 does not fit");
+    await expect(calibrate(scored(weak()), [{ args: ["1"], expected: "x" }], { maxError })).rejects.toThrow(
+      "Case 1 does not fit",
+    );
   });
 });
 
@@ -237,7 +256,10 @@ describe("evals", () => {
   });
 
   test("of a cascade: each stage's share and usage, also where the last fails", async () => {
-    const report = await evaluate(cascade(scored(weak(), calibration), weak()), [...cases.slice(1), ...casesOf(1, "1 invalid")]);
+    const report = await evaluate(cascade(scored(weak(), calibration), weak()), [
+      ...cases.slice(1),
+      ...casesOf(1, "1 invalid"),
+    ]);
     expect(report.stages).toMatchObject([
       { share: 0.5, wrong: 1, usage: { inputTokens: 100 } },
       { share: 0.4, wrong: 4, usage: { inputTokens: 50 } },

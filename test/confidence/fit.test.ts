@@ -17,7 +17,10 @@ function simulate(count, levels, errorAt, maxError, trials) {
     });
     const { cut } = fit(cases, maxError);
     const sure = errors.slice(0, cut === null ? 0 : Math.round((1 - cut) * levels) + 1);
-    return { share: sure.length / levels, isBroken: sure.reduce((sum, error) => sum + error, 0) > sure.length * maxError };
+    return {
+      share: sure.length / levels,
+      isBroken: sure.reduce((sum, error) => sum + error, 0) > sure.length * maxError,
+    };
   });
 }
 
@@ -79,7 +82,8 @@ test("probabilities rise with the score, are near the truth, and are never 1", (
   const calibration = fit(cases, 0.1);
   const probabilities = Array.from({ length: 101 }, (_, at) => probabilityOf(calibration, at / 100));
   expect(probabilities).toEqual(probabilities.toSorted((a, b) => a - b));
-  for (const [at, probability] of probabilities.entries()) expect(Math.abs(probability - (at / 100) ** 2)).toBeLessThan(0.1);
+  for (const [at, probability] of probabilities.entries())
+    expect(Math.abs(probability - (at / 100) ** 2)).toBeLessThan(0.1);
   expect(calibration.estimates).toHaveLength(100);
   expect(probabilityOf(fit([{ score: 1, isRight: true }], 0.1), 1)).toBeCloseTo(2 / 3);
 });
