@@ -1,6 +1,6 @@
 import { SetupError } from "../core/errors.js";
 import type { Limits } from "../core/limits.js";
-import type { Message } from "../core/messages.js";
+import type { Message, RequestedCall, ToolMessage } from "../core/messages.js";
 import type { Delta, Model, ModelReply, ModelRequest, Reasoning, RequestUsage } from "../core/model.js";
 import { SUGGESTED_OPENAI_MODEL } from "../core/model-names.js";
 import type { Tally } from "../core/usage.js";
@@ -88,6 +88,8 @@ export interface Harness {
   model?(named: Model | undefined, stub: string): Model | undefined;
   /** Runs inside the program's own middleware, in the provider's place. */
   middleware?: Middleware;
+  /** Hears of each result of a tool call as it comes, in stubs that are tools too. */
+  onResult?(call: RequestedCall, result: ToolMessage): void;
   /** Hears how far a `chunked` stub has come. */
   onChunks?(progress: { done: number; total: number }): void;
 }

@@ -128,7 +128,9 @@ export async function answerCalls(
         const work = answer(call, index);
         observer?.onAnswering?.(work);
         await work;
-        if (results[index]) observer?.onResult?.(results[index]);
+        if (!results[index]) return;
+        observer?.onResult?.(results[index]);
+        scope.job.settings.harness?.onResult?.(call, results[index]);
       }),
     );
   } catch (error) {

@@ -192,4 +192,6 @@ test("a pasted reply is checked against the text that it quotes, which is shown"
   await textOf(panel("Decoded")).toMatch(/\$\.city.*Paris/s);
   await field("text").fill("Two nights in Paris");
   await textOf(panel("Decoded")).toMatch(/^(?!.*\$\.city).*city\s+Paris/s);
+  await page.reload();
+  await textOf(panel("Decoded")).toMatch(/city\s+Paris/);
 });

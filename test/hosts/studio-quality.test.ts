@@ -57,6 +57,7 @@ test("a double click makes one run, whose corrected answer and recording are sav
   await field("message").fill("Typed after the run");
   await button("Save as a case…").click();
   await field("answer.trade").selectOption({ label: "plumbing" });
+  for (const name of ["Prompt", "Try"]) await user.tab(name);
   await button("Save the case").dblclick();
   await textOf("Save as a case").toContain("Saved in evals/triage.jsonl, on line 1.");
   expect(JSON.parse(read("evals/triage.jsonl"))).toEqual({
@@ -132,8 +133,47 @@ test("a double click decides one request for approval, and not the next", async 
   await button("Approve").first().dblclick({ delay: 100 });
   await textOf("Result").toMatch(/^(?!.*200).*needs approval.*300/s);
   await button("Deny").click();
-  await textOf("Steps").toMatch(/declined.*Refunded 200.*Request 2/s);
+  await textOf("Steps").toMatch(/200.*Refunded 200.*300.*declined.*Request 2/s);
   expect(read("refunds.log")).toBe("200\n");
+});
+
+test("after Deny by keyboard, the focus is on the next request", async () => {
+  model.reply(call("refund", { euros: 400 }, { euros: 500 }), '{"done":false}');
+  await button("Run").click();
+  await button("Deny").first().press("Enter");
+  await user.textOf(page.locator("fieldset:focus")).toContain("500");
+  for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+  await textOf("Result").toMatch(/valid.*false/s);
+});
+
+test("files of cases are followed, and an eval outlasts a rename, an error and a deletion of its stub", async () => {
+  const source = (name, prompt = "{text}") =>
+    `/** @prompt ${prompt} */\nexport declare function ${name}(text: string): Promise<string>;`;
+  const main = user.textOf.bind(null, page.getByRole("main"));
+  project.write({ "src/edited.ts": source("before") });
+  await show("before", "Eval", "vllm:raw");
+  await field("Second model").fill("");
+  await textOf("Eval").toContain("no cases yet");
+  project.write({ "evals/before.csv": "text,expected\na,Hi\n", "evals/after.csv": "text,expected\na,Hi\n" });
+  await textOf("Eval").not.toContain("no cases yet");
+  raw.answers.push([200, completion({ content: "Hi" })]);
+  await button("Run the eval").click();
+  await main().toContain("Run 1");
+  for (const [edit, sign] of [
+    [source("after", "{txet}"), /txet.*Run 1/s],
+    ["export {};", /its eval goes on/],
+  ]) {
+    await button("Run the eval").click();
+    await expect.poll(() => raw.open.size).toBe(1);
+    project.write({ "src/edited.ts": source("after") });
+    await user.heading().toBe("after");
+    project.write({ "src/edited.ts": edit });
+    await main().toMatch(sign);
+    await button("Stop").click();
+    await expect.poll(() => raw.open.size).toBe(0);
+    project.write({ "src/edited.ts": source("after") });
+    await textOf("Eval").not.toContain("build errors");
+  }
 });
 
 test("tries, cached and reasoning tokens, and missing counts are told", async () => {

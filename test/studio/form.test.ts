@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { fromStored, withoutFiles } from "../../transformer/studio/page/entered.js";
-import { Renames } from "../../transformer/studio/page/renames.js";
+import { Renames } from "../../transformer/studio/renames.js";
 import { ROOT } from "../support/compile.js";
 import { formsIn, Session, stub } from "./forms.js";
 
@@ -240,12 +240,13 @@ describe("as JSON", () => {
 });
 
 test("a stub is followed through a rename, a move, and an edit in which it is missing", () => {
-  const entry = (file, name, line, types = "(): T") => ({
+  const entry = (file, name, line, prompt = "Go.") => ({
     id: `${file}:${name}`,
     file,
     name,
     line,
-    signature: name + types,
+    signature: `${name}(): T`,
+    details: prompt && { templates: [prompt] },
   });
   const renames = new Renames();
   const find = (...stubs) => Object.fromEntries(renames.find(stubs));
@@ -258,4 +259,7 @@ test("a stub is followed through a rename, a move, and an edit in which it is mi
   });
   expect(find(entry("b", "one", 1), entry("c", "other", 1))).toEqual({});
   expect(find(entry("a", "nil", 1), entry("a", "two", 9))).toEqual({ "a:dos": "a:two" });
+  // Another stub on a deleted one's line is no rename, and one with errors is not judged yet.
+  expect(find(entry("a", "fresh", 1, "Stop."), entry("a", "zwei", 9, ""))).toEqual({});
+  expect(find(entry("a", "nil", 1), entry("a", "zwei", 9))).toEqual({ "a:two": "a:zwei" });
 });

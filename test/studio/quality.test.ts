@@ -259,6 +259,54 @@ describe("runs that wait", () => {
     expect([(await until()).result.value, read("refunds.log")]).toEqual(["Settled.", "200\n300\n"]);
   });
 
+  test("each result is told for its own call, also inside a stub that then pauses", async () => {
+    const resultsIn = ({ events }) =>
+      events
+        .filter(({ type }) => type === "toolResult")
+        .map(({ step, message }) => [step, message.toolCallId, message.content]);
+    model.reply(
+      call("settle", {}),
+      call("refund", { euros: 5 }, { euros: 200 }, { euros: 300 }),
+      '{"done":true}',
+      "Settled.",
+    );
+    const until = await runInTurns("r", "manage");
+    const paused = await until(isApproval);
+    const [small, first, second] = paused.reply.message.toolCalls.map(({ id }) => id);
+    expect(resultsIn(paused)).toEqual([[2, small, "Refunded 5"]]);
+    for (const [at, { id }] of paused.approval.calls.entries())
+      await post("/decide", { id: "r", call: id, isApproved: at === 0 });
+    const resumed = await until(({ type }) => type === "request");
+    expect(resultsIn(resumed)).toEqual([
+      [2, second, "Declined."],
+      [2, first, "Refunded 200"],
+    ]);
+    expect(resumed.request).toMatchObject({
+      after: 2,
+      conversation: paused.request.conversation,
+      added: { length: 3 },
+    });
+    expect(resultsIn(await until())).toMatchObject([[1, expect.any(String), '{"done":true}']]);
+  });
+
+  test("a tool's result is told though the run then fails", async () => {
+    const toolCalls = [
+      { name: "refund", arguments: '{"euros":5}' },
+      { name: "delegate", arguments: "{}" },
+    ];
+    model.reply({ toolCalls }, call("refund", { euros: 300 }));
+    const { failure, toolResult } = await trial("run", "talk");
+    expect([failure.name, toolResult.step, toolResult.message.content]).toEqual(["ApprovalError", 1, "Refunded 5"]);
+  });
+
+  test("of two stubs that run at once, the invalid one's issue follows its own reply", async () => {
+    model.reply(call("settle", {}, {}), '{"done":"maybe"}', '{"done":true}', '{"done":false}', "Settled.");
+    const { events } = await trial("run", "manage");
+    const invalid = events.find(({ type, message }) => type === "reply" && message.content.includes("maybe"));
+    const retry = events.find(({ added }) => added?.[0].content.includes("$.done"));
+    expect(retry.after).toBe(invalid.step);
+  });
+
   test("a stream goes on too, but not a stub that the user's own function called", async () => {
     model.reply(call("refund", { euros: 200 }), "Refunded.");
     const until = await runInTurns("c", "talk");

@@ -58,7 +58,9 @@ describe("the server's guards", () => {
       expect((await open("GET", path + url.search, {})).statusCode).toBe(404);
     for (const body of ["", "{", "null", '{"action":"exec"}', '{"action":"run","input":{}}'])
       expect((await open("POST", "/trial", own, body)).statusCode).toBe(400);
-    expect((await open("POST", "/trial", own, " ".repeat(33 * 2 ** 20))).statusCode).toBe(413);
+    const withFile = (megabytes) => JSON.stringify({ stub: "A".repeat((megabytes * 2 ** 20 * 4) / 3) });
+    expect((await open("POST", "/stop", own, withFile(32))).statusCode).toBe(200);
+    expect((await open("POST", "/trial", own, withFile(33))).statusCode).toBe(413);
     expect((await trial("run", "src/house.ts:HOUSE")).failure.message).toContain("is not in the project");
   });
 });

@@ -6,13 +6,18 @@ const MOST_RUNS = 20;
 export class EvalRuns {
   private readonly byStub = new Map<string, EvalRun[]>();
 
+  /** A stub keeps this list when it is renamed, so an eval that is running can add to it. */
   of(stub: string): EvalRun[] {
-    return this.byStub.get(stub) ?? [];
+    if (!this.byStub.has(stub)) this.byStub.set(stub, []);
+    return this.byStub.get(stub) as EvalRun[];
   }
 
-  add(stub: string, { model, report, revision }: Omit<EvalRun, "number">): void {
-    const earlier = this.of(stub);
-    const number = (earlier.at(-1)?.number ?? 0) + 1;
-    this.byStub.set(stub, [...earlier, { number, model, report, revision }].slice(-MOST_RUNS));
+  rename(oldId: string, newId: string): void {
+    this.byStub.set(newId, this.of(oldId)).delete(oldId);
   }
+}
+
+export function addRun(runs: EvalRun[], { model, report, revision }: Omit<EvalRun, "number">): void {
+  runs.push({ number: (runs.at(-1)?.number ?? 0) + 1, model, report, revision });
+  if (runs.length > MOST_RUNS) runs.shift();
 }

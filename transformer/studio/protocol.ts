@@ -6,6 +6,7 @@ import type {
   Message,
   Report,
   RequestedCall,
+  ToolMessage,
   Usage,
 } from "../../src/entries/internal-browser.js";
 import type { StubForms } from "./form-types.js";
@@ -46,6 +47,8 @@ export interface Entry {
 export interface StubEntry extends Entry {
   /** Absent if it has build errors. */
   details?: StubDetails;
+  /** In a running studio, a stub with build errors has those from before, so that its runs and reports stay. */
+  lastDetails?: StubDetails;
 }
 
 export interface StubDetails extends StubForms {
@@ -164,7 +167,19 @@ export type TrialEvent =
   | { type: "note"; text: string }
   | { type: "messages"; messages: Message[] }
   | ({ type: "preview"; model: string; caveat?: string } & SentRequest)
-  | { type: "request"; step: number; at: number; conversation: number; stub: string; model: string; added: Message[] }
+  /** `after` is the step that it goes on from, and `added` has the messages since that step's reply. */
+  | {
+      type: "request";
+      step: number;
+      at: number;
+      after?: number;
+      conversation: number;
+      stub: string;
+      model: string;
+      added: Message[];
+    }
+  /** What came of a tool call in a step's reply. */
+  | { type: "toolResult"; step: number; message: ToolMessage }
   | ({ type: "sent"; step: number } & SentRequest)
   | { type: "text"; step: number; text: string }
   /** The request failed, and is sent again. */

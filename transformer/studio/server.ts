@@ -23,8 +23,9 @@ export interface Server {
   close(): void;
 }
 
-/** Room for a PDF as an argument. */
-const MAX_BODY_MB = 32;
+const MAX_FILES_MB = 32;
+/** Files come in base64, beside the other arguments. */
+const MAX_BODY_BYTES = ((MAX_FILES_MB * 4) / 3 + 1) * 2 ** 20;
 
 class Refusal extends Error {
   constructor(
@@ -145,12 +146,12 @@ async function readBody(request: IncomingMessage): Promise<string> {
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
-    if (size > MAX_BODY_MB * 2 ** 20) break;
+    if (size > MAX_BODY_BYTES) break;
     chunks.push(chunk);
   }
   if (request.readableEnded) return Buffer.concat(chunks).toString();
   request.resume();
-  throw new Refusal(413, `The input is larger than ${MAX_BODY_MB} MB.`);
+  throw new Refusal(413, `The input is too large. Its files can have ${MAX_FILES_MB} MB in all.`);
 }
 
 function lineOf(data: object): string {

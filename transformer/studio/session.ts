@@ -1,5 +1,7 @@
 // The open projects behind the server: follows their edits, and hands trials to a process that runs its code.
+import { join } from "node:path";
 import { messageOf, SetupError } from "../../src/entries/internal.js";
+import { casesFilesIn, EVALS_FOLDER } from "../cases/find.js";
 import { shownPath } from "../project/describe.js";
 import type { OpenProject } from "../project/open-project.js";
 import { watch } from "../project/watch.js";
@@ -7,9 +9,10 @@ import { checkSameDeclaim, variablesWith } from "../runner/runner.js";
 import { casesFileOf, type FoundStub, findStub, nameClash, stubsOf } from "../runner/stubs.js";
 import { stampOf } from "../support/stamp.js";
 import { readCatalog, stubId } from "./catalog.js";
-import { EvalRuns } from "./eval-runs.js";
+import { addRun, EvalRuns } from "./eval-runs.js";
 import { saveRecording } from "./project-files.js";
 import type { Catalog, Decision, Evals, Trial, TrialEvent } from "./protocol.js";
+import { Renames } from "./renames.js";
 import type { Backend } from "./server.js";
 import { TrialRunner } from "./trial-runner.js";
 import type { ResolvedTrial } from "./worker/attempt.js";
@@ -28,6 +31,7 @@ export class Session implements Backend {
   private stamps = new Map<string, string>();
   private runners: TrialRunner[] = [];
   private readonly evalRuns = new EvalRuns();
+  private readonly renames = new Renames();
 
   constructor(
     private readonly projects: readonly OpenProject[],
@@ -38,10 +42,13 @@ export class Session implements Backend {
 
   follow(send: (catalog: Catalog) => void, signal: AbortSignal): Promise<void> {
     let sent: Catalog | undefined;
+    let sentFiles = "";
     const check = (): boolean => {
       this.refresh();
-      if (this.catalog === sent) return false;
-      sent = this.catalog;
+      // The same catalog again makes the page ask for its cases, and leaves its runs current.
+      const files = [...casesFilesIn(join(this.paths.root, EVALS_FOLDER)).values()].join();
+      if (this.catalog === sent && files === sentFiles) return false;
+      [sent, sentFiles] = [this.catalog, files];
       send(sent);
       return true;
     };
@@ -51,8 +58,9 @@ export class Session implements Backend {
   async attempt(trial: Trial, send: (event: TrialEvent) => void, signal: AbortSignal): Promise<void> {
     this.refresh();
     const { revision } = this;
+    const runs = this.evalRuns.of(trial.stub);
     const keep = (event: TrialEvent): void => {
-      if (event.type === "report") this.evalRuns.add(trial.stub, { ...event, revision });
+      if (event.type === "report") addRun(runs, { ...event, revision });
       send(event);
     };
     try {
@@ -137,6 +145,9 @@ export class Session implements Backend {
     // The next process says which other files it loads.
     this.stamps = new Map([setup, env].flatMap((path) => (path ? [[path, stampOf(path)]] : [])));
     const defaultModel = variablesWith(env).DECLAIM_MODEL?.trim() || undefined;
-    return { ...readCatalog(this.projects), defaultModel, revision: ++this.revision };
+    const catalog = readCatalog(this.projects);
+    for (const [old, id] of this.renames.find(catalog.stubs)) this.evalRuns.rename(old, id);
+    for (const stub of catalog.stubs) if (!stub.details) stub.lastDetails = this.renames.known.get(stub.id)?.details;
+    return { ...catalog, defaultModel, revision: ++this.revision };
   }
 }

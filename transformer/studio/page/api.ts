@@ -21,6 +21,9 @@ export async function post<Line>(
   }
 }
 
+/** Also when a file of cases is added or deleted, which leaves the catalog as it is. */
+const PROJECT_CHANGED = "projectchange";
+
 /** The catalog as it changes. `isLost` once the server has gone: a new one would have another token. */
 export function useCatalog(shared: Catalog | undefined): { catalog?: Catalog; isLost: boolean } {
   const [catalog, setCatalog] = useState(shared);
@@ -37,7 +40,10 @@ export function useCatalog(shared: Catalog | undefined): { catalog?: Catalog; is
       const end = (): void => void (signal.aborted || setLost(true));
       setLost(false);
       // Views detect an edit by getting a new catalog object.
-      const keep = (next: Catalog): void => setCatalog((old) => (old?.revision === next.revision ? old : next));
+      const keep = (next: Catalog): void => {
+        setCatalog((old) => (old?.revision === next.revision ? old : next));
+        dispatchEvent(new Event(PROJECT_CHANGED));
+      };
       post("/catalog", {}, { signal }, keep).then(end, end);
     };
     follow();
@@ -46,14 +52,16 @@ export function useCatalog(shared: Catalog | undefined): { catalog?: Catalog; is
   return { catalog, isLost };
 }
 
-/** A stub's cases and reports. It is asked for again when one of `causes` changes. */
+/** A stub's cases and reports. It is asked for again when the project or one of `causes` changes. */
 export function useEvals(stub: string, ...causes: unknown[]): Evals | undefined {
   const [evals, setEvals] = useState<Evals>();
+  const [change, setChange] = useState<Event>();
   useEffect(() => {
     const asking = new AbortController();
+    addEventListener(PROJECT_CHANGED, setChange, { signal: asking.signal });
     // `useCatalog` reports a lost server.
     post("/evals", { stub }, { signal: asking.signal }, setEvals).catch(() => {});
     return () => asking.abort();
-  }, [stub, ...causes]);
+  }, [stub, change, ...causes]);
   return evals;
 }

@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { Catalog, Entry } from "../protocol.js";
+import type { Catalog, Entry, Trial } from "../protocol.js";
+import { Renames } from "../renames.js";
 import { useCatalog } from "./api.js";
 import { Problems, StubView, TypeView } from "./entry.js";
-import { Renames } from "./renames.js";
 import { Sidebar } from "./sidebar.js";
 import { moveStored } from "./stored.js";
+import { moveTrials, runningTrials, useTrial } from "./trials.js";
 import { linkTo } from "./widgets.js";
 
 export function App({ shared }: { shared: Catalog | undefined }): JSX.Element {
@@ -40,6 +41,9 @@ export function App({ shared }: { shared: Catalog | undefined }): JSX.Element {
             <Problems problems={catalog.problems} />
           </details>
         )}
+        {runningTrials().map(
+          (one) => !entries.some(({ id }) => id === one.stub) && <Leftover key={one.action + one.stub} {...one} />,
+        )}
         {stub && <StubView stub={stub} catalog={catalog} isLive={!shared} />}
         {type && <TypeView type={type} catalog={catalog} />}
         {!entry && entries.length > 0 && <p class="muted">This is no longer in the project. Pick another.</p>}
@@ -55,6 +59,20 @@ export function App({ shared }: { shared: Catalog | undefined }): JSX.Element {
   );
 }
 
+/** A trial of a stub that has left the project, and so has no view with a Stop button. */
+function Leftover({ stub, action }: Pick<Trial, "stub" | "action">): JSX.Element | null {
+  const { latest, stop } = useTrial(stub, action);
+  if (!latest?.isBusy) return null;
+  return (
+    <p class="box warning">
+      <code>{stub}</code> is not in the project, but its {action} goes on.{" "}
+      <button type="button" class="small" onClick={stop}>
+        Stop
+      </button>
+    </p>
+  );
+}
+
 const renames = new Renames();
 
 /** The entry that the address names. It stays open when others are added, and when it is renamed. */
@@ -66,6 +84,7 @@ function useOpenEntry(catalog: Catalog | undefined, entries: Entry[]): Entry | u
   useMemo(() => {
     for (const [old, id] of renames.find(catalog?.stubs ?? [])) {
       moveStored(old, id);
+      moveTrials(old, id);
       if (location.hash === linkTo(old)) open(id);
     }
   }, [catalog]);

@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { RunsCode, type TrialProps, useArguments } from "./arguments.js";
 import { useStored } from "./stored.js";
 import { useRepeated, useTrial } from "./trials.js";
@@ -10,13 +9,12 @@ export function DecodeView(props: TrialProps): JSX.Element {
   const { stub, details, catalog } = props;
   const trial = useTrial(stub.id, "decode");
   const [reply, setReply] = useStored(`reply ${stub.id}`, "");
-  const [isTried, setTried] = useState(trial.latest !== undefined);
   const [dialect, setDialect] = useStored("dialect", "neutral");
   const { input, failure: misfit, tabs: inputTabs, form } = useArguments(props);
   const { needsArguments } = details;
   const unready = needsArguments ? misfit : undefined;
   const isEmpty = reply.trim() === "";
-  useRepeated(trial, isTried && !isEmpty && !unready ? { input, reply, dialect } : undefined, catalog);
+  useRepeated(trial, !isEmpty && !unready ? { input, reply, dialect } : undefined, catalog);
   const progress = isEmpty || unready ? undefined : trial.finished;
   const [result, failure] = [progress?.last("result"), unready ?? progress?.last("failure")];
   const { tabs, view } = useValueView(result?.value, result?.printed);
@@ -37,7 +35,6 @@ export function DecodeView(props: TrialProps): JSX.Element {
               placeholder="Paste what a model wrote. Code fences and prose around the JSON are fine."
               spellcheck={false}
               value={reply}
-              onFocus={() => setTried(true)}
               onInput={(event) => setReply(event.currentTarget.value)}
             />
             {isSentAsItIs && dialect !== "neutral" && (

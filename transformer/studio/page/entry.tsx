@@ -11,10 +11,11 @@ import { linkTo, Tabs } from "./widgets.js";
 
 const READ_ONLY = ["Prompt", "Schema", "Code"] as const;
 const ALL = ["Try", "Eval", ...READ_ONLY, "Paste a reply"] as const;
+const BROKEN = <p class="muted">This stub has no schema or code until its errors are fixed.</p>;
 
 export function StubView(props: { stub: StubEntry; catalog: Catalog; isLive: boolean }): JSX.Element {
   const { stub, catalog, isLive } = props;
-  const { details } = stub;
+  const details = stub.details ?? stub.lastDetails;
   const names = isLive ? ALL : READ_ONLY;
   const [tab, setTab] = useStored<(typeof ALL)[number]>("tab", names[0]);
   const views = (details: StubDetails): Record<typeof tab, JSX.Element> => ({
@@ -38,11 +39,11 @@ export function StubView(props: { stub: StubEntry; catalog: Catalog; isLive: boo
         <>
           <Tabs label="Views" names={names} current={tab} onPick={setTab} isMain />
           <div role="tabpanel" aria-label={tab}>
-            {views(details)[tab]}
+            {stub.details || !READ_ONLY.some((name) => name === tab) ? views(details)[tab] : BROKEN}
           </div>
         </>
       ) : (
-        <p class="muted">This stub has no schema or code until its errors are mended.</p>
+        BROKEN
       )}
     </>
   );

@@ -14,7 +14,7 @@ import { FailureBox, Notes, Panel } from "./widgets.js";
 export function EvalView({ stub, details, catalog }: TrialProps): JSX.Element {
   const trial = useTrial(stub.id, "eval");
   const { latest } = trial;
-  const evals = useEvals(stub.id, catalog, latest?.last("report"), latest?.isBusy);
+  const evals = useEvals(stub.id, latest?.last("report"), latest?.isBusy);
   const [model, setModel] = useStored("model", "");
   const [otherModel, setOtherModel] = useStored("other model", "");
   const [limit, setLimit] = useStored(`limit ${stub.id}`, "");

@@ -35,11 +35,18 @@ export function Templates({ templates }: Pick<StubDetails, "templates">): JSX.El
   );
 }
 
-export function Messages({ messages }: { messages: readonly Message[] }): JSX.Element {
-  return <div class="messages">{messages.map(bubbleOf)}</div>;
+/** Each of `results` that answers a call in `messages` stands under that call. */
+export function Messages({
+  messages,
+  results = [],
+}: {
+  messages: readonly Message[];
+  results?: Message[];
+}): JSX.Element {
+  return <div class="messages">{messages.map((message) => bubbleOf(message, results))}</div>;
 }
 
-function bubbleOf(message: Message): JSX.Element {
+function bubbleOf(message: Message, results: Message[]): JSX.Element {
   const { role, content } = message;
   if (message.role === "tool") {
     return (
@@ -51,13 +58,17 @@ function bubbleOf(message: Message): JSX.Element {
       </Bubble>
     );
   }
+  const resultOf = (id: string): JSX.Element | undefined => {
+    const result = results.findLast((one) => one.role === "tool" && one.toolCallId === id);
+    return result && bubbleOf(result, []);
+  };
   const calls = message.role === "assistant" ? (message.toolCalls ?? []) : [];
   return (
     <Bubble speaker={role}>
       {typeof content === "string" ? content : content.map(partOf)}
       {calls.map((call) => (
         <div key={call.id} class="call">
-          <span class="keyword">{call.name}</span>({call.arguments})
+          <span class="keyword">{call.name}</span>({call.arguments}){resultOf(call.id)}
         </div>
       ))}
     </Bubble>

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { addUsage, noUsage, type RequestedCall, sourcesOf } from "../../../src/entries/internal-browser.js";
+import { addUsage, noUsage, sourcesOf } from "../../../src/entries/internal-browser.js";
+import type { Form } from "../form-types.js";
+import { Approvals } from "./approvals.js";
 import type { TrialProps } from "./arguments.js";
 import { Button } from "./buttons.js";
 import { costText, counted, duration, facts, isReported, tokensText } from "./figures.js";
@@ -8,6 +9,7 @@ import { Quotes, useQuoting } from "./quotes.js";
 import { SaveCase } from "./save-case.js";
 import { Sources } from "./sources.js";
 import { Steps, usageOf } from "./steps.js";
+import { useStored } from "./stored.js";
 import type { Progress } from "./trials.js";
 import { useValueView } from "./value.js";
 import { FailureBox, Notes, Panel } from "./widgets.js";
@@ -21,7 +23,8 @@ export function RunView({ progress, ...props }: TrialProps & { progress: Progres
   const quoting = useQuoting(quoted?.texts);
   const { tabs, view } = useValueView(shown?.value, result?.printed, { quoting });
   const chunks = progress.last("chunks");
-  const [isSaving, setSaving] = useState(false);
+  const [savingRun, setSavingRun] = useStored(`saving ${stub.id}`, "");
+  const isSaving = savingRun === progress.id;
   const waiting = isBusy ? progress.undecided() : [];
   const [state, tone] = isBusy
     ? waiting.length > 0
@@ -55,24 +58,18 @@ export function RunView({ progress, ...props }: TrialProps & { progress: Progres
         <Notes notes={progress.notes()} />
         {view}
         {failure && <FailureBox failure={failure} />}
-        {waiting.map((call) => (
-          <Approval key={call.id} call={call} onDecide={(isApproved) => progress.decide(call.id, isApproved)} />
-        ))}
-        {isBusy && chunks && !failure && (
-          <div class="row controls">
-            <progress aria-label="Chunks" max={chunks.total} value={chunks.done} />
-            <span class="muted">{`${chunks.done} of ${counted(chunks.total, "chunk")}`}</span>
-          </div>
-        )}
+        <Approvals calls={waiting} progress={progress} />
         {isBusy && !failure && !result && waiting.length === 0 && <p class="muted">{activityOf(progress)}</p>}
         {isStopped && !result && <p class="muted">Stopped before it had an answer.</p>}
         {canSave && !isSaving && (
-          <Button class="small" onClick={() => setSaving(true)}>
+          <Button class="small" onClick={() => setSavingRun(progress.id)}>
             Save as a case…
           </Button>
         )}
       </Panel>
-      {canSave && isSaving && <SaveCase {...props} run={progress} onClose={() => setSaving(false)} />}
+      {canSave && isSaving && (
+        <SaveCase stub={stub} form={details.resultForm as Form} run={progress} onClose={() => setSavingRun("")} />
+      )}
       {quoted?.texts.map((source) => (
         <Quotes key={source.parameter} source={source} quoting={quoting} />
       ))}
@@ -111,19 +108,4 @@ function activityOf(progress: Progress): string {
   const calls = progress.all("reply").find(({ step }) => step === last.step)?.message.toolCalls ?? [];
   if (last.conversation === 1 || calls.length === 0) return `Running the code of ${last.stub}…`;
   return `Running the tool ${calls.map(({ name }) => name).join(" or ")}, for ${last.stub}…`;
-}
-
-function Approval({ call, onDecide }: { call: RequestedCall; onDecide(isApproved: boolean): void }): JSX.Element {
-  return (
-    <fieldset class="box warning approval" aria-label={`Approval of ${call.name}`}>
-      <p>
-        <strong>{call.name}</strong> needs approval. If you approve, it really runs.
-      </p>
-      <pre>{call.arguments}</pre>
-      <div class="row">
-        <Button onClick={() => onDecide(true)}>Approve</Button>
-        <Button onClick={() => onDecide(false)}>Deny</Button>
-      </div>
-    </fieldset>
-  );
 }

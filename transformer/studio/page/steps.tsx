@@ -40,8 +40,16 @@ function Step({ request, progress }: { request: EventOf<"request">; progress: Pr
   const [reply, unanswered] = [progress.all("reply").find(isOwn), progress.all("unanswered").find(isOwn)];
   const [sent, text] = [progress.all("sent").findLast(isOwn), progress.all("text").find(isOwn)];
   const retries = progress.all("retry").filter(isOwn);
-  const before = progress.all("request").findLast((one) => one.conversation === conversation && one.step < step);
-  const replyBefore = progress.all("reply").find((one) => one.step === before?.step);
+  const next = progress.all("request").find(({ after }) => after === step);
+  // What the model was sent comes last, and so counts.
+  const back = [
+    ...progress
+      .all("toolResult")
+      .filter(isOwn)
+      .map(({ message }) => message),
+    ...(next?.added ?? []),
+  ];
+  const feedback = back.filter(({ role }) => role !== "tool");
   const end = reply ?? unanswered;
   const summary = facts(
     end && retries.length > 0 && `tried ${retries.length + 1} times`,
@@ -53,12 +61,6 @@ function Step({ request, progress }: { request: EventOf<"request">; progress: Pr
   );
   return (
     <div class={conversation > 1 ? "step inner" : "step"}>
-      {replyBefore && added.length > 0 && (
-        <>
-          <p class="muted">Sent back after {duration(request.at - replyBefore.at)}</p>
-          <Messages messages={added} />
-        </>
-      )}
       <div class="row">
         <h3>Request {step}</h3>
         {conversation > 1 && <span class="badge">for {request.stub}</span>}
@@ -74,7 +76,15 @@ function Step({ request, progress }: { request: EventOf<"request">; progress: Pr
         </p>
       ))}
       {reply?.reasoning && <Disclosure title="Reasoning">{() => <p class="text">{reply.reasoning}</p>}</Disclosure>}
-      {(reply || text) && <Messages messages={[reply?.message ?? { role: "assistant", content: text?.text ?? "" }]} />}
+      {(reply || text) && (
+        <Messages messages={[reply?.message ?? { role: "assistant", content: text?.text ?? "" }]} results={back} />
+      )}
+      {feedback.length > 0 && <Messages messages={feedback} />}
+      {reply && next && (
+        <p class="muted">
+          Sent back after {duration(next.at - reply.at)}, in request {next.step}
+        </p>
+      )}
       {unanswered && <p class="box error text">{unanswered.reason}</p>}
     </div>
   );

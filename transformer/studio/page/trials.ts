@@ -99,6 +99,19 @@ addEventListener("pagehide", () => {
   for (const { latest } of slots.values()) latest?.stop();
 });
 
+/** Gives a stub's trials, whose keys are an action and its id, to its new id. */
+export function moveTrials(oldId: string, newId: string): void {
+  for (const [key, slot] of [...slots].filter(([key]) => key.endsWith(` ${oldId}`)))
+    slots.set(key.slice(0, -oldId.length) + newId, slot).delete(key);
+}
+
+/** The stub and the action of each trial that is running. */
+export function runningTrials(): { stub: string; action: Trial["action"] }[] {
+  return [...slots].flatMap(([key, { latest }]) =>
+    latest?.isBusy ? { stub: key.slice(key.indexOf(" ") + 1), action: latest.fields.action as Trial["action"] } : [],
+  );
+}
+
 export interface TrialState extends Omit<Slot, "redraw"> {
   start(fields: Partial<Trial>, project?: object): void;
   stop(): void;

@@ -32,7 +32,8 @@ export function TryView(props: TrialProps): JSX.Element {
   // Below a long form, the result would come out of sight.
   const wasRunning = useRef(isRunning);
   useEffect(() => {
-    if (wasRunning.current !== isRunning) document.querySelector("form + .panel")?.scrollIntoView({ block: "nearest" });
+    if (wasRunning.current !== isRunning)
+      document.querySelector(".outcome > .panel")?.scrollIntoView({ block: "nearest" });
     wasRunning.current = isRunning;
   }, [isRunning]);
   // The module may have set a model of its own.
@@ -41,23 +42,20 @@ export function TryView(props: TrialProps): JSX.Element {
   return (
     <>
       <RunsCode stub={stub} doing="Trying a stub" />
-      <div class="columns">
-        <div class="stack">
-          <form {...submitting(start)}>
-            <Panel title="Arguments" tools={tabs}>
-              {form}
-              <div class="row run">
-                <ModelBox id="model" label="Model" value={model} placeholder={usual} onChange={setModel} />
-                {list}
-                <label>
-                  <input type="checkbox" checked={streams} onChange={() => setStreams(!streams)} /> Stream
-                </label>
-                <RunButtons label="Run" isRunning={isRunning} isDisabled={failure !== undefined} onStop={run.stop} />
-              </div>
-            </Panel>
-          </form>
-          {run.latest && <RunView key={run.latest.id} {...props} progress={run.latest} />}
-        </div>
+      <div class="columns trial">
+        <form {...submitting(start)}>
+          <Panel title="Arguments" tools={tabs}>
+            {form}
+            <div class="row run">
+              <ModelBox id="model" label="Model" value={model} placeholder={usual} onChange={setModel} />
+              {list}
+              <label>
+                <input type="checkbox" checked={streams} onChange={() => setStreams(!streams)} /> Stream
+              </label>
+              <RunButtons label="Run" isRunning={isRunning} isDisabled={failure !== undefined} onStop={run.stop} />
+            </div>
+          </Panel>
+        </form>
         <Preview
           progress={failure ? undefined : preview.finished}
           formFailure={failure}
@@ -66,6 +64,11 @@ export function TryView(props: TrialProps): JSX.Element {
           onTry={() => setTried(true)}
         />
       </div>
+      {run.latest && (
+        <div class="stack outcome">
+          <RunView key={run.latest.id} {...props} progress={run.latest} />
+        </div>
+      )}
     </>
   );
 }

@@ -74,6 +74,16 @@ export class Approvals {
       provider: "",
       model: "",
     };
+    for (const call of error.calls.filter((_, at) => !approved[at])) {
+      const declined = {
+        role: "tool",
+        toolCallId: call.id,
+        name: call.name,
+        content: "Declined.",
+        isError: true,
+      } as const;
+      job.settings.harness?.onResult?.(call, declined);
+    }
     const chat = await Chat.afterCall(job, transcript).declineCalls(idsOf(false)).runCalls(idsOf(true));
     return chat.messages;
   }

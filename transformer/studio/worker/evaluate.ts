@@ -33,7 +33,7 @@ export async function evaluateStub({ stub, trial, name, source, emit, signal }: 
       if (parts.includes(call.stub)) asked.add(nameOf(call.model));
       return next(request);
     };
-    return { asked, settings: modelSettings(text, noteModel) };
+    return { asked, settings: modelSettings(text, { middleware: noteModel }) };
   });
   for (const [round, { asked, settings }] of rounds.entries()) {
     const place = { type: "progress", round, rounds: rounds.length, total: cases.length } as const;

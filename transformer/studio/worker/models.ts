@@ -2,7 +2,6 @@ import {
   type AnyFunction,
   configure,
   type Harness,
-  type Middleware,
   type Settings,
   SetupError,
   SUGGESTED_OLLAMA_MODEL,
@@ -10,8 +9,8 @@ import {
 } from "../../../src/entries/internal.js";
 import { modelNamed } from "../../runner/models.js";
 
-/** The settings of a trial: the model from the page's box, if any, and `middleware` around each request. */
-export function modelSettings(text: string, middleware?: Middleware): Settings {
+/** The settings of a trial: the model from the page's box, if any, and what else watches its calls. */
+export function modelSettings(text: string, watchers?: Harness): Settings {
   const model: Harness["model"] = (named, stub) => {
     if (named || process.env.DECLAIM_MODEL?.trim()) return named;
     throw new SetupError(
@@ -19,7 +18,7 @@ export function modelSettings(text: string, middleware?: Middleware): Settings {
         `ollama:${SUGGESTED_OLLAMA_MODEL}, or start the studio with DECLAIM_MODEL, or with --setup and a module that calls setDefaults.`,
     );
   };
-  return { model: modelNamed(text), harness: { model, middleware } };
+  return { model: modelNamed(text), harness: { ...watchers, model } };
 }
 
 /** The model from the box also wins over one that `configure` gave the stub. */

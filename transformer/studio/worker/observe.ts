@@ -1,15 +1,19 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   type Delta,
   Exchanges,
+  type Message,
   type Middleware,
   type Model,
   type ModelReply,
   type ModelRequest,
   messageOf,
   type OpenCall,
+  type RequestedCall,
   recordedModel,
   recordedReply,
   recordedRequest,
+  type ToolMessage,
 } from "../../../src/entries/internal.js";
 import { dollarsOf } from "../../runner/dollars.js";
 import { nameOf } from "../../runner/models.js";
@@ -17,17 +21,31 @@ import type { Emit } from "./attempt.js";
 import { whileFetching } from "./http.js";
 import { throttled } from "./throttle.js";
 
+interface Step {
+  step: number;
+  /** The id of the stub's call. After an approval it is a new one, with the same conversation. */
+  call: number;
+  /** 1 for the run's own, and then those that a tool or a check starts. */
+  conversation: number;
+  stub: string;
+  messages: readonly Message[];
+  reply?: Message;
+  /** The tool calls of its reply that have no result yet. */
+  open: RequestedCall[];
+  isFollowed?: boolean;
+}
+
+const textOf = ({ content }: Message): unknown => content;
+
 type OnDelta = (delta: Delta) => void;
 
 /** Stands between one run and its models. It reports each request and reply, and keeps them for a recording. */
 export class Observer {
   readonly exchanges = new Exchanges();
   private readonly startedAt = performance.now();
-  private steps = 0;
-  /** The run's own call. After an approval it is a new one, with the same conversation. */
+  private readonly steps: Step[] = [];
+  /** The run's own call. */
   private own: OpenCall | undefined;
-  /** By call: the run's own, and those that a tool or a check makes. */
-  private readonly conversations = new Map<number | "own", { number: number; model: Model; shown: number }>();
 
   constructor(
     private readonly emit: Emit,
@@ -42,15 +60,41 @@ export class Observer {
     this.own = call;
   }
 
+  /** Ids are unique only within a conversation. If two have the very same call, their next requests settle it. */
+  readonly onResult = (call: RequestedCall, message: ToolMessage): void => {
+    const isIt = ({ id, name, arguments: text }: RequestedCall): boolean =>
+      name === call.name && text === call.arguments && `/${call.id}`.endsWith(`/${id}`);
+    const asker = this.steps.find(({ open, isFollowed }) => !isFollowed && open.some(isIt));
+    const [own] = asker?.open.splice(asker.open.findIndex(isIt), 1) ?? [];
+    if (asker && own) this.emit({ type: "toolResult", step: asker.step, message: { ...message, toolCallId: own.id } });
+  };
+
+  /** The step that a request goes on from. */
+  private stepBefore(call: number, stub: string, messages: readonly Message[]): Step | undefined {
+    const end = messages.findLastIndex(({ role }) => role === "assistant");
+    const idsOf = (message?: Message): unknown =>
+      message?.role === "assistant" && message.toolCalls?.map(({ id }) => id);
+    const isResumed = (one: Step): boolean =>
+      !one.isFollowed &&
+      one.stub === stub &&
+      one.messages.length === end &&
+      isDeepStrictEqual(idsOf(one.reply), idsOf(messages[end])) &&
+      isDeepStrictEqual(one.messages.map(textOf), messages.slice(0, end).map(textOf));
+    const isOwn = (one: Step): boolean => (call === this.own?.id ? one.conversation === 1 : one.call === call);
+    return this.steps.findLast(isOwn) ?? this.steps.find(isResumed);
+  }
+
   readonly middleware: Middleware = async (request, next, { id, stub, model, onDelta }) => {
-    const key = id === this.own?.id ? "own" : id;
-    const known = this.conversations.get(key);
-    const conversation = key === "own" ? 1 : (known?.number ?? this.conversations.size + 2);
-    const added = request.messages.slice(known?.model === model ? known.shown : 0);
-    // The reply will be the next message.
-    this.conversations.set(key, { number: conversation, model, shown: request.messages.length + 1 });
-    const step = ++this.steps;
-    this.emit({ type: "request", step, at: this.elapsed, conversation, stub, model: nameOf(model), added });
+    const { messages } = request;
+    const before = this.stepBefore(id, stub, messages);
+    if (before) before.isFollowed = true;
+    const step = this.steps.length + 1;
+    const conversation = id === this.own?.id ? 1 : (before?.conversation ?? step + 1);
+    const own: Step = { step, call: id, conversation, stub, messages, open: [] };
+    this.steps.push(own);
+    const after = before?.reply && before.step;
+    const added = messages.slice(after ? messages.findLastIndex(({ role }) => role === "assistant") + 1 : 0);
+    this.emit({ type: "request", step, at: this.elapsed, after, conversation, stub, model: nameOf(model), added });
     const onRetry: ModelRequest["onRetry"] = async (failure, waitMs) => {
       this.emit({ type: "retry", step, reason: failure.message, waitMs });
       await request.onRetry?.(failure, waitMs);
@@ -62,6 +106,8 @@ export class Observer {
       (onDelta) => next({ ...request, onRetry }, { onDelta }),
       this.streams || conversation > 1 ? onDelta : undefined,
     );
+    own.reply = reply.message;
+    own.open = [...(reply.message.toolCalls ?? [])];
     this.exchanges.add({
       stub,
       model: recordedModel(model),

@@ -32,7 +32,7 @@ export async function run(attempt: Attempt): Promise<void> {
   const { stub, trial, emit, signal, approvals } = attempt;
   const args = argumentsOf(stub, trial.input);
   const observer = new Observer(emit, trial.streams || stubOf(stub.fn).definition.stream !== undefined);
-  const models = modelSettings(trial.model, observer.middleware);
+  const models = modelSettings(trial.model, { middleware: observer.middleware, onResult: observer.onResult });
   const found = stubOf(withModel(stub.fn, models));
   // The module has loaded.
   emit({ type: "working", on: [] });
