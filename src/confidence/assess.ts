@@ -6,6 +6,7 @@ import type { Settings } from "../call/options.js";
 import { outputFor } from "../call/output.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import type { Stub } from "../call/stub.js";
+import type { Wrapper } from "../call/wrapper.js";
 import { Place } from "../codec/place.js";
 import { AbortError, endsCall, SetupError } from "../core/errors.js";
 import { resolveLimits } from "../core/limits.js";
@@ -31,7 +32,7 @@ const DEFAULT_SAMPLES = 5;
 export function assess<Args extends unknown[], T>(
   stub: (...args: Args) => Promise<T>,
   { samples, calibration }: AssessOptions = {},
-): (...args: Args) => Promise<Assessed<T>> {
+): Wrapper<Args, Assessed<T>> {
   if (samples !== undefined && !(Number.isInteger(samples) && samples >= 2))
     throw new SetupError(`The option samples must be a whole number of at least 2, not ${samples}.`);
   const refusals = new Refusals();

@@ -59,6 +59,8 @@ export interface Compiler {
   targetOf(type: ts.Type): ts.Type;
   /** Of a class, interface, array or tuple, without `this`. Empty for any other type. */
   typeArgumentsOf(type: ts.Type): readonly ts.Type[];
+  /** The declaration that names a tuple's first named element. It is a parameter if the tuple was inferred from a function. */
+  firstLabelOf(tuple: ts.Type): ts.Node | undefined;
   literalValueOf(type: ts.Type): string | number | boolean | bigint | undefined;
   /** The type of an index signature's values. */
   indexedType(signature: ts.IndexInfo): ts.Type;

@@ -43,14 +43,15 @@ export function readTool(context: FileContext, { name, type, declaration, span }
   if (overload) return refuse("is overloaded. Wrap it in a function with one signature.");
   const parts = compiler.signatureParts(signature);
   if (parts.isGeneric) return refuse("is generic. Wrap it in a function with concrete types.");
+  const inner = wrappedBy(compiler, parts) ?? parts;
   if (!SAFE_NAME.test(name))
     return refuse("needs a name of up to 64 ASCII letters, digits and _, as providers take no other.");
-  const holder = parts.parameters.find((one) => holdsToolContext(compiler, compiler.checker.getTypeOfSymbol(one)));
+  const holder = inner.parameters.find((one) => holdsToolContext(compiler, compiler.checker.getTypeOfSymbol(one)));
   if (holder)
     return refuse("has a ToolContext inside an object, which the model writes. Make it a parameter of its own.");
-  const docs = [declaration, parts.declaration].map((node) => readDoc(compiler, node, ["param", "returns"]));
+  const docs = [declaration, inner.declaration].map((node) => readDoc(compiler, node, ["param", "returns"]));
   const doc = docs.find(({ description, tags }) => description || tags.length > 0) ?? { tags: [] };
-  const input = readInput(context, parts.parameters, doc);
+  const input = readInput(context, inner.parameters, doc);
   verify(input.shape, { direction: "read", root: name, span }, report);
 
   const returned = compiler.checker.getReturnTypeOfSignature(signature);
@@ -67,6 +68,29 @@ export function readTool(context: FileContext, { name, type, declaration, span }
   );
   verify(result, { direction: "write", root: `${name}()`, span }, report);
   return { ...input, name, description: doc.description, result };
+}
+
+type SignatureParts = ReturnType<Compiler["signatureParts"]>;
+
+/** The stub whose parameters a `Wrapper` has, such as the one that was given to `assess`. */
+function wrappedBy(
+  compiler: Compiler,
+  { declaration, parameters: [rest] }: SignatureParts,
+): SignatureParts | undefined {
+  if (!rest || !is(compiler, declaration?.parent, "TypeAliasDeclaration")) return undefined;
+  const { tags } = readDoc(compiler, declaration.parent);
+  if (!tags.some(({ name, text }) => name === "declaim" && text === "Wrapper")) return undefined;
+  const args = compiler.checker.getTypeOfSymbol(rest);
+  const label = compiler.checker.isTupleType(args) ? compiler.firstLabelOf(args) : undefined;
+  const signature =
+    is(compiler, label, "Parameter") &&
+    compiler.checker.getSignatureFromDeclaration(label.parent as ts.SignatureDeclaration);
+  const inner = signature ? compiler.signatureParts(signature) : undefined;
+  // A generic function's own parameters do not have the types that it was given.
+  const types = compiler.typeArgumentsOf(args);
+  const fits = (parameter: ts.Symbol, index: number): boolean =>
+    compiler.checker.isTypeAssignableTo(compiler.checker.getTypeOfSymbol(parameter), types[index] as ts.Type);
+  return inner?.parameters.length === types.length && inner.parameters.every(fits) ? inner : undefined;
 }
 
 /** What a stub may return, and a tool may not. */

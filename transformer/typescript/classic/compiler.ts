@@ -42,6 +42,7 @@ export function classicCompiler(typescript: TypeScript, program: ts.Program): Co
     aliasOf: ({ aliasSymbol, aliasTypeArguments = [] }) =>
       aliasSymbol && { symbol: aliasSymbol, typeArguments: aliasTypeArguments },
     partsOf: (type) => (type as ts.UnionType).types,
+    firstLabelOf: (tuple) => (tuple as ts.TupleTypeReference).target.labeledElementDeclarations?.find(Boolean),
     targetOf: (type) => (isReference(type) ? type.target : type),
     typeArgumentsOf: (type) =>
       isReference(type)

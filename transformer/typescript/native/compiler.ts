@@ -154,6 +154,10 @@ export function nativeCompiler(
       const { length } = target.isTupleTypeTarget() ? target.elementFlags : target.getTypeParameters();
       return length === 0 ? [] : (typeArguments(type) as ts.Type[]).slice(0, length);
     }),
+    firstLabelOf(tuple) {
+      const target = targetOf(theirs(tuple));
+      return ours(target.isTupleTypeTarget() ? target.labeledElementDeclarations?.find(Boolean)?.resolve() : undefined);
+    },
     literalValueOf: (type) => (theirs(type) as Partial<native.LiteralType>).value,
     indexedType: (signature) => ours((ours(signature) as native.IndexInfo).valueType),
     signatureParts: memoize((signature) => ({
