@@ -7,9 +7,25 @@ import { absentKeys, stepTo } from "./paths.js";
 import { type Span, textOf } from "./spans.js";
 import type { Tokens } from "./tokens.js";
 
+interface Property {
+  inner: Place;
+  step: string;
+  /** Its value is written as `{ value }`, since null stands for its absence. */
+  isBoxed: boolean;
+  /** The model could have left its key out, so the key's tokens count too. */
+  isChosen: boolean;
+}
+
+/** What is the same for all objects at one place. */
+interface Layout {
+  declared: Map<string, Property>;
+  hasFixedKeys: boolean;
+}
+
 /** Walks a value, in neutral JSON, beside the text in which the model wrote it. */
 export class FieldScores {
   readonly fields: Record<string, number> = {};
+  private readonly layouts = new Map<Place, Layout>();
 
   constructor(
     private readonly text: string,
@@ -52,24 +68,41 @@ export class FieldScores {
 
   private addProperties(json: JsonObject, span: Span, place: Place, path: string): void {
     const written = this.byKey(span, json, place);
-    const { nullForAbsent } = this.form;
-    const hasFixedKeys = !place.takesOtherKeys && (nullForAbsent || place.keys.every((key) => place.requires(key)));
-    for (const key of [...Object.keys(json), ...absentKeys(json, place)]) {
-      const [child, inner, innerPath] = [written.get(key), place.property(key), path + stepTo(key)];
+    const { declared, hasFixedKeys } = this.layoutOf(place);
+    for (const key of Object.keys(json).concat(absentKeys(json, place))) {
+      const { inner, step, isBoxed, isChosen } = declared.get(key) ?? this.describe(key, place, false);
+      const child = written.get(key);
       const value = Object.hasOwn(json, key) ? json[key] : undefined;
-      if (!child) {
-        this.fields[innerPath] = this.probabilityOfAbsence(key, written, span, place);
-        this.addAll(value, this.fields[innerPath], innerPath);
-        continue;
+      if (child) {
+        // A number could have gone on, so what ends it counts, unless that is the choice of the next key.
+        const end = child.end + Number(hasFixedKeys && child.kind === "word" && typeof value === "number");
+        const start = isChosen ? child.lead : child.start;
+        this.add(value, (isBoxed && child.children[0]) || child, start, end, inner, path + step);
+      } else {
+        const probability = this.probabilityOfAbsence(key, written, span, place);
+        this.fields[path + step] = probability;
+        this.addAll(value, probability, path + step);
       }
-      const isOptional = !place.requires(key);
-      const isBoxed = nullForAbsent && isOptional && place.declares(key) && inner.allows("null");
-      // The key was a choice too, unless it had to be written.
-      const start = isOptional && !hasFixedKeys ? child.lead : child.start;
-      // A number could have gone on, so what ends it counts, unless that is the choice of the next key.
-      const end = child.end + Number(hasFixedKeys && child.kind === "word" && typeof value === "number");
-      this.add(value, (isBoxed && child.children[0]) || child, start, end, inner, innerPath);
     }
+  }
+
+  private layoutOf(place: Place): Layout {
+    let layout = this.layouts.get(place);
+    if (layout) return layout;
+    const hasFixedKeys =
+      !place.takesOtherKeys && (this.form.nullForAbsent || place.keys.every((key) => place.requires(key)));
+    layout = {
+      hasFixedKeys,
+      declared: new Map(place.keys.map((key) => [key, this.describe(key, place, hasFixedKeys)])),
+    };
+    this.layouts.set(place, layout);
+    return layout;
+  }
+
+  private describe(key: string, place: Place, hasFixedKeys: boolean): Property {
+    const [inner, isOptional] = [place.property(key), !place.requires(key)];
+    const isBoxed = this.form.nullForAbsent && isOptional && place.declares(key) && inner.allows("null");
+    return { inner, step: stepTo(key), isBoxed, isChosen: isOptional && !hasFixedKeys };
   }
 
   /** A property was left out where the next one begins, or where the object ends. A passage's position is its words'. */

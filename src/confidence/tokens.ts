@@ -3,48 +3,53 @@ import type { ReplyToken } from "../core/model.js";
 /** OpenAI's word for a token that is very unlikely. It also stands for a probability of 0, so that sums stay finite. */
 const LEAST_LOGPROB = -9999;
 
-/** The tokens of a reply's text, which give the probability of any part of it in constant time. */
+/** The tokens of a reply's text, which give the probability of any part of it. */
 export class Tokens {
-  private constructor(
-    /** One for each token of the text, and for the one that ended it. */
-    readonly logprobs: readonly number[],
-    /** For each character: the sum of the logarithms before its token, and the sum with that token. */
-    private readonly before: Float64Array,
-    private readonly through: Float64Array,
-  ) {}
+  /** One for each token of the text, and for the one that ended it. */
+  readonly logprobs: number[] = [];
+  /** Where each token with text ends, and the sum of the logarithms up to there. */
+  private readonly ends = [0];
+  private readonly sums = [0];
 
   /** Leaves out the reasoning before the text. Gives nothing if the tokens do not spell the text, or one has no probability. */
   static of(tokens: readonly ReplyToken[] | undefined, text: string): Tokens | undefined {
-    if (!tokens?.length || text === "") return undefined;
-    let spelt = "";
-    for (const token of tokens) spelt += token.text;
-    let at = -spelt.lastIndexOf(text);
-    if (at > 0) return undefined;
-    const logprobs: number[] = [];
-    const [before, through] = [new Float64Array(text.length), new Float64Array(text.length)];
-    let [sum, sumBefore] = [0, 0];
+    if (!tokens || text === "") return undefined;
+    const spelt = tokens.map((token) => token.text).join("");
+    let end = spelt === text ? 0 : -spelt.lastIndexOf(text);
+    if (end > 0) return undefined;
+    const found = new Tokens();
+    let sum = 0;
     for (const { text: piece, logprob } of tokens) {
-      const [start, end] = [at, at + String(piece).length];
-      at = end;
+      const start = end;
+      end += piece?.length ?? 0;
       if (start < 0 && end <= 0) continue;
       if (typeof logprob !== "number" || Number.isNaN(logprob)) return undefined;
       const bounded = Math.min(0, Math.max(logprob, LEAST_LOGPROB));
-      logprobs.push(bounded);
-      if (start >= text.length && end > start) break;
+      found.logprobs.push(bounded);
       sum += bounded;
       // A token with no text holds part of the next character.
       if (end === start) continue;
-      for (let index = Math.max(start, 0); index < end && index < text.length; index++) {
-        before[index] = sumBefore;
-        through[index] = sum;
-      }
-      sumBefore = sum;
+      if (start >= text.length) break;
+      found.ends.push(end);
+      found.sums.push(sum);
     }
-    return new Tokens(logprobs, before, through);
+    return found;
   }
 
   /** Of all the tokens that hold a character from `start` up to `end`. */
   probability(start: number, end: number): number {
-    return Math.exp((this.through[end - 1] as number) - (this.before[start] as number));
+    const before = this.sums[this.tokenAt(start) - 1] as number;
+    return Math.exp((this.sums[this.tokenAt(end - 1)] as number) - before);
+  }
+
+  private tokenAt(index: number): number {
+    const { ends } = this;
+    let [low, high] = [1, ends.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((ends[middle] as number) > index) high = middle;
+      else low = middle + 1;
+    }
+    return low;
   }
 }
