@@ -11,6 +11,7 @@ import { bulk } from "./rows/bulk.mjs";
 import { call, load, parse } from "./rows/calls.mjs";
 import { chat } from "./rows/chat.mjs";
 import { commands } from "./rows/commands.mjs";
+import { confidence } from "./rows/confidence.mjs";
 import { documents } from "./rows/documents.mjs";
 import { editor } from "./rows/editor.mjs";
 import { evals } from "./rows/evals.mjs";
@@ -38,6 +39,7 @@ const ROWS = {
   mcp,
   quotes,
   documents,
+  confidence,
   chat,
   bulk,
   evals,
