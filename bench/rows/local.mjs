@@ -75,6 +75,8 @@ async function measure(model) {
 
 async function measureServer(gguf) {
   const flags = ["--ctx-size", "8192", "--parallel", "8", "--threads", String(availableParallelism())];
+  // `startServer` has threads sleep between operations. This restores OpenMP's default, which is faster on idle cores.
+  process.env.GOMP_SPINCOUNT = "300000";
   const { baseURL, stop } = await startServer(buildServer(), gguf, flags);
   return measure(llamacpp("model", { baseURL, apiKey: "none" })).finally(stop);
 }

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf, SetupError } from "../../core/errors.js";
 import { type DownloadOptions, download } from "./download.js";
-import type { LlamaCpp } from "./library.js";
+import type { Llama, LlamaCpp } from "./library.js";
 import { type Loaded, load, type MemoryOptions } from "./load.js";
 
 export interface LoadOptions extends DownloadOptions, MemoryOptions {}
@@ -52,6 +52,8 @@ export class Engine {
 /** Keeps one engine for each file and set of options, however many models name it. */
 export class Engines {
   private readonly engines = new Map<string, Engine>();
+  /** The library's handle for each engine. It outlives an unload, as each new one adds a listener to the process. */
+  private readonly handles = new Map<string, Llama>();
 
   constructor(private readonly importLibrary: () => Promise<LlamaCpp>) {}
 
@@ -62,12 +64,12 @@ export class Engines {
       throw new SetupError(`The sequences option of local() must be a whole number above 0, but is ${sequences}.`);
     }
     const key = JSON.stringify([source, contextSize, sequences, gpu, threads, directory]);
-    const engine = this.engines.get(key) ?? new Engine((signal) => this.load(source, options, signal));
+    const engine = this.engines.get(key) ?? new Engine((signal) => this.load(key, source, options, signal));
     this.engines.set(key, engine);
     return engine;
   }
 
-  private async load(source: string, options: LoadOptions, signal?: AbortSignal): Promise<Loaded> {
+  private async load(key: string, source: string, options: LoadOptions, signal?: AbortSignal): Promise<Loaded> {
     if (!ADDRESS.test(source) && !isFile(source)) {
       throw new SetupError(
         `There is no model file at ${source}. Give local() the path of a GGUF file, or a Hugging Face name ` +
@@ -81,9 +83,15 @@ export class Engines {
       );
     });
     const modelPath = ADDRESS.test(source) ? await download(library, source, options, signal) : source;
-    return load(library, modelPath, options).catch((cause: unknown) => {
+    try {
+      const gpu = options.gpu === false ? false : undefined;
+      const llama =
+        this.handles.get(key) ?? (await library.getLlama({ logLevel: "error", progressLogs: "stderr", gpu }));
+      this.handles.set(key, llama);
+      return await load(library, llama, modelPath, options);
+    } catch (cause) {
       throw new SetupError(`Could not load ${modelPath} as a GGUF model: ${messageOf(cause)}`, { cause });
-    });
+    }
   }
 }
 

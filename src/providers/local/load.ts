@@ -31,12 +31,12 @@ const DEFAULT_SEQUENCES = 8;
 /** Tokens in a step: the library's batch size, and less where a CPU would keep other calls waiting for seconds. */
 const STEP_TOKENS = { full: 512, sharedCpu: 128 };
 
-export async function load(library: LlamaCpp, modelPath: string, options: MemoryOptions): Promise<Loaded> {
-  const llama = await library.getLlama({
-    logLevel: "error",
-    progressLogs: "stderr",
-    gpu: options.gpu === false ? false : undefined,
-  });
+export async function load(
+  library: LlamaCpp,
+  llama: Llama,
+  modelPath: string,
+  options: MemoryOptions,
+): Promise<Loaded> {
   // The library's default is at least four, which stalls a machine that has fewer cores.
   llama.maxThreads = options.threads ?? Math.min(llama.cpuMathCores, availableParallelism());
   const threads = new Threads(llama);
