@@ -31,6 +31,18 @@ const replay = <T>(callback: () => T) => withRecording(file, callback);
 const saved = () => JSON.parse(readFileSync(file, "utf8")).exchanges;
 
 describe("replay", () => {
+  test("takes a reply's tool results in any order, but not for other calls", async () => {
+    const toolCalls = ["a", "b"].map((id) => ({ id, name: "refund", arguments: "{}" }));
+    const ask = async (...results: string[][]) => {
+      const answers = results.map(([toolCallId, content]) => ({ role: "tool", name: "refund", toolCallId, content }));
+      const messages = [{ role: "user", content: "Go." }, { role: "assistant", content: "", toolCalls }, ...answers];
+      return (await new declaim.Chat({ messages }).submit()).text;
+    };
+    await record(scripted("Done."), () => ask(["b", "Declined"], ["a", "Paid"]));
+    expect(await replay(() => ask(["a", "Paid"], ["b", "Declined"]))).toBe("Done.");
+    await expect(replay(() => ask(["a", "Declined"], ["b", "Paid"]))).rejects.toThrow(ReplayError);
+  });
+
   test("gives what was recorded, tools and strict mode included, with no model", async () => {
     const server = await serve(QUOTE, { dialect: "openai" });
     const recorded = await record(server.model, () => declaim.run(app.quote, "oolong"));
