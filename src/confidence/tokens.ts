@@ -14,8 +14,7 @@ export class Tokens {
   /** Leaves out the reasoning before the text. Gives nothing if the tokens do not spell the text, or one has no probability. */
   static of(tokens: readonly ReplyToken[] | undefined, text: string): Tokens | undefined {
     if (!tokens || text === "") return undefined;
-    const spelt = tokens.map((token) => token.text).join("");
-    let end = spelt === text ? 0 : -spelt.lastIndexOf(text);
+    let end = -startOf(text, tokens);
     if (end > 0) return undefined;
     const found = new Tokens();
     let sum = 0;
@@ -52,4 +51,19 @@ export class Tokens {
     }
     return low;
   }
+}
+
+/** Where the text starts in what the tokens spell, or -1. Mostly they spell just that, and then a mark such as `</s>`. */
+function startOf(text: string, tokens: readonly ReplyToken[]): number {
+  let [count, length] = [0, 0];
+  for (const { text: piece } of tokens) {
+    if (typeof piece !== "string" || !text.startsWith(piece, length)) break;
+    length += piece.length;
+    count++;
+  }
+  if (length === text.length && count >= tokens.length - 1) return 0;
+  return tokens
+    .map((token) => token.text)
+    .join("")
+    .lastIndexOf(text);
 }

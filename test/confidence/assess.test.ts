@@ -1,7 +1,8 @@
-import { readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { McpServer } from "@modelcontextprotocol/server";
 import { asyncLocalStorage } from "@temporalio/activity";
+import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { dialectNamed } from "../../src/schema/dialects.js";
@@ -117,14 +118,30 @@ describe("probabilities", () => {
   test("a text has one path, and the token that ends it counts", async () => {
     const model = scripted(
       reply({
-        text: "Hi",
+        text: "end",
         tokens: [
-          ["Hi", 1],
+          ["end", 1],
           ["<|im_end|>", 0.25],
         ],
       }),
     );
-    expect(await on(model, app.say)("")).toEqual({ value: "Hi", confidence: 0.5, fields: { $: 0.5 }, isSure: false });
+    expect(await on(model, app.say)("")).toEqual({ value: "end", confidence: 0.5, fields: { $: 0.5 }, isSure: false });
+  });
+
+  test("any value, in any layout, has its doubt at the right path", () => {
+    const line = fc.record({
+      name: fc.string({ unit: "binary" }).filter((name) => !/[«»\p{Cc}]/u.test(name)),
+      price: fc.nat(),
+    });
+    return fc.assert(
+      fc.asyncProperty(fc.array(line, { minLength: 1 }), fc.nat(), fc.nat(2), async (lines, pick, indent) => {
+        const at = pick % lines.length;
+        const marked = JSON.stringify({ shop: "A", lines: lines.with(at, { name: "«x»", price: 1 }) }, null, indent);
+        const path = `$.lines[${at}]`;
+        expect(doubts(await read(app.bill, marked))).toEqual({ "$.lines": 0.5, [path]: 0.5, [`${path}.name`]: 0.5 });
+      }),
+      { numRuns: 40 },
+    );
   });
 
   test("a token of probability 0 leaves the other fields as they are", async () => {
@@ -394,6 +411,18 @@ describe("as a stub", () => {
     expect(await testing.withRecording(file, () => assess(app.names)(""), { record: false })).toEqual(first);
     expect(JSON.parse(readFileSync(file, "utf8")).exchanges.length).toBe(requests);
     expect(await declaim.map(names, [""])).toMatchObject([{ value: first }]);
+  });
+
+  test.each(MODELS)("the stored files with %s still open", async (method, makeModel) => {
+    const data = (name: string) => join(import.meta.dirname, `../data/assessed/${method}.${name}`);
+    const journal = join(project(""), "j.jsonl");
+    copyFileSync(data("journal.jsonl"), journal);
+    const expected = await on(makeModel(), app.names)("");
+    const names = on(scripted(), app.names);
+    const results: unknown[] = [];
+    for await (const result of entry("bulk").bulk(names, [{ id: "a", args: [""] }], { journal })) results.push(result);
+    expect(results).toMatchObject([{ value: expected, isReused: true }]);
+    expect(await testing.withRecording(data("recording.json"), () => names(""), { record: false })).toEqual(expected);
   });
 
   test("a fallback model's answer is never sure, even from a journal", async () => {
