@@ -28,7 +28,7 @@ const built = compile({
 });
 const { folder } = built;
 const contents = `import { standIn } from "./test/providers/local/stand-in.ts";
-  export const { LlamaChat, getLlama } = standIn(${LOCAL_REPLIES}).library;`;
+  export const { LlamaChat, getLlama, resolveChatWrapper } = standIn(${LOCAL_REPLIES}).library;`;
 const outfile = join(folder, "llama.mjs");
 buildSync({ stdin: { contents, resolveDir: ROOT }, bundle: true, platform: "node", format: "esm", outfile });
 
@@ -111,7 +111,7 @@ describe.each([
 test("a local model runs, fails, and is recorded", async () => {
   const run = (model) => trial("run", "guess", { item: "tea" }, { model });
   const first = await run("local:tiny.gguf");
-  expect(first).toMatchObject({ result: { value: { euros: 3 } }, reply: { tokens: [expect.any(Number), 11] } });
+  expect(first).toMatchObject({ result: { value: { euros: 3 } }, reply: { tokens: [expect.any(Number), 12] } });
   expect(first.sent).toBeUndefined();
   expect((await run("local:tiny.gguf")).failure).toMatchObject({ message: "The local model failed: out of memory" });
   expect((await run("local:absent.gguf")).failure.message).toContain("There is no model file");
