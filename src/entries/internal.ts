@@ -23,6 +23,7 @@ export { writeJson } from "../codec/decode/json-text.js";
 export { encodeValue, NEUTRAL } from "../codec/encode/encode.js";
 export { fieldName, Place } from "../codec/place.js";
 export { type Assessed, assessorOf, plainDefinition, plainValue } from "../confidence/assessed.js";
+export { calibrateWith } from "../confidence/calibrate.js";
 export type { Dialect, Lowered } from "../core/dialect.js";
 export {
   ApprovalError,
@@ -36,7 +37,10 @@ export {
 } from "../core/errors.js";
 export { SUGGESTED_OLLAMA_MODEL, SUGGESTED_OPENAI_MODEL } from "../core/model-names.js";
 export type { AnyFunction, ItemStream, PartialStream, TextStream } from "../core/types.js";
+export { openCache } from "../evals/cache.js";
 export { answerJson, type SourcedCase } from "../evals/cases.js";
+export { requestsOfStage } from "../evals/confidence-figures.js";
+export { describeCalibration } from "../evals/describe-calibration.js";
 export { additionTo, asNextLine } from "../evals/files/add.js";
 export { type Cell, Columns, type RawCase, type Row } from "../evals/files/columns.js";
 export { csvReader, joinCells, MOST_LINES_ABOVE } from "../evals/files/csv.js";

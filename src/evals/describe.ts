@@ -27,7 +27,7 @@ function shortened(text: string, length = 100): string {
 
 const shown = (value: unknown): string => (value === undefined ? "nothing" : shortened(JSON.stringify(value)));
 
-function table(rows: string[][]): string {
+export function table(rows: string[][]): string {
   const widths = rows[0]?.map((_, at) => Math.max(...rows.map((row) => row[at]?.length ?? 0))) ?? [];
   const padded = (cell: string, at: number): string => cell[at === 0 ? "padEnd" : "padStart"](widths[at] ?? 0);
   return rows.map((row) => `  ${row.map(padded).join("  ")}`).join("\n");
@@ -86,7 +86,7 @@ export function confidenceLines({ confidence }: Report): string[] {
 
 /** The table of a cascade's stages, with its header. */
 export function stageRows(stages: readonly StageResult[]): string[][] {
-  const isPriced = stages.some(({ dollars }) => dollars !== undefined);
+  const isPriced = stages.some(({ dollars }) => dollars);
   const rows = stages.map(({ stub, share, error, usage, dollars }, at) => [
     `${at + 1}. ${stub}`,
     percent(share),

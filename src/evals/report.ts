@@ -65,7 +65,7 @@ export interface StageResult extends AnswerShare {
   stub: string;
   /** Of all the calls that reached it, whether or not it answered. Cached replies are included. */
   usage: Usage;
-  /** What those calls cost or, if cached, would have cost. The commands and the studio give it, where the prices are known. */
+  /** What those calls cost or, if cached, would have cost. `declaim eval` adds it, where the prices are known. */
   dollars?: number;
 }
 

@@ -6,8 +6,6 @@ import { checkWholeNumber, type Options, toSettings } from "../call/options.js";
 import { Progress } from "../call/progress.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import { type Stub, stubOf } from "../call/stub.js";
-import { assessorOf } from "../confidence/assessed.js";
-import { isCascade } from "../confidence/cascade.js";
 import { SetupError } from "../core/errors.js";
 import { groupBy } from "../core/group-by.js";
 import type { Model } from "../core/model.js";
@@ -20,7 +18,7 @@ import { type EvaluateOptions, evaluateChecked } from "./evaluate.js";
 import { type CaseResult, describeShortfall, type Report } from "./report.js";
 import { mean, seededRandom, shuffled } from "./statistics.js";
 import { writeInstructions } from "./teacher.js";
-import { checkReplaceable, checkStorable, optionsOf, type Tuning, writeTuning } from "./tuning-file.js";
+import { checkReplaceable, checkStorable, optionsOf, type Tuning, tunedPart, writeTuning } from "./tuning-file.js";
 
 export interface TuneOptions<Args extends unknown[] = unknown[], T = unknown>
   extends Omit<EvaluateOptions<Args, T>, "repeats"> {
@@ -122,15 +120,6 @@ export async function tune<Args extends unknown[], R>(
   } finally {
     progress.close();
   }
-}
-
-/**
- * A calibration holds only for the prompt that it was made with. So the stub inside an assessed one is tuned, to be
- * calibrated afterwards, and of a cascade its last stub.
- */
-export function tunedPart(stub: Stub): Stub {
-  const inner = (assessorOf(stub) || isCascade(stub)) && stub.parts?.at(-1);
-  return inner ? tunedPart(inner) : stub;
 }
 
 function printPlan({ calls, candidates, searchCases, testCases }: TunePlan): void {

@@ -2,14 +2,15 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Case } from "../call/case.js";
-import { configure } from "../call/configure.js";
+import { stubFunction, withConfigured } from "../call/configure.js";
 import type { StubDefinition } from "../call/definition.js";
 import { boundTo } from "../call/job-for.js";
-import type { Options } from "../call/options.js";
+import { type Options, type Settings, toSettings } from "../call/options.js";
 import { outputFor } from "../call/output.js";
-import { stubOf } from "../call/stub.js";
+import { type Stub, stubOf } from "../call/stub.js";
 import { decodeJson } from "../codec/decode/decode.js";
-import { plainDefinition } from "../confidence/assessed.js";
+import { assessorOf } from "../confidence/assessed.js";
+import { isCascade } from "../confidence/cascade.js";
 import { isBuiltIn } from "../core/built-ins.js";
 import { describeIssues, messageOf, SetupError } from "../core/errors.js";
 import { isObject } from "../core/json.js";
@@ -145,7 +146,7 @@ export function tuned<F extends AnyFunction>(stub: F, file: string | URL | objec
   const tuning = readFormat(json, HEADER, refuse) as unknown as Tuning<Case>;
   if (!Array.isArray(tuning.examples) || typeof (tuning.instructions ?? "") !== "string")
     refuse('"examples" must be a list, and "instructions" text');
-  const definition = plainDefinition(stubOf(stub));
+  const { definition } = tunedPart(stubOf(stub));
   const examples = tuning.examples.map((stored, at) => {
     try {
       return readExample(definition, stored);
@@ -154,5 +155,23 @@ export function tuned<F extends AnyFunction>(stub: F, file: string | URL | objec
       throw new SetupError(`${problem} ${messageOf(cause)}`, { cause });
     }
   });
-  return configure(stub, optionsOf({ ...tuning, examples }));
+  const changed = withTunedPart(stubOf(stub), toSettings(optionsOf({ ...tuning, examples })));
+  return stubFunction(stub.name, () => changed);
+}
+
+/** Of a cascade only the last stub is tuned, as the others' calibrations hold only for the prompts that they have. */
+function innerToTune(stub: Stub): Stub | undefined {
+  return assessorOf(stub) || isCascade(stub) ? stub.parts?.at(-1) : undefined;
+}
+
+/** The stub that a tuning is for: itself, the one inside an assessed stub, or a cascade's last. */
+export function tunedPart(stub: Stub): Stub {
+  const inner = innerToTune(stub);
+  return inner ? tunedPart(inner) : stub;
+}
+
+function withTunedPart(stub: Stub, settings: Settings): Stub {
+  const inner = innerToTune(stub);
+  if (!inner) return withConfigured(stub, settings);
+  return { ...stub, parts: stub.parts?.with(-1, withTunedPart(inner, settings)) };
 }

@@ -44,6 +44,11 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export function share(text: string): number {
+  if (Number(text) > 0 && Number(text) < 1) return Number(text);
+  throw new InvalidArgumentError("It takes a number between 0 and 1, such as 0.05.");
+}
+
 export function portNumber(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("It takes a port from 0 to 65535.");
   return Number(text);

@@ -1,5 +1,11 @@
 // What the commands' and the studio's requests cost. The prices are an optional peer, so the cost may be unknown.
-import { type Budget, type RequestUsage, withSettings } from "../../src/entries/internal.js";
+import {
+  type Budget,
+  type Report,
+  type RequestUsage,
+  requestsOfStage,
+  withSettings,
+} from "../../src/entries/internal.js";
 
 /** `null` once it is known to be missing. */
 let cost: typeof import("../../src/entries/cost.js") | null | undefined;
@@ -27,4 +33,14 @@ export async function withDollars<T>(work: () => Promise<T>): Promise<[result: T
   };
   const result = await withSettings({ budgets: [budget] }, work);
   return [result, Number.isNaN(total) ? undefined : total];
+}
+
+/** Adds what each stage of a cascade costs, to a report as `evaluate` gave it. Cached replies count at their price. */
+export function withStageDollars(report: Report): Report {
+  const stages = report.stages?.map((stage) => {
+    const requests = requestsOfStage.get(stage) ?? [];
+    const dollars = requests.reduce((sum, request) => sum + (dollarsOf(request) ?? Number.NaN), 0);
+    return Number.isNaN(dollars) ? stage : { ...stage, dollars };
+  });
+  return stages ? { ...report, stages } : report;
 }

@@ -1,4 +1,4 @@
-// The flags and help of `declaim eval` and `declaim tune`. Every command loads this file, so it imports little.
+// The flags and help of `declaim eval`, `tune` and `calibrate`. Every command loads this file, so it imports little.
 import { type Command, InvalidArgumentError } from "commander";
 import {
   addRunFlags,
@@ -7,6 +7,7 @@ import {
   PROJECT_FLAG,
   type ProjectFlags,
   type RunFlags,
+  share,
   wholeNumber,
 } from "../flags.js";
 
@@ -19,6 +20,7 @@ export interface SharedFlags extends ProjectFlags, RunFlags {
   orderedField?: string[];
   contextKey?: string;
   concurrency?: number;
+  perMinute?: number;
   cache?: boolean;
   replay?: boolean;
 }
@@ -44,6 +46,13 @@ export interface TuneFlags extends SharedFlags {
   teacher?: string;
 }
 
+export interface CalibrateFlags extends SharedFlags {
+  maxError: number;
+  after?: string[];
+  samples?: number;
+  tuned?: boolean;
+}
+
 export function addEvalCommands(program: Command): void {
   addSharedFlags(program.command("eval"))
     .description("Score stubs on their cases, in evals/<stub>.jsonl or .csv.")
@@ -60,11 +69,23 @@ export function addEvalCommands(program: Command): void {
     .option("--budget <count>", "The most calls for each stub.", wholeNumber, 300)
     .option("--teacher <name>", "A model that writes instructions from the failures.")
     .action(exitWith(async (names: string[], flags: TuneFlags) => (await import("../tune.js")).tune(names, flags)));
+
+  addSharedFlags(program.command("calibrate"), ["<stub>", "A plain stub's name, or that of an exported assessed one."])
+    .description("Find which of a stub's answers are sure, and write evals/<stub>.calibration.json.")
+    .option("--max-error <share>", "The most of the sure answers that may be wrong.", share, 0.05)
+    .option("--after <stubs>", "The exported stages before this one in a cascade, in their order.", addFields)
+    .option("--samples <count>", "Compare this many samples, also if the model gives probabilities.", wholeNumber)
+    .option("--tuned", "Use the file that tune wrote.")
+    .action(
+      exitWith(async (name: string, flags: CalibrateFlags) => (await import("../calibrate.js")).calibrate(name, flags)),
+    );
 }
 
-function addSharedFlags(command: Command): Command {
+const ANY_STUBS: [string, string] = ["[stub...]", "The stubs' names. With none, every stub that has cases."];
+
+function addSharedFlags(command: Command, argument = ANY_STUBS): Command {
   return addRunFlags(command.option(...PROJECT_FLAG, "."))
-    .argument("[stub...]", "The stubs' names. With none, every stub that has cases.")
+    .argument(...argument)
     .option("--cases <file>", "Take one stub's cases from this file.", existingFile)
     .option("--model <name>", "The model, as provider:name.")
     .option(
@@ -75,6 +96,7 @@ function addSharedFlags(command: Command): Command {
     .option("--ordered", "Make the order of every list count.")
     .option("--ordered-field <fields>", "Make the order of these lists count.", addFields)
     .option("--concurrency <count>", "The most calls at once. (default: 4)", wholeNumber)
+    .option("--per-minute <count>", "The most requests in a minute.", wholeNumber)
     .option("--cache", "Keep replies in evals/<stub>.replies.json, and ask only for new ones.")
     .option("--replay", "Answer from that file alone, with no key.")
     .option("--context-key <text>", "Stands in that file for a context that is not plain JSON.");

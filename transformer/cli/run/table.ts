@@ -1,22 +1,24 @@
-// The output of a job: the input's columns, then those of the result's type, then one for an error.
+// The output of a job: the input's columns, then those of the result's type, then any of its confidence, and one for an error.
 import { extname } from "node:path";
-import { type Cell, isObject, joinCells, type Place, writeJson } from "../../../src/entries/internal.js";
+import { type Assessed, type Cell, isObject, joinCells, type Place, writeJson } from "../../../src/entries/internal.js";
 import type { Input } from "./input.js";
 
-export type RowResult = { json: unknown } | { error: string };
+export type RowResult = { json: unknown; assessed?: Assessed<unknown> } | { error: string };
 
 export class Table {
   private readonly isCsv: boolean;
   private readonly fields: string[][];
-  /** The names of `fields`, and then that of the error. */
+  private readonly measures: Exclude<keyof Assessed<unknown>, "value">[];
+  /** The names of `fields` and `measures`, and then that of the error. */
   private readonly added: string[];
 
-  /** With `hasPages`, each passage gets the page that it starts on. */
+  /** With `hasPages`, each passage gets the page that it starts on. `result` is the plain type, also where `isAssessed`. */
   constructor(
     file: string,
     private readonly kept: string[],
     private readonly result: Place,
     private readonly hasPages: boolean,
+    isAssessed = false,
   ) {
     this.isCsv = extname(file).toLowerCase() === ".csv";
     this.fields = this.fieldsOf(result, []);
@@ -27,7 +29,9 @@ export class Table {
       return name;
     };
     const error = unique("error");
-    this.added = [...this.fields.map((path) => unique(path.join(".") || "result")), error];
+    this.measures = !isAssessed ? [] : this.isCsv ? ["confidence", "isSure"] : ["confidence", "isSure", "fields"];
+    const measures = this.measures.map(unique);
+    this.added = [...this.fields.map((path) => unique(path.join(".") || "result")), ...measures, error];
   }
 
   get header(): string {
@@ -39,7 +43,8 @@ export class Table {
     if (pageAt) addPages(json, this.result, pageAt);
     const valueAt = (path: string[]): unknown =>
       path.reduce((outer, key) => (isObject(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined), json);
-    const values = [...this.fields.map(valueAt), "error" in outcome ? outcome.error : undefined];
+    const measures = this.measures.map((key) => ("json" in outcome ? outcome.assessed?.[key] : undefined));
+    const values = [...this.fields.map(valueAt), ...measures, "error" in outcome ? outcome.error : undefined];
     const cells = new Map(entries);
     for (const [at, value] of values.entries())
       if (value !== undefined)

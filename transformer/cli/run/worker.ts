@@ -4,7 +4,9 @@ import { appendFileSync, closeSync, existsSync, openSync, renameSync, rmSync, st
 import { setFlagsFromString } from "node:v8";
 import { bulk } from "../../../src/entries/bulk.js";
 import {
+  type Assessed,
   answerJson,
+  assessorOf,
   type CasesFile,
   Columns,
   configure,
@@ -13,6 +15,7 @@ import {
   firstOf,
   messageOf,
   Place,
+  plainDefinition,
   stubOf,
   withSettings,
 } from "../../../src/entries/internal.js";
@@ -58,7 +61,7 @@ void serve(
       const { input, slots, journal, out } = job;
       const { fn, form } = await new Modules(setup).load(job.place, say);
       const stub = { fn: configure(fn, { model: modelNamed(job.model) }), form };
-      const { definition, parts } = stubOf(fn);
+      const found = stubOf(fn);
       const columns = new Columns(Place.of(form.input));
       const files = statSync(input).isDirectory() ? filesIn(input) : undefined;
       if (files?.others.length)
@@ -68,11 +71,12 @@ void serve(
 
       const { count, names } = await check(rows, stub);
       if (count === 0) throw new Error(`${input} has no ${files ? "documents" : "rows"}.`);
-      const calls = `${counted(count, "call")} of ${job.place.name}${parts ? ", and each may make several more" : ""}`;
+      const calls = `${counted(count, "call")} of ${job.place.name}${found.parts ? ", and each may make several more" : ""}`;
       say(`${input}: ${calls}.${existsSync(journal) ? ` Those that ${journal} has are not made again.` : ""}`);
       if (job.dryRun) return 0;
 
-      const table = new Table(out, names, Place.of(definition.output), files?.documents.some(isPdf) ?? false);
+      const hasPages = files?.documents.some(isPdf) ?? false;
+      const table = new Table(out, names, Place.of(plainDefinition(found).output), hasPages, !!assessorOf(found));
       // Set-up is done, so allow model calls.
       const [failed, dollars] = await withDollars(() =>
         withSettings({ harness: {} }, () => callAndWrite(job, stub, rows, count, table, secrets)),
@@ -138,7 +142,9 @@ async function callAndWrite(job: Job, stub: LoadedStub, rows: Rows, length: numb
     reused += Number(result.isReused);
     try {
       if (!result.ok) throw result.error;
-      waiting.set(at, table.line(input, { json: answerJson(outputOf(stub, args), result.value) }));
+      const assessed = assessorOf(stubOf(stub.fn)) && (result.value as Assessed<unknown>);
+      const json = answerJson(outputOf(stub, args), assessed ? assessed.value : result.value);
+      waiting.set(at, table.line(input, { json, assessed }));
     } catch (cause) {
       const error = secrets.redact(messageOf(cause)) || "The call failed.";
       if (failed++ === 0) say(`${source}: ${error}`);
