@@ -23,7 +23,10 @@ const WRAPPERS = {
     export const cached = ((fn: typeof surely) => (message: string) => fn(message))(surely);`,
 };
 
-const folder = project({ ...DESK_FILES, ...WRAPPERS, "elsewhere/kept.txt": "kept" });
+const BILL = `/** @prompt {text} */
+  export declare function bill(text: string): Promise<{ euros: number; payer: string | null; tags: string[]; note?: string | null }>;`;
+
+const folder = project({ ...DESK_FILES, ...WRAPPERS, "src/bill.ts": BILL, "elsewhere/kept.txt": "kept" });
 const model = await chatServer();
 const studio = await startStudio(folder, variablesFor(model.url), "src/desk.ts");
 const { trial, post, evals, runInTurns } = studio;
@@ -66,7 +69,7 @@ describe("saving a case", () => {
     [
       "CSV",
       "\ufeffRepairs\r\nID;Room;Euros;Notes;Trade;Input\r\na;;2,5;;electrical;Sparks",
-      '\r\n;kitchen;1.2340;;plumbing;"A ""tap""; drips"\r\n',
+      '\r\n;kitchen;1,2340;;plumbing;"A ""tap""; drips"\r\n',
     ],
     [
       "csv",
@@ -79,6 +82,15 @@ describe("saving a case", () => {
     expect((await save("sheet", input, TAP)).events).toMatchObject([{ type: "saved", file }]);
     expect((await save("sheet", input, { ...TAP, euros: 2 })).failure.message).toMatch(/Line \d has these arguments/);
     expect(read(file)).toBe(before + added);
+  });
+
+  test.each([
+    ["a;2,5;;;", "b;12,5;;;null"],
+    ["a;2.5;null;[];", "b;12.5;null;[];null"],
+  ])("after the row %s, it is written as %s", async (row, added) => {
+    write(folder, { "evals/bill.csv": `text;euros;payer;tags;note\n${row}\n` });
+    await save("src/bill.ts:bill", { text: "b" }, { euros: 12.5, payer: null, tags: [], note: null });
+    expect(read("evals/bill.csv").split("\n")[2]).toBe(added);
   });
 
   test.each([

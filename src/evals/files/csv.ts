@@ -52,32 +52,66 @@ export function csvReader(lines: string[], columns: Columns, add: (row: Row) => 
   return { start: at + 1, options: { ...parserOptions(delimiter), on_record: onRecord }, fail };
 }
 
-/** A case as a row under the header of `text`. What has no column is left out. */
+/** A case as a row under the header of `text`, in the style of its other rows. What has no column is left out. */
 export function csvLine(text: string, columns: Columns, added: RawCase): string {
   const header = findHeader(text.split("\n"), columns);
   if (!header) throw new Error(`${NO_HEADER} ${columns.advice}`);
   const { names, delimiter } = header;
+  const style = styleOf(text, columns);
   const cells = names.map((name) => {
     if (columns.isCaseName(name, names)) return asText(added.id ?? "");
     const column = columns.find(name);
     const value = column?.path.reduce<unknown>((outer, key) => (isObject(outer) ? outer[key] : undefined), added);
     if (!column || value === undefined) return "";
-    const cell = toCell(value, column, delimiter);
+    const cell = toCell(value, column, delimiter, style.mark);
     return typeof value === "string" ? asText(cell) : cell;
   });
+  const read = (row: string[]): RawCase | undefined => {
+    try {
+      const entries = names.map((name, at): [string, string] => [name, row[at] ?? ""]);
+      return columns.assemble(entries, (cell, column) => toJson(cell.trim(), column, delimiter));
+    } catch {
+      return undefined;
+    }
+  };
+  const whole = read(cells);
+  for (const [at, cell] of cells.entries()) {
+    if (!whole || !style.leftEmpty.includes(cell)) continue;
+    cells[at] = "";
+    // An empty cell can also mean that a field is left out, and a row of them is skipped.
+    if (cells.join("") === "" || !isDeepStrictEqual(read(cells), whole)) cells[at] = cell;
+  }
   return joinCells(cells, delimiter);
+}
+
+/** A file's decimal mark, and the values for which it would have an empty cell. */
+function styleOf(text: string, columns: Columns): { mark: string; leftEmpty: string[] } {
+  const entries = csvRows(text, columns).flatMap((row) => row.entries?.() ?? []);
+  const cellsIn = (isWanted: (column: Column) => boolean): string[] =>
+    entries.flatMap(([name, cell]) => {
+      const column = columns.find(name);
+      return column && isWanted(column) ? String(cell).trim() : [];
+    });
+  const [all, numbers] = [new Set(cellsIn(() => true)), cellsIn(({ place }) => place.allows("number"))];
+  const count = (decimal: RegExp): number => numbers.filter((cell) => decimal.test(cell)).length;
+  return {
+    mark: count(/^-?[\d.\s']+,\d+$/) > count(/^-?[\d,\s']+\.\d+$/) ? "," : ".",
+    leftEmpty: all.has("") ? ["null", "[]", "{}"].filter((nothing) => !all.has(nothing)) : [],
+  };
 }
 
 /** A spreadsheet would run such text as a formula. The space stops that, and is trimmed when the cell is read. */
 const asText = (cell: string): string => cell.replace(/^(?=[=+\-@])/, " ");
 
 export function joinCells(cells: string[], delimiter = ","): string {
-  const quoted = (cell: string): string => (/^ | $|["\r\n,;\t|]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+  const needsQuotes = (cell: string): boolean =>
+    /^-?\d+,\d+$/.test(cell) ? delimiter === "," : /^ | $|["\r\n,;\t|]/.test(cell);
+  const quoted = (cell: string): string => (needsQuotes(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
   return cells.map(quoted).join(delimiter);
 }
 
 /** The plainest spelling that is read as the value. */
-function toCell(value: unknown, column: Column, delimiter: string): string {
+function toCell(value: unknown, column: Column, delimiter: string, mark: string): string {
   const text = typeof value === "string" ? value.trim().replace(/\r\n?/g, "\n") : undefined;
   const json = writeJson(value);
   const isRead = (cell: string): boolean => {
@@ -88,7 +122,8 @@ function toCell(value: unknown, column: Column, delimiter: string): string {
     }
   };
   // With a fourth decimal, a number has one reading.
-  return [text ?? json, json, `${json}0`].find(isRead) ?? text ?? json;
+  const own = typeof value === "number" ? json.replace(".", mark) : (text ?? json);
+  return [own, ...(typeof value === "number" ? [`${own}0`] : []), json].find(isRead) ?? text ?? json;
 }
 
 function parserOptions(delimiter: string) {
