@@ -47,7 +47,8 @@ export function addConfidence(report: Report, stub: Stub, attempts: Attempt<Call
   const stages = stub.parts?.map(({ definition }, at): StageResult => {
     const requests = attempts.flat().flatMap(({ notes }) => notes?.requests?.[at] ?? []);
     const usage = requests.reduce((total, request) => addUsage(total, request.usage), noUsage());
-    const stage = { stub: definition.name, ...shareOf(runs, ({ answeredBy }) => answeredBy === at), usage };
+    const models = [...new Set(requests.map(({ model }) => model))].sort();
+    const stage = { stub: definition.name, models, ...shareOf(runs, ({ answeredBy }) => answeredBy === at), usage };
     requestsOfStage.set(stage, requests);
     return stage;
   });

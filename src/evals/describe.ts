@@ -87,8 +87,8 @@ export function confidenceLines({ confidence }: Report): string[] {
 /** The table of a cascade's stages, with its header. */
 export function stageRows(stages: readonly StageResult[]): string[][] {
   const isPriced = stages.some(({ dollars }) => dollars);
-  const rows = stages.map(({ stub, share, error, usage, dollars }, at) => [
-    `${at + 1}. ${stub}`,
+  const rows = stages.map(({ stub, models, share, error, usage, dollars }, at) => [
+    `${at + 1}. ${[stub, ...models].join(", ")}`,
     percent(share),
     error === undefined ? "-" : percent(error),
     ...[usage.inputTokens, usage.outputTokens].map((tokens) => tokens.toLocaleString("en")),

@@ -63,6 +63,8 @@ export interface ConfidenceResult {
 
 export interface StageResult extends AnswerShare {
   stub: string;
+  /** Those that it asked. */
+  models: string[];
   /** Of all the calls that reached it, whether or not it answered. Cached replies are included. */
   usage: Usage;
   /** What those calls cost or, if cached, would have cost. `declaim eval` adds it, where the prices are known. */
