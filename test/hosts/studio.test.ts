@@ -93,6 +93,8 @@ test("a run shows a table, its attempts and a recording", async () => {
   model.reply(JSON.stringify({ ...TABLE, data: [[1]] }), JSON.stringify(TABLE));
   await press("Run");
   await textOf(panel("Result")).toMatch(/valid.*20 tokens in, 10 out/s);
+  const table = await panel("Result").getByRole("table").boundingBox();
+  expect(table.width).toBeGreaterThan(0.7 * page.viewportSize().width);
   expect(await panel("Result").getByRole("columnheader").allInnerTexts()).toEqual(TABLE.columns);
   expect(await panel("Result").getByRole("cell").allInnerTexts()).toEqual(TABLE.data.flat().map(String));
   await textOf(panel("Steps")).toMatch(/Request 1.*wrong length.*Request 2/s);

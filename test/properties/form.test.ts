@@ -169,7 +169,9 @@ describe(`generated types, seed ${seed}`, () => {
   test("a nested type that gains and loses fields keeps the values of the others", () => {
     const property = fc.property(anyValue, ({ at, json }) => {
       const session = open(`grown${at}`, { value: { x: { in: [{ old: json.x, gone: 1 }] } } });
-      expect(session.editor.outcome.failure.message).toContain("$.x.in[0].gone: expected nothing here.");
+      expect(session.editor.outcome.failure.message).toContain(
+        "$.x.in[0].gone: expected no value, as the type has no place for one.",
+      );
       session.use("Remove $.x.in[0].gone");
       expect(session.editor.shown.value).toEqual({ x: { in: [{ added: expect.toSatisfy(() => true), old: json.x }] } });
     });

@@ -144,10 +144,10 @@ describe("what was typed", () => {
     ["number", "4.50", "mixed", 4.5, "4.50"],
     ["number", "abc", "string", "abc", "abc"],
     ["string", "mid", "level", '$.x: expected "low" | "high".', "mid"],
-    ["string", "42", "number", "$.x: expected number, and not the string above.", '"42"'],
-    ["number", "42", "string", "$.x: expected string, and not the number above.", "42"],
+    ["string", "42", "number", "$.x: expected number, but this is a JSON string.", '"42"'],
+    ["number", "42", "string", "$.x: expected string, but this is a JSON number.", "42"],
     ["string", "Ada", "record", "$.x: expected Record<string, number>.", '"Ada"'],
-    ["string", "Ada", "renamed", "$.x: expected nothing here.", '"Ada"'],
+    ["string", "Ada", "renamed", "$.x: expected no value, as the type has no place for one.", '"Ada"'],
   ])("as a %s, %j stays when the type becomes that of %s", (before, text, after, expected, shows) => {
     const session = open(before);
     session.use("$.x", text);
@@ -202,8 +202,8 @@ describe("as JSON", () => {
   });
 
   test.each([
-    ['{"x": 1, "y": 2}', "$.y: expected nothing here.", "$.y", "2"],
-    ['{"x": "4"}', "$.x: expected number, and not the string above.", "$.x", '"4"'],
+    ['{"x": 1, "y": 2}', "$.y: expected no value, as the type has no place for one.", "$.y", "2"],
+    ['{"x": "4"}', "$.x: expected number, but this is a JSON string.", "$.x", '"4"'],
     ["[1]", "$: expected { x }.", "$", "[\n  1\n]"],
   ])("%s is not sent, and the form shows it with its issue", (text, message, label, shows) => {
     const session = open("number", { text });

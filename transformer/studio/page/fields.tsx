@@ -158,22 +158,18 @@ function Items({ viewer, type, shown, id, path, set }: ControlProps<"list">): JS
     end > type.required && at < end && (at >= type.items.length || at === end - 1);
   const add = (): void =>
     set(listOf(items.toSpliced(end, 0, viewer.blank(viewer.itemType(type, end, items.length + 1)))));
+  const rowOf = (part: Shown, at: number): JSX.Element => {
+    const [place, change] = [`${path}[${at}]`, (...next: Entered[]) => set(listOf(items.toSpliced(at, 1, ...next)))];
+    return (
+      <div key={at} class="item">
+        <Field viewer={viewer} shown={part} id={`${id}-${at}`} path={place} set={change} />
+        {canRemove(at) && <Small label={`Remove ${place}`} text="×" onClick={() => change()} />}
+      </div>
+    );
+  };
   return (
     <div class="fields nested">
-      {parts.map((part, at) => (
-        <div key={at} class="item">
-          <Field
-            viewer={viewer}
-            shown={part}
-            id={`${id}-${at}`}
-            path={`${path}[${at}]`}
-            set={(next) => set(listOf(items.with(at, next)))}
-          />
-          {canRemove(at) && (
-            <Small label={`Remove ${path}[${at}]`} text="×" onClick={() => set(listOf(items.toSpliced(at, 1)))} />
-          )}
-        </div>
-      ))}
+      {parts.map(rowOf)}
       {(type.rest !== undefined || end < type.items.length) && (
         <Small id={id} label={`Add to ${path}`} text="+ Add" onClick={add} />
       )}
@@ -199,7 +195,7 @@ function Fields({ viewer, type, shown, id, path, set }: ControlProps<"object">):
     const change = (next: Partial<ShownPart>): void => set(objectOf(parts.with(at, { ...part, ...next })));
     const place = pathTo(path, shown, part.keyText);
     const inner = { viewer, id: `${id}-${at}`, path: place, set: (entered: Entered) => change({ entered }) };
-    if (part.field) return <Property key={part.key} {...inner} part={part} field={part.field} />;
+    if (part.field) return <Property key={part.key} {...inner} part={part} />;
     const row = at - type.fields.length + 1;
     return (
       <div key={row} class="item">
@@ -223,13 +219,9 @@ function Fields({ viewer, type, shown, id, path, set }: ControlProps<"object">):
   );
 }
 
-function Property({
-  part,
-  field,
-  ...props
-}: Omit<Props, "shown"> & { part: ShownPart; field: FormField }): JSX.Element {
+function Property({ part, ...props }: Omit<Props, "shown"> & { part: ShownPart }): JSX.Element {
   const { viewer, id, path, set } = props;
-  const { shown, entered } = part;
+  const { shown, entered, field } = part as ShownPart & { field: FormField };
   const type = viewer.typeAt(field.type);
   const toggle = (): void =>
     set(shown ? { notes: { unticked: entered } } : (entered.notes?.unticked ?? viewer.blank(type)));

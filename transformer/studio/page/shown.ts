@@ -22,7 +22,7 @@ export type ShownPart = Part & { field?: FormField; shown?: Shown };
 type Reading = Omit<Shown, "type" | "entered" | "cost">;
 
 const COST = { blank: 1, unparsed: 1e2, misfit: 1e5, wrongTag: 1e9, wrongKind: 1e13 };
-const NO_SUCH_PART: FormType = { kind: "choice", options: [], label: "nothing here" };
+const NO_SUCH_PART: FormType = { kind: "choice", options: [], label: "no value, as the type has no place for one" };
 const BLANKS: Record<Syntax, Json> = {
   string: "",
   url: "",
@@ -138,8 +138,8 @@ function textReading(syntax: Syntax, label: string, { value = BLANKS[syntax], no
   if (syntax === "json") return { value, text };
   const leaf = readText(syntax, text);
   if (isSame(leaf)) return { ...leaf, text };
-  const kind = value === null ? "null" : `the ${Array.isArray(value) ? "list" : typeof value} above`;
-  return { value, text, isMisfit: true, expected: `${label}, and not ${kind}` };
+  const kind = value === null ? "null" : `a JSON ${Array.isArray(value) ? "array" : typeof value}`;
+  return { value, text, isMisfit: true, expected: `${label}, but this is ${kind}` };
 }
 
 function fileReading(isAttachment: boolean, { value = null, notes }: Entered): Reading | undefined {

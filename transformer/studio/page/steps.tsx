@@ -41,14 +41,9 @@ function Step({ request, progress }: { request: EventOf<"request">; progress: Pr
   const [sent, text] = [progress.all("sent").findLast(isOwn), progress.all("text").find(isOwn)];
   const retries = progress.all("retry").filter(isOwn);
   const next = progress.all("request").find(({ after }) => after === step);
+  const results = progress.all("toolResult").filter(isOwn);
   // What the model was sent comes last, and so counts.
-  const back = [
-    ...progress
-      .all("toolResult")
-      .filter(isOwn)
-      .map(({ message }) => message),
-    ...(next?.added ?? []),
-  ];
+  const back = [...results.map(({ message }) => message), ...(next?.added ?? [])];
   const feedback = back.filter(({ role }) => role !== "tool");
   const end = reply ?? unanswered;
   const summary = facts(

@@ -74,16 +74,9 @@ export class Approvals {
       provider: "",
       model: "",
     };
-    for (const call of error.calls.filter((_, at) => !approved[at])) {
-      const declined = {
-        role: "tool",
-        toolCallId: call.id,
-        name: call.name,
-        content: "Declined.",
-        isError: true,
-      } as const;
-      job.settings.harness?.onResult?.(call, declined);
-    }
+    const declined = { role: "tool", content: "Declined.", isError: true } as const;
+    for (const call of error.calls.filter((_, at) => !approved[at]))
+      job.settings.harness?.onResult?.(call, { ...declined, toolCallId: call.id, name: call.name });
     const chat = await Chat.afterCall(job, transcript).declineCalls(idsOf(false)).runCalls(idsOf(true));
     return chat.messages;
   }

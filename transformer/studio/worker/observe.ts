@@ -27,15 +27,17 @@ interface Step {
   call: number;
   /** 1 for the run's own, and then those that a tool or a check starts. */
   conversation: number;
-  stub: string;
-  messages: readonly Message[];
-  reply?: Message;
+  /** The conversation up to its reply, once that has come. */
+  said?: unknown[];
   /** The tool calls of its reply that have no result yet. */
   open: RequestedCall[];
   isFollowed?: boolean;
 }
 
-const textOf = ({ content }: Message): unknown => content;
+const gistOf = (message: Message): unknown => [
+  message.content,
+  message.role === "assistant" && message.toolCalls?.map(({ id }) => id),
+];
 
 type OnDelta = (delta: Delta) => void;
 
@@ -69,31 +71,20 @@ export class Observer {
     if (asker && own) this.emit({ type: "toolResult", step: asker.step, message: { ...message, toolCallId: own.id } });
   };
 
-  /** The step that a request goes on from. */
-  private stepBefore(call: number, stub: string, messages: readonly Message[]): Step | undefined {
-    const end = messages.findLastIndex(({ role }) => role === "assistant");
-    const idsOf = (message?: Message): unknown =>
-      message?.role === "assistant" && message.toolCalls?.map(({ id }) => id);
-    const isResumed = (one: Step): boolean =>
-      !one.isFollowed &&
-      one.stub === stub &&
-      one.messages.length === end &&
-      isDeepStrictEqual(idsOf(one.reply), idsOf(messages[end])) &&
-      isDeepStrictEqual(one.messages.map(textOf), messages.slice(0, end).map(textOf));
-    const isOwn = (one: Step): boolean => (call === this.own?.id ? one.conversation === 1 : one.call === call);
-    return this.steps.findLast(isOwn) ?? this.steps.find(isResumed);
-  }
-
   readonly middleware: Middleware = async (request, next, { id, stub, model, onDelta }) => {
     const { messages } = request;
-    const before = this.stepBefore(id, stub, messages);
+    const end = messages.findLastIndex(({ role }) => role === "assistant") + 1;
+    const said = [stub, ...messages.slice(0, end).map(gistOf)];
+    const before =
+      this.steps.findLast((one) => (id === this.own?.id ? one.conversation === 1 : one.call === id)) ??
+      this.steps.find((one) => !one.isFollowed && isDeepStrictEqual(one.said, said));
     if (before) before.isFollowed = true;
     const step = this.steps.length + 1;
     const conversation = id === this.own?.id ? 1 : (before?.conversation ?? step + 1);
-    const own: Step = { step, call: id, conversation, stub, messages, open: [] };
+    const own: Step = { step, call: id, conversation, open: [] };
     this.steps.push(own);
-    const after = before?.reply && before.step;
-    const added = messages.slice(after ? messages.findLastIndex(({ role }) => role === "assistant") + 1 : 0);
+    const after = before?.said && before.step;
+    const added = messages.slice(after ? end : 0);
     this.emit({ type: "request", step, at: this.elapsed, after, conversation, stub, model: nameOf(model), added });
     const onRetry: ModelRequest["onRetry"] = async (failure, waitMs) => {
       this.emit({ type: "retry", step, reason: failure.message, waitMs });
@@ -106,7 +97,7 @@ export class Observer {
       (onDelta) => next({ ...request, onRetry }, { onDelta }),
       this.streams || conversation > 1 ? onDelta : undefined,
     );
-    own.reply = reply.message;
+    own.said = [stub, ...[...messages, reply.message].map(gistOf)];
     own.open = [...(reply.message.toolCalls ?? [])];
     this.exchanges.add({
       stub,
