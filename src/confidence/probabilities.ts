@@ -42,7 +42,7 @@ export function scoreReply(
 }
 
 /** The whole value's score: the geometric mean of its tokens' probabilities, which ranks right answers best. */
-export function wholeScore(logprobs: readonly number[]): number {
+export function wholeScore(logprobs: Float64Array): number {
   return Math.exp(logprobs.reduce((sum, logprob) => sum + logprob, 0) / logprobs.length);
 }
 

@@ -5,34 +5,37 @@ const LEAST_LOGPROB = -9999;
 
 /** The tokens of a reply's text, which give the probability of any part of it. */
 export class Tokens {
-  /** One for each token of the text, and for the one that ended it. */
-  readonly logprobs: number[] = [];
-  /** Where each token with text ends, and the sum of the logarithms up to there. */
-  private readonly ends = [0];
-  private readonly sums = [0];
+  private constructor(
+    /** One for each token of the text, and for the one that ended it. */
+    readonly logprobs: Float64Array,
+    /** After a 0 each: where each token with text ends, and the sum of the logarithms up to there. */
+    private readonly ends: Int32Array,
+    private readonly sums: Float64Array,
+  ) {}
 
   /** Leaves out the reasoning before the text. Gives nothing if the tokens do not spell the text, or one has no probability. */
   static of(tokens: readonly ReplyToken[] | undefined, text: string): Tokens | undefined {
     if (!tokens || text === "") return undefined;
     let end = -startOf(text, tokens);
     if (end > 0) return undefined;
-    const found = new Tokens();
-    let sum = 0;
+    const logprobs = new Float64Array(tokens.length);
+    const [ends, sums] = [new Int32Array(tokens.length + 1), new Float64Array(tokens.length + 1)];
+    let [sum, count, withText] = [0, 0, 1];
     for (const { text: piece, logprob } of tokens) {
       const start = end;
       end += piece?.length ?? 0;
       if (start < 0 && end <= 0) continue;
       if (typeof logprob !== "number" || Number.isNaN(logprob)) return undefined;
       const bounded = Math.min(0, Math.max(logprob, LEAST_LOGPROB));
-      found.logprobs.push(bounded);
+      logprobs[count++] = bounded;
       sum += bounded;
       // A token with no text holds part of the next character.
       if (end === start) continue;
       if (start >= text.length) break;
-      found.ends.push(end);
-      found.sums.push(sum);
+      ends[withText] = end;
+      sums[withText++] = sum;
     }
-    return found;
+    return new Tokens(logprobs.subarray(0, count), ends.subarray(0, withText), sums);
   }
 
   /** Of all the tokens that hold a character from `start` up to `end`. */

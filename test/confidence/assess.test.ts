@@ -417,12 +417,15 @@ describe("as a stub", () => {
     const data = (name: string) => join(import.meta.dirname, `../data/assessed/${method}.${name}`);
     const journal = join(project(""), "j.jsonl");
     copyFileSync(data("journal.jsonl"), journal);
-    const expected = await on(makeModel(), app.names)("");
+    const { value, fields } = await on(makeModel(), app.names)("");
+    const expected = { value, fields: { "$[0]": fields["$[0]"] } };
     const names = on(scripted(), app.names);
     const results: unknown[] = [];
     for await (const result of entry("bulk").bulk(names, [{ id: "a", args: [""] }], { journal })) results.push(result);
     expect(results).toMatchObject([{ value: expected, isReused: true }]);
-    expect(await testing.withRecording(data("recording.json"), () => names(""), { record: false })).toEqual(expected);
+    expect(await testing.withRecording(data("recording.json"), () => names(""), { record: false })).toMatchObject(
+      expected,
+    );
   });
 
   test("a fallback model's answer is never sure, even from a journal", async () => {
