@@ -1,13 +1,13 @@
 import { setImmediate } from "node:timers";
+import { checkPace } from "../call/pacer.js";
 import { Pool } from "../call/pool.js";
+import { Progress } from "../call/progress.js";
 import { currentScope, withSettings } from "../call/scope.js";
 import { hasNoRequest, type Stub, stubOf } from "../call/stub.js";
 import { throwIfAborted } from "../core/abort.js";
 import { AbortError, SetupError } from "../core/errors.js";
 import type { AnyFunction } from "../core/types.js";
 import { Journal } from "./journal.js";
-import { checkPace } from "./pacer.js";
-import { Progress } from "./progress.js";
 import { type Finished, Runner } from "./runner.js";
 import type { BulkInput, BulkOptions, BulkResult } from "./types.js";
 

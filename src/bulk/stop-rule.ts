@@ -1,6 +1,7 @@
 // Tells a job that is failing from one that has some failing inputs.
+
+import { isFatal, seemsFatal } from "../call/fatal-errors.js";
 import { ContextLengthError, ProviderError } from "../core/errors.js";
-import { isFatal, seemsFatal } from "./failures.js";
 
 /** How many failures in a row stop a job: before the model's first reply, and after it. */
 const MAX_FAILURES_AT_START = 8;

@@ -1,6 +1,7 @@
+import type { Pace } from "../call/pacer.js";
+import type { BulkProgress } from "../call/progress.js";
 import type { Source } from "../core/messages.js";
 import type { Usage } from "../core/model.js";
-import type { Pace } from "./pacer.js";
 
 export interface BulkInput<Args> {
   /** Unique in the job, and the same in each run of it. */
@@ -16,17 +17,7 @@ export type BulkResult<T> = {
   isReused: boolean;
 } & ({ ok: true; value: T; sources?: Source[] } | { ok: false; error: unknown });
 
-export interface BulkProgress {
-  /** How many results have been given, failed and reused ones included. */
-  done: number;
-  failed: number;
-  reused: number;
-  /** Known from the start if the inputs have a length or a size, and otherwise once the last has been read. */
-  total: number | undefined;
-  /** Of this run alone. */
-  usage: Usage;
-  secondsLeft: number | undefined;
-}
+export type { BulkProgress };
 
 export interface BulkOptions extends Pace {
   /** A file that keeps each result, so that another run asks only for the rest. */

@@ -1,5 +1,5 @@
 import type { AnyFunction } from "../core/types.js";
-import type { OutputOf } from "./case.js";
+import type { ExpectedOf } from "./case.js";
 import { invoke } from "./generated-stub.js";
 import { merge, type Options, type Settings, toSettings } from "./options.js";
 import { markAsStub, type Stub, stubOf } from "./stub.js";
@@ -18,7 +18,10 @@ export function withConfigured(stub: Stub, settings: Settings): Stub {
 }
 
 /** A copy of a stub with these options, which win over all others. */
-export function configure<F extends AnyFunction>(stub: F, options: Options<Parameters<F>, OutputOf<ReturnType<F>>>): F {
+export function configure<F extends AnyFunction>(
+  stub: F,
+  options: Options<Parameters<F>, ExpectedOf<ReturnType<F>>>,
+): F {
   const settings = toSettings(options);
   let made: Stub | undefined;
   return stubFunction(stub?.name, () => (made ??= withConfigured(stubOf(stub), settings)));

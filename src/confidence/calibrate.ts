@@ -44,7 +44,7 @@ interface Notes {
 export function calibrate<Args extends unknown[], T>(
   assessed: AssessedStub<Args, T>,
   cases: readonly SourcedCase<Readonly<NoInfer<Args>>, NoInfer<T>>[],
-  options: CalibrateOptions<NoInfer<Args>, NoInfer<T>>,
+  options: NoInfer<CalibrateOptions<Args, T>>,
 ): Promise<Calibration> {
   return calibrateWith(assessed as unknown as AnyFunction, cases, options as unknown as CalibrateOptions);
 }

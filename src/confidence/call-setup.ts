@@ -51,13 +51,14 @@ function examplesDigest(examples: Settings["examples"]): string {
   return digest;
 }
 
-/** Any value as JSON data, with its keys in order. */
+/** Any value as JSON data, with its keys in order, and files by their names alone. */
 function asJson(value: unknown, ancestors: unknown[] = []): unknown {
   if (typeof value === "bigint") return String(value);
   if (typeof value !== "object" || value === null) return value;
   if (ancestors.includes(value)) return "cycle";
   const inner = (item: unknown): unknown => asJson(item, [...ancestors, value]);
   if (isBuiltIn(value, Uint8Array)) return toBase64(value);
+  if (isBuiltIn(value, URL) && value.protocol === "file:") return value.pathname.split("/").at(-1);
   if (Array.isArray(value) || isBuiltIn(value, Map) || isBuiltIn(value, Set)) return [...value].map(inner);
   if (isObject(value) && typeof value.toJSON === "function") return value.toJSON();
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);

@@ -5,6 +5,7 @@ import type { RunResult } from "../call/job.js";
 import type { Settings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import { type Stub, stubOf } from "../call/stub.js";
+import type { Wrapper } from "../call/wrapper.js";
 import { AbortError, endsCall, SetupError } from "../core/errors.js";
 import type { RequestUsage } from "../core/model.js";
 import type { AnyFunction } from "../core/types.js";
@@ -25,7 +26,7 @@ export function isCascade(stub: Stub): boolean {
 /** A stub that gives the first sure answer of the assessed stubs, or else the answer of the last stub. */
 export function cascade<Args extends unknown[], T>(
   ...stubs: [...assessed: AssessedStub<NoInfer<Args>, NoInfer<T>>[], last: (...args: Args) => Promise<T>]
-): (...args: Args) => Promise<T> {
+): Wrapper<Args, T> {
   if (stubs.length < 2) throw new SetupError("cascade takes one assessed stub or more, and then a last stub.");
   const parts = stubs as unknown as [AnyFunction, ...AnyFunction[]];
   let isChecked = false;

@@ -38,7 +38,6 @@ export {
 export { SUGGESTED_OLLAMA_MODEL, SUGGESTED_OPENAI_MODEL } from "../core/model-names.js";
 export type { AnyFunction, ItemStream, PartialStream, TextStream } from "../core/types.js";
 export { openCache } from "../evals/cache.js";
-export { answerJson, type SourcedCase } from "../evals/cases.js";
 export { requestsOfStage } from "../evals/confidence-figures.js";
 export { describeCalibration } from "../evals/describe-calibration.js";
 export { additionTo, asNextLine } from "../evals/files/add.js";
@@ -52,6 +51,7 @@ export { type BoundContract, parseSettings } from "../function-schema/function-s
 export { parseReply } from "../reply/parse.js";
 export { dialectInEffect } from "../schema/dialects.js";
 export { alternatives } from "../schema/keywords.js";
+export { answerJson, type SourcedCase } from "../scoring/cases.js";
 export { f1, sumTallies } from "../scoring/score.js";
 export { partialStream } from "../stream/partials.js";
 export { Exchanges } from "../testing/exchanges.js";

@@ -4,8 +4,6 @@ import type { StubDefinition } from "../call/definition.js";
 import { checkEachCase, normalized, type ScorableCase, type SourcedCase } from "../scoring/cases.js";
 import type { CaseResult } from "./report.js";
 
-export { answerJson, promptKey, promptOf, type SourcedCase, textOf } from "../scoring/cases.js";
-
 export interface CheckedCase extends ScorableCase {
   /** What a report says of it. */
   summary: Omit<CaseResult, "score" | "fields" | "runs">;

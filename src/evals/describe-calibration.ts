@@ -17,7 +17,9 @@ export function describeCalibration(calibration: Calibration): string {
     .join("\n\n");
 }
 
-function describePromise({ cut, sureShare, maxError, casesNeeded }: Calibration): string {
+function describePromise({ cut, sureShare, maxError, casesNeeded, cases, estimates }: Calibration): string {
+  if (cases > 0 && estimates.length === 0)
+    return "nothing is sure, as no call gave an answer that could be. Try declaim eval.";
   const most = percent(maxError);
   if (cut !== null)
     return `${percent(sureShare)} are sure. With 95% confidence, at most ${most} of sure answers are wrong.`;

@@ -26,7 +26,7 @@ export interface EvaluateOptions<Args extends unknown[] = unknown[], T = unknown
 export async function evaluate<Args extends unknown[], R>(
   stub: (...args: Args) => R,
   cases: readonly SourcedCase<Readonly<NoInfer<Args>>, ExpectedOf<NoInfer<R>>>[],
-  options: EvaluateOptions<NoInfer<Args>, ExpectedOf<NoInfer<R>>> = {},
+  options: NoInfer<EvaluateOptions<Args, ExpectedOf<R>>> = {},
 ): Promise<Report> {
   const found = stubOf(stub as unknown as AnyFunction);
   const { repeats = 1, onProgress } = options;

@@ -7,7 +7,8 @@ import type { Harness, Settings } from "../call/options.js";
 import { resolveOptions } from "../call/resolve-options.js";
 import type { Stub } from "../call/stub.js";
 import { valueSchema } from "../codec/contract.js";
-import { type CheckedCase, textOf } from "./cases.js";
+import { textOf } from "../scoring/cases.js";
+import type { CheckedCase } from "./cases.js";
 import { type CaseResult, worstRun } from "./report.js";
 
 const BRIEF = `Another model does a task, and got the cases below wrong. Write instructions to add to its system message.

@@ -10,9 +10,10 @@ import { SetupError } from "../core/errors.js";
 import { groupBy } from "../core/group-by.js";
 import type { Model } from "../core/model.js";
 import type { AnyFunction } from "../core/types.js";
+import type { SourcedCase } from "../scoring/cases.js";
 import { scoringFor } from "../scoring/rules.js";
 import { openCache } from "./cache.js";
-import { type CheckedCase, checkCases, type SourcedCase } from "./cases.js";
+import { type CheckedCase, checkCases } from "./cases.js";
 import { type Comparison, compare } from "./compare.js";
 import { type EvaluateOptions, evaluateChecked } from "./evaluate.js";
 import { type CaseResult, describeShortfall, type Report } from "./report.js";
@@ -78,7 +79,7 @@ function candidateFor(tuning: Tuning): Candidate {
 export async function tune<Args extends unknown[], R>(
   stub: (...args: Args) => R,
   cases: readonly SourcedCase<Readonly<NoInfer<Args>>, ExpectedOf<NoInfer<R>>>[],
-  options: TuneOptions<NoInfer<Args>, ExpectedOf<NoInfer<R>>>,
+  options: NoInfer<TuneOptions<Args, ExpectedOf<R>>>,
 ): Promise<TuneResult<Args, ExpectedOf<R>>> {
   const found = tunedPart(stubOf(stub as unknown as AnyFunction));
   const { budget = Number.NaN, teacher, out, seed = 1, onPlan = printPlan } = options ?? {};

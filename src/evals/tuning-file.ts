@@ -17,9 +17,10 @@ import { isObject } from "../core/json.js";
 import { readFormat, refusal } from "../core/stored-format.js";
 import type { AnyFunction } from "../core/types.js";
 import { parseSettings } from "../function-schema/function-schema.js";
+import { promptOf } from "../scoring/cases.js";
 import { taughtCases } from "../scoring/hold-out.js";
 import { pathOf } from "./cache.js";
-import { type CheckedCase, hashArguments, promptOf } from "./cases.js";
+import { type CheckedCase, hashArguments } from "./cases.js";
 import { nearest } from "./nearest.js";
 import type { Report } from "./report.js";
 

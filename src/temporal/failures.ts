@@ -1,6 +1,7 @@
 // What Temporal is told of an error: whether to try again, and when.
 import { ApplicationFailure, type Info } from "@temporalio/activity";
-import { affectsAllInputs, endedEarly, isFinalKind, isOwnFailure } from "../bulk/failures.js";
+import { endedEarly, isOwnFailure } from "../bulk/failures.js";
+import { affectsAllInputs, isFinalKind } from "../call/fatal-errors.js";
 import {
   ApprovalError,
   BudgetError,

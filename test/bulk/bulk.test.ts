@@ -4,7 +4,7 @@ import { appendFileSync, copyFileSync, readFileSync, utimesSync, writeFileSync }
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { describeProgress } from "../../src/bulk/progress.js";
+import { describeProgress } from "../../src/call/progress.js";
 import { deferred } from "../calls/support.js";
 import { completion, sendJson, serve } from "../providers/support/wire.js";
 import { declaim, providers, ROOT } from "../support/compile.js";

@@ -14,7 +14,7 @@ const { configure, inspect, run, withOptions, ProviderError, SetupError } = decl
 const { compare, describeReport, evaluate, nearest, tune } = evals;
 const { reply, responder } = testing;
 
-const stubs = await load(`
+const STUBS = `
 import type { OneOf, Passage } from "declaim";
 export const house = { rules: "Be brief." };
 /** @system {house.rules}
@@ -37,7 +37,40 @@ export declare function withTools(text: string): Promise<"tea" | "bus">;
 export interface Tree { on: Date; label: string & OneOf<"labels">; at?: Passage<"text">; children: Tree[]; reason?: string }
 /** @prompt {text} */
 export declare function tree(text: string, labels: string[]): Promise<Tree>;
-`);
+/**
+ * @prompt Read this:
+ *
+ * {text}
+ */
+export declare function lines(text: string): Promise<"tea" | "bus">;
+`;
+const TYPED = `
+import { configure, run } from "declaim";
+import { assess, calibrate, cascade } from "declaim/confidence";
+import { evaluate } from "declaim/evals";
+import { topic, tree, wider } from "./stubs.js";
+export async function typed() {
+  const cases = [{ args: ["x"] as [string], expected: "tea" as const }];
+  const assessed = assess(topic);
+  const value: "tea" | "bus" = await cascade(assessed, assessed, topic)("x");
+  const stage: number | undefined = (await run(cascade(assessed, wider), "x")).answeredBy;
+  await evaluate(configure(assessed, { examples: cases }), cases, { score: (actual) => actual === "tea" });
+  await calibrate(assessed, [{ args: ["x"], expected: "tea" }], { maxError: 0.1, after: [assessed] });
+  // @ts-expect-error: an earlier stage must be assessed
+  cascade(topic, topic);
+  // @ts-expect-error: its answers must fit the last stub's type
+  cascade(assess(wider), topic);
+  // @ts-expect-error: and so must its parameters
+  cascade(assess(tree), topic);
+  // @ts-expect-error: no such answer
+  await calibrate(assessed, [{ args: ["x"], expected: "rain" }], { maxError: 0.1 });
+}`;
+const stubs = await load({
+  "main.ts": 'export * from "./stubs.js"; export * as elsewhere from "./elsewhere.js";',
+  "stubs.ts": STUBS,
+  "elsewhere.ts": STUBS.replaceAll("\n", "\r\n  "),
+  "typed.ts": TYPED,
+});
 
 /** An input, such as "0.9 wrong 7", says what its score is and how the weak model answers it. */
 const scored = (stub, calibration?, method = "given") =>
@@ -88,6 +121,11 @@ describe("calibrate", () => {
   test("the file of version 1 still fits this build of its stub", async () => {
     const stored = JSON.parse(readFileSync(join(ROOT, "test/data/calibration-v1.json"), "utf8"));
     expect(await scored(weak(), stored)("0.9 new")).toMatchObject({ confidence: 0.990196, isSure: true });
+  });
+
+  test("it holds for the same stub with other line ends and indentation", async () => {
+    const made = await calibrate(scored(weak({}, stubs.lines)), CASES.slice(0, 59), { maxError });
+    expect((await scored(weak({}, stubs.elsewhere.lines), made)("1")).isSure).toBe(true);
   });
 
   test("copies count once, and too few cases say how many are needed", async () => {
@@ -273,5 +311,7 @@ describe("evals", () => {
       const { comparison } = await tune(stub, casesOf(40, "0.5"), { budget: 60, onPlan() {} });
       expect(comparison.verdict).toBe("better");
     }
+    const file = { format: "declaim-tuning", version: 1, examples: CASES.slice(0, 1) };
+    expect(await evals.tuned(cascade(scored(weak(), calibration), learner), file)("0.5")).toBe("tea");
   });
 });

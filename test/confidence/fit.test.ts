@@ -52,7 +52,7 @@ test("the cut is wide for a good model, and there is one for a weak model with f
   expect(good.reduce((sum, { share }) => sum + share, 0) / 20).toBeGreaterThan(0.85);
   // 60% are right.
   const weak = simulate(300, 1000, (at) => 0.03 + 0.74 * at, 0.25, 40);
-  expect(weak.filter(({ share }) => share > 0.2).length).toBeGreaterThan(20);
+  expect(weak.filter(({ share }) => share > 0).length).toBeGreaterThan(28);
 });
 
 test("one error among the surest answers does not end the search", () => {

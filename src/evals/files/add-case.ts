@@ -3,19 +3,20 @@ import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import type { Case } from "../../call/case.js";
+import type { Case, ExpectedOf } from "../../call/case.js";
 import type { StubDefinition } from "../../call/definition.js";
 import { boundTo } from "../../call/job-for.js";
 import { outputFor } from "../../call/output.js";
 import { stubOf } from "../../call/stub.js";
 import { isPlain } from "../../codec/decode/equality.js";
 import { Place } from "../../codec/place.js";
+import { plainDefinition } from "../../confidence/assessed.js";
 import { toBase64 } from "../../core/base64.js";
 import { isBuiltIn } from "../../core/built-ins.js";
 import { SetupError } from "../../core/errors.js";
 import { isObject, type JsonObject, type JsonSchema } from "../../core/json.js";
 import type { AnyFunction } from "../../core/types.js";
-import { answerJson } from "../cases.js";
+import { answerJson } from "../../scoring/cases.js";
 import { additionTo, asNextLine } from "./add.js";
 import { Columns, type RawCase } from "./columns.js";
 import { decodeValue, isSpreadsheet, readText } from "./file.js";
@@ -25,11 +26,11 @@ import { byName, type Slot } from "./jsonl.js";
 export async function addCase<Args extends unknown[], T>(
   file: string | URL,
   stub: (...args: Args) => Promise<T>,
-  { id, args: given, expected }: Case<Readonly<NoInfer<Args>>, NoInfer<T>>,
+  { id, args: given, expected }: Case<Readonly<NoInfer<Args>>, ExpectedOf<Promise<NoInfer<T>>>>,
 ): Promise<void> {
   const path = typeof file === "string" ? file : fileURLToPath(file);
   if (!/\.(jsonl|[ct]sv)$/i.test(path)) throw new SetupError(`addCase takes a .jsonl or .csv file, and not ${path}.`);
-  const { definition } = stubOf(stub as unknown as AnyFunction);
+  const definition = plainDefinition(stubOf(stub as unknown as AnyFunction));
   const args: unknown[] = [...given];
   const slots = slotsOf(definition, args.length);
   const named = toJson(byName(args, slots), "args") as JsonObject;
