@@ -10,6 +10,7 @@ import { assessedContract } from "./assessed-contract.js";
 import {
   type Calibration,
   checkSetup,
+  checkVersion,
   digestOf,
   isAboveCut,
   probabilityOf,
@@ -75,6 +76,7 @@ export function assessedStub<Args extends unknown[], T>(
       const calibration = measurement.canBeSure ? checked : undefined;
       // One that was made from no answers knows no method.
       if (calibration?.curve.length) checkSetup(calibration, name, measurement.setup ?? {});
+      if (calibration) checkVersion(calibration, name, measurement.transcript?.model);
       const value = toAssessed(measurement, calibration);
       measurements.set(value, measurement);
       return { ...measurement.transcript, value };

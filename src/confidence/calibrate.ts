@@ -22,7 +22,7 @@ import {
   plainDefinition,
   setupOf,
 } from "./assessed.js";
-import { type Calibration, changesIn, type Setup } from "./calibration.js";
+import { type Calibration, changesIn, type Setup, versionOf } from "./calibration.js";
 import { type AssessedStub, checkNoTools, checkOrder, sureAnswer } from "./cascade.js";
 import { checkMaxError, fitCalibration, type ScoredCase } from "./fit.js";
 
@@ -36,6 +36,7 @@ export interface CalibrateOptions<Args extends unknown[] = unknown[], T = unknow
 interface Notes {
   /** Absent if the answer can never be sure. */
   score?: number;
+  version?: string;
   isAnsweredEarlier?: boolean;
   providerError?: ProviderError;
 }
@@ -86,7 +87,9 @@ export async function calibrateWith(
   };
   try {
     const attempts = (await new CaseRunner<Notes>(subject, options, progress).run(used)).flat();
-    return fitCalibration(scoredCases(used, attempts, scoring), { stub: name, setup, maxError, after });
+    const calibration = fitCalibration(scoredCases(used, attempts, scoring), { stub: name, setup, maxError, after });
+    const versions = [...new Set(attempts.flatMap(({ notes }) => notes?.version ?? []))].sort();
+    return versions.length > 0 ? { ...calibration, versions } : calibration;
   } finally {
     progress.close();
   }
@@ -116,7 +119,10 @@ function readMeasurement(
   const changes = changesIn({ ...measurement.setup, ...setup }, measurement.setup ?? {}).join(", ");
   if (changes) throw new SetupError(`The answers of ${name} were not all measured in the same way: ${changes}.`);
   Object.assign(setup, measurement.setup);
-  return { answer: measurement, notes: { score: measurement.score } };
+  return {
+    answer: measurement,
+    notes: { score: measurement.score, version: versionOf(setup, measurement.transcript?.model) },
+  };
 }
 
 /** A call that the provider failed says nothing of the stub. But those may be the hardest, so only a few can be left out. */

@@ -16,6 +16,8 @@ export interface Calibration {
   stub: string;
   /** What it was made for. */
   setup: Setup;
+  /** The exact models that answered, where the provider gave other names than that in `setup`. */
+  versions?: string[];
   /** Marks of the earlier stages of a cascade that it was made behind. */
   after: string[];
   /** With 95% confidence, at most this share of the sure answers is wrong. */
@@ -44,11 +46,12 @@ const isShare = (value: unknown): boolean => typeof value === "number" && value 
 export function readCalibration(given: unknown, stub: string): Calibration {
   const refuse = refusal(`The calibration of ${stub}`);
   const calibration = readFormat(given, CALIBRATION_HEADER, refuse) as unknown as Calibration;
-  const { setup, after, cut, curve } = calibration;
+  const { setup, versions = [], after, cut, curve } = calibration;
   const isPoint = (point: Calibration["curve"][number], at: number): boolean =>
     isShare(point?.score) && isShare(point.probability) && point.score > (curve[at - 1]?.score ?? -1);
   const isValid = {
     setup: isObject(setup) && typeof setup.type === "string",
+    versions: Array.isArray(versions),
     after: Array.isArray(after),
     cut: cut === null || isShare(cut),
     curve: Array.isArray(curve) && curve.every(isPoint),
@@ -64,9 +67,27 @@ export function changesIn(earlier: Setup, current: Setup): string[] {
     .map(([key, value]) => (value[0] === "#" ? key : `${key} (was ${earlier[key] ?? "none"}, is ${value})`));
 }
 
-export function checkSetup({ setup }: Calibration, stub: string, current: Setup): void {
+export function checkSetup({ setup }: Pick<Calibration, "setup">, stub: string, current: Setup): void {
   const changes = changesIn(setup, current).join(", ");
   if (changes) throw new SetupError(`${stub} has changed since it was calibrated: ${changes}. Calibrate it again.`);
+}
+
+/** A model's name, without the folder of its file, which differs on each machine. */
+export function portableName(model: string): string {
+  return model.replace(/^.*[\\/](?=.*\.gguf$)/, "");
+}
+
+/** The exact model that answered, if its name says more than the one that was asked for. */
+export function versionOf(setup: Setup, model: string | undefined): string | undefined {
+  const name = model && portableName(model);
+  return name && !setup.model?.endsWith(`:${name}`) ? name : undefined;
+}
+
+/** A provider can move a name to a newer model, and a server can load another file. */
+export function checkVersion({ setup, versions = [] }: Calibration, stub: string, model: string | undefined): void {
+  const version = versionOf(setup, model);
+  if (version && versions.length > 0 && !versions.includes(version))
+    checkSetup({ setup: { model: versions.join(" or ") } }, stub, { model: version });
 }
 
 export function isAboveCut({ cut }: Calibration, score: number): boolean {

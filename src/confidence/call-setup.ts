@@ -9,7 +9,7 @@ import { toBase64 } from "../core/base64.js";
 import { isBuiltIn } from "../core/built-ins.js";
 import { isObject } from "../core/json.js";
 import { heldOutFrom, pickers } from "../scoring/hold-out.js";
-import { digestOf, type Setup } from "./calibration.js";
+import { digestOf, portableName, type Setup } from "./calibration.js";
 
 /** The `setup` of an `Assessor` that calls a language model. It makes no request. */
 export async function callSetup(stub: Stub, fromCaller: Settings): Promise<Setup> {
@@ -22,8 +22,7 @@ export async function callSetup(stub: Stub, fromCaller: Settings): Promise<Setup
   );
   const digestEach = (pick: (call: (typeof calls)[number]) => unknown): string => digestOf(asJson(calls.map(pick)));
   return {
-    // A file is in another folder on each machine.
-    model: calls.map(({ model }) => `${model.provider}:${model.name.replace(/^.*[\\/](?=.*\.gguf$)/, "")}`).join(", "),
+    model: calls.map(({ model }) => `${model.provider}:${portableName(model.name)}`).join(", "),
     prompt: digestEach(({ definition: { promptHash, promptValues, output, tools }, settings }) => [
       promptHash,
       promptValues?.(),

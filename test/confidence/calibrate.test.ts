@@ -7,7 +7,7 @@ import { declaim, load, ROOT } from "../support/compile.js";
 
 const require = createRequire(import.meta.url);
 const dist = (path) => require(join(ROOT, "dist/src", path));
-const { calibrate, cascade } = dist("entries/confidence.js");
+const { assess, calibrate, cascade } = dist("entries/confidence.js");
 const { assessedStub } = dist("confidence/assessed.js");
 const { callSetup } = dist("confidence/call-setup.js");
 const { configure, inspect, run, withOptions, ProviderError, SetupError } = declaim;
@@ -198,6 +198,18 @@ describe("calibrate", () => {
     await expect(stub("1").finally(() => Object.assign(stubs.house, { rules: "Be brief." }))).rejects.toThrow(
       ": prompt.",
     );
+  });
+
+  test("names a change of samples, and of the model behind a name", async () => {
+    const base = weakModel();
+    const served = (file, options) => {
+      const model = { ...base, generate: async (request) => ({ ...(await base.generate(request)), model: file }) };
+      return assess(weak({ model }), { samples: 2, ...options });
+    };
+    const calibration = await calibrate(served("/here/a.gguf"), CASES.slice(0, 59), { maxError });
+    expect((await served("C:\\there\\a.gguf", { calibration })("1")).isSure).toBe(true);
+    await expect(served("/here/b.gguf", { calibration })("1")).rejects.toThrow("model (was a.gguf, is b.gguf)");
+    await expect(served("a.gguf", { calibration, samples: 3 })("1")).rejects.toThrow("samples (was 2, is 3)");
   });
 
   test.each([
