@@ -7,10 +7,11 @@ import { Place } from "../codec/place.js";
 import { ContextLengthError, ProviderError, SetupError } from "../core/errors.js";
 import { groupBy } from "../core/group-by.js";
 import type { AnyFunction } from "../core/types.js";
+import { hasTooManyOutages, pairAnswers, type Scoring } from "../scoring/answers.js";
 import { checkEachCase, inputKey, type ScorableCase, type SourcedCase } from "../scoring/cases.js";
 import { HoldOut } from "../scoring/hold-out.js";
-import { pairAnswers, type Scoring, scoringFor } from "../scoring/rules.js";
-import { type Attempt, type Cache, CaseRunner, hasTooManyOutages, type RunOptions } from "../scoring/run-cases.js";
+import { scoringFor } from "../scoring/rules.js";
+import { type Attempt, type Cache, CaseRunner, type RunOptions } from "../scoring/run-cases.js";
 import { isRight } from "../scoring/score.js";
 import {
   type Assessed,

@@ -3,8 +3,7 @@
 import { type AnswerType, Place } from "../codec/place.js";
 import { groupBy } from "../core/group-by.js";
 import type { Usage } from "../core/model.js";
-import { pairAnswers, type Scoring } from "../scoring/rules.js";
-import { hasTooManyOutages } from "../scoring/run-cases.js";
+import { hasTooManyOutages, pairAnswers, type Scoring } from "../scoring/answers.js";
 import { addPair, f1, isRight, type Pair, type Tally, tallyOf } from "../scoring/score.js";
 import { type CaseResult, type CaseRun, type FieldResult, REPORT_HEADER, type Report } from "./report.js";
 import { mean, scoreInterval } from "./statistics.js";

@@ -1,7 +1,7 @@
 import { fingerprint } from "../codec/decode/equality.js";
 import { SetupError } from "../core/errors.js";
 import { groupBy } from "../core/group-by.js";
-import type { Scoring } from "../scoring/rules.js";
+import type { Scoring } from "../scoring/answers.js";
 import { f1, sumTallies, type Tally } from "../scoring/score.js";
 import { scoreCase } from "./build-report.js";
 import { type CaseResult, checkReport, describeShortfall, type Report } from "./report.js";

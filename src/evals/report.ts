@@ -3,8 +3,7 @@
 import { isObject, type Json } from "../core/json.js";
 import type { Usage } from "../core/model.js";
 import { readFormat, refusal } from "../core/stored-format.js";
-import type { Scoring } from "../scoring/rules.js";
-import { hasTooManyOutages } from "../scoring/run-cases.js";
+import { hasTooManyOutages, type Scoring } from "../scoring/answers.js";
 import type { Difference, Tally } from "../scoring/score.js";
 import type { Interval } from "./statistics.js";
 

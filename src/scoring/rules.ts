@@ -1,19 +1,10 @@
 // The rules by which a run is scored, from its options and its stub's type.
 import type { StubDefinition } from "../call/definition.js";
-import { type AnswerType, fieldName, Place } from "../codec/place.js";
+import { fieldName, Place } from "../codec/place.js";
 import { isBuiltIn } from "../core/built-ins.js";
 import { SetupError } from "../core/errors.js";
+import type { Scoring } from "./answers.js";
 import type { ScorableCase } from "./cases.js";
-import { type Pair, type PairRules, pairValues } from "./score.js";
-
-/** How the answers were scored, so that `compare` can score those of another report in the same way. */
-export interface Scoring extends PairRules {
-  /** The name of the `score` function, if there is one. */
-  scorer?: string;
-  /** The answer is plain text, and the white space at its ends means nothing. */
-  isText: boolean;
-  type: AnswerType;
-}
 
 export interface ScoringOptions<Args extends unknown[] = unknown[], T = unknown> {
   /** A number from 0 to 1, or a boolean. It may be a stub. Default: the share of the answer's values that are right. */
@@ -58,11 +49,6 @@ export function scoringFor(
     type: { parameters, wrapped },
   };
   return JSON.parse(JSON.stringify(scoring));
-}
-
-export function pairAnswers(expected: unknown, actual: unknown, place: Place, scoring: Scoring): Pair[] {
-  const trimmed = (json: unknown): unknown => (scoring.isText && typeof json === "string" ? json.trim() : json);
-  return pairValues(trimmed(expected), trimmed(actual), place, scoring);
 }
 
 /** A schema cannot tell a `Set` from a list with unique items, such as a ranking, so the values are asked. */

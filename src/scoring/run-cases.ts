@@ -19,6 +19,7 @@ import {
 import type { Json } from "../core/json.js";
 import type { Usage } from "../core/model.js";
 import { addUsage, noUsage } from "../core/usage.js";
+import { hasTooManyOutages } from "./answers.js";
 import { answerJson, type ScorableCase } from "./cases.js";
 import { HoldOut } from "./hold-out.js";
 import type { ScoringOptions } from "./rules.js";
@@ -47,11 +48,6 @@ export interface Attempt<Notes = unknown> {
   actual?: Json;
   error?: string;
   notes?: Notes;
-}
-
-/** The calls that get no score may be the hardest, so only a few can be left out. */
-export function hasTooManyOutages(outages: number, calls: number): boolean {
-  return outages > Math.ceil(calls / 10);
 }
 
 /** With this many outages and no answer, the provider is taken to be down. */
