@@ -24,11 +24,11 @@ const textOf = ({ content }: Message): unknown =>
   typeof content === "string" ? content : content.map((part) => part.type === "text" && part.text);
 
 /** It tells whether the conversation is still the one that was cut. */
-const markOf = (messages: readonly Message[], from: number, to: number): number =>
-  hash(JSON.stringify(messages.slice(Math.max(0, from), to).map(textOf)));
+const markOf = (messages: readonly Message[], count: number): number =>
+  hash(JSON.stringify(messages.slice(0, count).map(textOf)));
 
-/** A chat's messages can be edited only while it is saved, so each cut is checked in full only once. */
-const checkedCuts = new WeakSet<object>();
+/** The last message that each cut dropped. Messages are edited only in a saved copy, so while it stays no hash is needed. */
+const lastDropped = new WeakMap<object, Message>();
 
 const asMessages = (summary: string | undefined): Message[] =>
   summary ? [{ role: "user", content: `A summary of the conversation so far:\n${summary}` }] : [];
@@ -92,12 +92,10 @@ class Window {
     this.current = Math.max(0, Math.min(offset + to - start, this.conversation.findLastIndex(startsTurn)));
     const { cut } = this.state;
     if (!cut) return;
-    const { count, mark, fullMark } = cut;
-    const isEdited =
-      mark !== markOf(this.conversation, count - 2, count) ||
-      (fullMark !== undefined && !checkedCuts.has(cut) && fullMark !== markOf(this.conversation, 0, count));
-    if (isEdited || count > this.current) this.state.cut = undefined;
-    else checkedCuts.add(cut);
+    const last = this.conversation[cut.count - 1] as Message;
+    const isEdited = lastDropped.get(cut) !== last && cut.fullMark !== markOf(this.conversation, cut.count);
+    if (isEdited || cut.count > this.current) this.state.cut = undefined;
+    else lastDropped.set(cut, last);
   }
 
   sizeOf(request: ModelRequest): number {
@@ -156,8 +154,7 @@ class Window {
       const summary = await this.summarize(conversation.slice(from, count));
       const system = [...(state.cut?.system ?? [])];
       for (let at = from; at < count; at++) if (conversation[at]?.role === "system") system.push(at);
-      const [mark, fullMark] = [markOf(conversation, count - 2, count), markOf(conversation, 0, count)];
-      state.cut = { count, mark, fullMark, system, summary };
+      state.cut = { count, fullMark: markOf(conversation, count), system, summary };
       tokens -= dropped;
     }
   }

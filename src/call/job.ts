@@ -55,10 +55,9 @@ export interface Job {
 /** What the option `history` has worked out. */
 export interface HistoryState {
   cut?: {
-    /** How many of the conversation's first messages are not sent, and hashes of the last two and of all. */
+    /** How many of the conversation's first messages are not sent, and a hash of them. */
     count: number;
-    mark: number;
-    fullMark?: number;
+    fullMark: number;
     /** The places of the system messages among them, which are still sent. */
     system: number[];
     summary?: string;

@@ -40,6 +40,7 @@ function isHistoryState(json: unknown): boolean {
     isObject(cut) &&
     Number.isInteger(cut.count) &&
     Number(cut.count) > 0 &&
+    Number.isInteger(cut.fullMark) &&
     Array.isArray(cut.system) &&
     typeof (cut.summary ?? "") === "string";
   return typeof scale === "number" && scale > 0 && (cut === undefined || isCut);
