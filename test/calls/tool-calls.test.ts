@@ -126,6 +126,10 @@ test("the build refuses tools, checks and ToolCall types that cannot work", () =
     ["@tools limit", "string", "bad-tool", "not a function"],
     ["@tools generic", "string", "bad-tool", "is generic"],
     ["@tools overloaded", "string", "bad-tool", "is overloaded"],
+    ["@tools tagged", "string", "bad-tool", "@minimum in the function's own comment"],
+    ["@tools inParam", "string", "bad-tool", "@maximum in the function's own comment"],
+    ["@tools trailing", "string", "bad-constraint", "@minimum, near trailing.n"],
+    ["@tools a", "/** @minimum 0 */ number", "bad-constraint", "@minimum is on no declaration"],
     ["@tools callback", "string", "no-json-form", "callback"],
     ["@tools streamed", "string", "bad-tool", "stream"],
     ["@tools hands", "string", "bad-tool", "tool calls"],
@@ -135,6 +139,9 @@ test("the build refuses tools, checks and ToolCall types that cannot work", () =
     const a = (x: string) => x, b = (x: number) => x, sum = (...n: number[]) => n.length, limit = 3, ready = tool(a);
     const generic = <T,>(x: T) => x, callback = (then: () => void) => then();
     function overloaded(x: string): string; function overloaded(x: number): number; function overloaded(x: unknown) { return x; }
+    /** @minimum 0 */ function tagged(n: number) { return n; }
+    /** @param n How many. @maximum 9 */ function inParam(n: number) { return n; }
+    function trailing(n: number /** @minimum 0 */, other: number) { return n + other; }
     /** @prompt Go. */ declare function streamed(): AsyncIterable<number>;
     /** @prompt Go.\n @tools a */ declare function hands(): Promise<ToolCall>;`;
   const source = stubs.map(

@@ -124,6 +124,7 @@ const CASES: [string, string, string, string, [string, string]?][] = [
   ["{acct.about}", "nullable-placeholder", "{acct.about}", "{#if acct.about}{acct.about}{/if}"],
   ["{#if sizes}a{/if}", "constant-condition", "{#if sizes}", "always true"],
   ["For {tenant}\n@param tenant Whose.", "module-value-sent", "tenant", "renamed"],
+  ["A\n@minimum 3", "tag-inside-text", "@minimum", "checks nothing"],
   ["A\n@reasoning think hard", "tag-inside-text", "@reasoning", "sets nothing"],
 ];
 

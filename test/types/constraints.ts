@@ -28,6 +28,32 @@ const FORMATS = {
 
 const RANGES = { int8: [-128, 127], uint8: [0, 255], int16: [-32768, 32767], uint32: [0, 2 ** 32 - 1] };
 
+const STRAYS = `
+  interface EndsLine {
+    a: number; /** @minimum 0 */
+    b: number;
+  }
+  interface EndsLineWithNoSemicolon {
+    a: number /** @minimum 0 */
+    b: number
+  }
+  interface EndsLines {
+    a: number; /** The total.
+      @minimum 0 */
+    b: number;
+  }
+  interface BelowLast {
+    a: number;
+    /** @minimum 0 */
+  }
+  type Earlier = number; /** @minimum 0 */
+  type Later = number;
+  const trailing = {
+    a: 1, /** @minimum 0 */
+    b: 2,
+  };
+`;
+
 /** A type whose one property has a doc comment. */
 const documented = (comment, type, keywords, same, bad) => ({
   type: `{ /** ${comment} */ a: ${type} }`,
@@ -37,7 +63,7 @@ const documented = (comment, type, keywords, same, bad) => ({
 });
 
 const { exports } = await typeTable(
-  `
+  `${STRAYS}
   type Even = tags.TagBase<{ target: "number"; kind: "even"; value: undefined; validate: "$input % 2 === 0" }>;
   type Postfix<V extends string> = tags.TagBase<{
     target: "string"; kind: "postfix"; value: V; validate: \`$input.endsWith("\${V}")\`; schema: { "x-postfix": V };
@@ -198,6 +224,32 @@ const { exports } = await typeTable(
     { type: "{ /** @minimum 1 */ a: string }", error: ["bad-constraint", "does not apply"] },
     { type: "{ /** @minimun 1 */ a: number }", error: ["bad-constraint", "Did you mean @minimum"] },
     { type: "{ /** @format e-mail */ a: string }", error: ["bad-constraint", 'Did you mean "email"'] },
+    ...[
+      "{ a: number /** @minimum 0 */ }",
+      "{ a: number /** @minimum 0 */; b: number }",
+      "{ a: number /** @minimum 0 */, b: number }",
+      "{ a: number; /** @minimum 0 */ }",
+      "{ a: /** @minimum 0 */ number }",
+      "{ readonly /** @minimum 0 */ a: number }",
+      "{ /** @minimum 0 */ /** The total. */ a: number }",
+      "{ a: Array</** @minimum 0 */ number> }",
+      "{ a: [/** @minimum 0 */ x: number] }",
+      '{ a: { /** @minimum 0 */ [K in "x"]: number } }',
+      "{ [key: string]: number /** @minimum 0 */ }",
+      "EndsLine",
+      "EndsLineWithNoSemicolon",
+      'Pick<EndsLines, "a">',
+      'Pick<EndsLines, "b">',
+      "BelowLast",
+      "Earlier",
+      "Later",
+      "typeof trailing",
+    ].map((type) => ({ type, error: ["bad-constraint", "@minimum, near $.v"] })),
+    { type: "{ a?: number /** @default 1 */ }", error: ["bad-constraint", "@default, near $.v.a"] },
+    { type: 'Pick<EndsLine, "b">', same: [{ b: -1 }] },
+    { type: "{ a: number; /** @minimum 0 */ b: number }", same: [{ a: -1, b: 0 }], bad: [{ a: 0, b: -1 }] },
+    { type: "{ a: number /** Mail me@minimum.example. @see b */ }", same: [{ a: -1 }] },
+    { type: '{ a: "/** @minimum 0 */" | 1 }', same: [{ a: 1 }] },
     { type: "{ /** @minimum 1 @default 0 */ a?: number }", same: [{ a: 1 }], bad: [{}] },
 
     { type: "Currency", schema: { ...string, description: "An ISO 4217 code." } },

@@ -8,6 +8,7 @@ import { readToolCall } from "./stubs/tool-call.js";
 import { spanOf } from "./syntax.js";
 import { readActivities, readProxyStubs } from "./temporal.js";
 import { verify } from "./types/invalid.js";
+import { reportStrayTag } from "./types/stray-tags.js";
 
 type CallReader = (context: FileContext, call: ts.CallExpression) => CallPlan | undefined;
 
@@ -43,6 +44,7 @@ function readSchemaOf({ compiler, types, report }: FileContext, call: ts.CallExp
   const [node] = call.typeArguments ?? [];
   if (!node) return void report("any-type", spanOf(call), "schemaOf needs its type. Write schemaOf<T>().");
   const shape = types.complete(node, node, (site) => types.read(compiler.checker.getTypeFromTypeNode(node), site));
+  reportStrayTag(compiler, node, spanOf(node), report);
   // The schema of a stub's result can write a value, and read a response that a server has checked.
   verify(shape, { direction: "read", root: "$", span: spanOf(node), allowsOneOf: true }, report);
   return shape;

@@ -15,9 +15,22 @@ export interface Line {
 }
 
 export function commentsBefore(node: ts.Node): Comment[] {
-  const trivia = node.getSourceFile().text.slice(node.pos, node.getStart());
-  const matches = [...trivia.matchAll(/^#!.*|\/\/.*|\/\*[\s\S]*?\*\//g)];
-  return matches.map((match) => ({ start: node.pos + match.index, text: match[0] }));
+  return commentsBetween(node.getSourceFile().text, node.pos, node.getStart());
+}
+
+/** The range must hold no string, in which the same marks start no comment. */
+export function commentsBetween(text: string, from: number, to: number): Comment[] {
+  const matches = [...text.slice(from, to).matchAll(/^#!.*|\/\/.*|\/\*[\s\S]*?\*\//g)];
+  return matches.map((match) => ({ start: from + match.index, text: match[0] }));
+}
+
+const TRIVIA = /(?:\s+|\/\/.*|\/\*[\s\S]*?\*\/)*/y;
+
+/** The comments from a position up to the next token, and where that starts. */
+export function commentsAt(text: string, from: number): { comments: Comment[]; end: number } {
+  TRIVIA.lastIndex = from;
+  const end = from + (TRIVIA.exec(text)?.[0].length ?? 0);
+  return { comments: commentsBetween(text, from, end), end };
 }
 
 export function isDocComment({ text }: Comment): boolean {

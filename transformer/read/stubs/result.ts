@@ -8,6 +8,7 @@ import { ancestorsOf, builtInName, isAbsence, isType, markerOf, show, unionMembe
 import { spanOf } from "../syntax.js";
 import { verify } from "../types/invalid.js";
 import { innerSite } from "../types/site.js";
+import { reportStrayTag } from "../types/stray-tags.js";
 import { readMembers } from "../types/unions.js";
 import type { FileContext } from "./context.js";
 
@@ -69,6 +70,7 @@ export function readResult(context: FileContext, stub: ts.FunctionDeclaration, r
     const inner = innerSite(compiler, site, 0);
     return calls ? readMembers(types, answers, inner) : types.read(type, inner);
   });
+  if (stub.type) reportStrayTag(compiler, stub.type, span, report);
   const output: Shape = container === "stream" ? { kind: "array", item: shape } : shape;
   verify(output, { direction: "read", root: "$", span, allowsOneOf: true }, report);
   if (container === "stream") return { ...common, answer: "value", stream: "itemStream", output };

@@ -3,6 +3,7 @@ import type { Report, Span } from "../../plan/diagnostics.js";
 import { PATH, type Word } from "../../plan/template.js";
 import { asDescription, type Comment, type Line, linesOf } from "../comments.js";
 import { nearest } from "../spelling.js";
+import { isConstraintTag } from "../types/stray-tags.js";
 
 export const MESSAGE_TAGS = ["prompt", "system", "user", "assistant"];
 export const NUMBER_TAGS = ["retries", "maxSteps", "temperature", "maxTokens"] as const;
@@ -111,6 +112,9 @@ export function splitSections(comment: Comment, report: Report): Sections {
     if (word === "examples" && !isTag) {
       const advice = "As a tag it has one value in braces, and no text after it: @examples {cases}.";
       report("tag-inside-text", span, `This @examples is text. ${advice} ${asText}`);
+    } else if (!meant && isConstraintTag(word, rest.text)) {
+      const advice = "To constrain the result, write it on a type alias or a property.";
+      report("tag-inside-text", span, `In a stub's comment @${word} is text, and checks nothing. ${advice} ${asText}`);
     } else if (alike === word) {
       report("tag-inside-text", span, `@${word} has text after it, so it is text too, and sets nothing. ${asText}`);
     } else if (alike) {

@@ -14,6 +14,7 @@ import {
   isAbsence,
   isType,
   markerOf,
+  originOfNode,
   propertyType,
   show,
   unionMembers,
@@ -24,6 +25,7 @@ import { refine } from "../types/constraints.js";
 import { documented } from "../types/doc-tags.js";
 import { verify } from "../types/invalid.js";
 import { innerSite } from "../types/site.js";
+import { constraintIn, isConstraintTag, STRAY_ADVICE } from "../types/stray-tags.js";
 import { readPresent } from "../types/unions.js";
 import type { FileContext } from "./context.js";
 import { schemaTypeParameter } from "./generics.js";
@@ -51,6 +53,8 @@ export function readTool(context: FileContext, { name, type, declaration, span }
     return refuse("has a ToolContext inside an object, which the model writes. Make it a parameter of its own.");
   const docs = [declaration, inner.declaration].map((node) => readDoc(compiler, node, ["param", "returns"]));
   const doc = docs.find(({ description, tags }) => description || tags.length > 0) ?? { tags: [] };
+  const stray = originOfNode(compiler, inner.declaration) === "project" && strayTagIn(doc);
+  if (stray) return refuse(`has @${stray} in the function's own comment, ${STRAY_ADVICE}`);
   const input = readInput(context, inner.parameters, doc);
   verify(input.shape, { direction: "read", root: name, span }, report);
 
@@ -219,6 +223,15 @@ function readParameter(
     optional: mayBeAbsent || isRestList || Boolean(declaration?.initializer ?? declaration?.questionToken),
     description,
   };
+}
+
+/** A constraint among a function's tags, or in the text of a `@param`. In a stub, a line of the prompt may look like one. */
+function strayTagIn({ tags }: Doc): string | undefined {
+  const isStub = tags.some(({ name }) => name === "prompt");
+  const inParameters = tags.flatMap(({ name, text }) => (name === "param" && constraintIn(text)) || []);
+  const own = isStub ? [] : tags.filter(({ name, text }) => isConstraintTag(name, text)).map(({ name }) => name);
+  // The default that holds is the function's own, which a comment may repeat.
+  return [...inParameters, ...own].find((name) => !name.startsWith("default"));
 }
 
 /** From `@param {type} [options.name=default] - text`, by the last name of each. A parameter's own beats a property's. */

@@ -21,6 +21,7 @@ import {
 } from "./constraints.js";
 import { withDays } from "./days.js";
 import { invalid, withWarning } from "./invalid.js";
+import { STRAY_ADVICE, strayTagOf } from "./stray-tags.js";
 
 export const TAGS = [
   ...CONSTRAINT_KEYWORDS,
@@ -65,7 +66,10 @@ export function documented(
       return { shape: invalid("bad-constraint", problem) };
     }
   }
-  return { shape, description };
+  const stray = declaration && origin === "project" && strayTagOf(compiler, declaration);
+  if (!stray) return { shape, description };
+  const problem = (path: string): string => `The doc tag @${stray}, near ${path}, is out of place, ${STRAY_ADVICE}`;
+  return { shape: invalid("bad-constraint", problem, shape), description };
 }
 
 function wordOf(text: string): string {
