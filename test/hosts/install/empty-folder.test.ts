@@ -74,5 +74,8 @@ test.each(CASES.filter(({ from }) => from === "tarball" || IS_NODE_20))(
     const allowed = ["declaim", ...Object.keys(dependencies).filter((name) => !forBuilding.test(name))];
     expect(allowed).toEqual(expect.arrayContaining(packages));
     expect(packages).toContain("declaim");
+    // The tests' tarball is packed without scripts, and one of those puts the skill in place.
+    if (from === "git")
+      expect(project.read("node_modules/declaim/skills/declaim/SKILL.md")).toMatch(/^---\nname: declaim\n/);
   },
 );
