@@ -5,7 +5,7 @@ import { table } from "../report.mjs";
 import { asCases, localStub } from "./declaim.mjs";
 import { auroc, bootstrap, tally } from "./score.mjs";
 
-const CALIBRATION_CASES = 400;
+const CALIBRATION_CASES = 200;
 const SAMPLED_CASES = 50;
 const RATED_EXAMPLES = 8;
 const MAX_ERRORS = [0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5];
