@@ -1,5 +1,6 @@
 // Calls that begin alike read their common start once: the first reads it, and the others copy its sequence.
-import { mkdtemp, rm } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { closeSync, openSync, unlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Sequence } from "./library.js";
@@ -9,6 +10,9 @@ import { type Need, type Slot, sharedLength } from "./slots.js";
 const LEAST_GAIN = 64;
 /** A CPU copies a token at least this many times as fast as it reads one. A GPU reads as fast as it copies. */
 const COPY_SPEED = 8;
+
+/** Copies take turns, as each file is as large as its sequence, and the temporary folder may be in memory. */
+let lastCopy: Promise<void> = Promise.resolve();
 
 /** Gives a slot the longest start of its prompt that an earlier call has read, or is reading. */
 export async function copyStart({ llama, steps }: Loaded, slot: Slot, { prompt, signal }: Need): Promise<void> {
@@ -23,25 +27,34 @@ export async function copyStart({ llama, steps }: Loaded, slot: Slot, { prompt, 
 
   const attempt = async (): Promise<boolean> => {
     signal.throwIfAborted();
-    if (!source || llama.gpu || sequence.needsCheckpoints) return true;
+    if (!source || llama.gpu || sequence.needsCheckpoints || process.platform === "win32") return true;
     const { other, wanted, use } = source;
     const read = other.sequence.contextTokens;
     if (other.prompt && other.lastUsed === use && shared(read) < wanted) return false;
+    if (!isWorthCopying(read)) return true;
     // Without a temporary folder, the call reads its whole prompt.
-    if (isWorthCopying(read)) await copy(other.sequence, sequence).catch(() => {});
+    lastCopy = lastCopy.then(() => copy(other.sequence, sequence)).catch(() => {});
+    await lastCopy;
     return true;
   };
   while (!(await steps.join(0, attempt)));
 }
 
-/** The library's public API copies only through a file. */
+/**
+ * The library's public API copies only through a file. The file loses its name while it is empty, so even a killed
+ * process leaves no prompt on disk. Windows has no path to such a file.
+ */
 async function copy(from: Sequence, to: Sequence): Promise<void> {
-  const folder = await mkdtemp(join(tmpdir(), "declaim-"));
+  const path = join(tmpdir(), `declaim-${randomUUID()}`);
+  // Two descriptors, as on macOS a file that is opened through one shares its position.
+  const descriptors = [openSync(path, "wx", 0o600)];
   try {
-    await from.saveStateToFile(join(folder, "sequence"));
+    descriptors.push(openSync(path, "r"));
+    unlinkSync(path);
+    await from.saveStateToFile(`/dev/fd/${descriptors[0]}`);
     await to.clearHistory();
-    await to.loadStateFromFile(join(folder, "sequence"), { acceptRisk: true });
+    await to.loadStateFromFile(`/dev/fd/${descriptors[1]}`, { acceptRisk: true });
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    for (const descriptor of descriptors) closeSync(descriptor);
   }
 }

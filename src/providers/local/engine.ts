@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { inspect } from "node:util";
 import { messageOf, SetupError } from "../../core/errors.js";
 import { type DownloadOptions, download } from "./download.js";
 import type { Llama, LlamaCpp } from "./library.js";
@@ -60,8 +61,9 @@ export class Engines {
   for(name: string, options: LoadOptions): Engine {
     const source = locate(name);
     const { contextSize, sequences, gpu, threads, directory } = options;
-    if (sequences !== undefined && !(Number.isInteger(sequences) && sequences > 0)) {
-      throw new SetupError(`The sequences option of local() must be a whole number above 0, but is ${sequences}.`);
+    for (const [option, value] of Object.entries({ contextSize, sequences, threads })) {
+      if (value === undefined || (Number.isInteger(value) && value > 0)) continue;
+      throw new SetupError(`The ${option} option of local() must be a whole number above 0, but is ${inspect(value)}.`);
     }
     const key = JSON.stringify([source, contextSize, sequences, gpu, threads, directory]);
     const engine = this.engines.get(key) ?? new Engine((signal) => this.load(key, source, options, signal));

@@ -107,7 +107,7 @@ export class Lease {
     const prompt = [...this.held.contextTokens, ...unread];
     if (prompt.length >= this.loaded.context.contextSize) throw contextError(NO_ROOM, this.loaded);
     this.release();
-    await this.take({ ...this.need, prompt, size: 2 * prompt.length });
+    await this.take({ ...this.need, prompt, size: 2 * prompt.length, hasStarted: true });
     await this.held.adaptStateToTokens(prompt.slice(0, -1), false);
     return prompt.slice(this.held.nextTokenIndex);
   }

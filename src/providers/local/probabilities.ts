@@ -7,12 +7,16 @@ export interface WrittenToken {
   logprob: number;
 }
 
+/** Below this temperature, the probabilities of other tokens round to zero, and it cannot be undone. */
+const LEAST_TEMPERATURE = 0.1;
+
 /** What to ask of the library. No token is cut off, and a temperature takes the whole distribution to undo. */
 export function withProbabilities(options: EvaluateOptions): [Metadata, EvaluateOptions] {
-  const { temperature = 0 } = options;
+  const { temperature: wanted = 0 } = options;
+  const temperature = wanted < LEAST_TEMPERATURE ? 0 : wanted;
   return [
     { confidence: true, probabilities: temperature > 0 && temperature !== 1 },
-    { ...options, topK: 0, topP: 1, minP: 0, xtc: undefined },
+    { ...options, temperature, topK: 0, topP: 1, minP: 0, xtc: undefined },
   ];
 }
 

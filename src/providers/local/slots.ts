@@ -27,6 +27,8 @@ export interface Need {
   systemTokens: number;
   /** The smallest sequence that will do. */
   size: number;
+  /** The reply is moving to a longer sequence, so it goes before the calls that have not started. */
+  hasStarted?: boolean;
   signal: AbortSignal;
 }
 
@@ -37,10 +39,11 @@ export class Slots {
   /** The sequence of the full size, which shares a batch with no other. */
   private readonly first: Slot;
   private readonly all: Slot[];
-  private readonly waiting = new Map<Need, Waiter>();
+  private waiting = new Map<Need, Waiter>();
   private readonly addedSizes = new Set<number>();
   private recentPrompts: (readonly number[])[] = [];
   private serving: Promise<void> | undefined;
+  private isServeDue = false;
   private clock = 0;
   private busy = 0;
   /** The size of the longest short sequences. All short calls go to those, so as to share a batch. */
@@ -61,7 +64,8 @@ export class Slots {
 
   take(need: Need): Promise<Slot> {
     return new Promise((resolve, reject) => {
-      this.waiting.set(need, { resolve, reject });
+      if (need.hasStarted) this.waiting = new Map([[need, { resolve, reject }], ...this.waiting]);
+      else this.waiting.set(need, { resolve, reject });
       this.serveSoon();
     });
   }
@@ -74,10 +78,13 @@ export class Slots {
 
   /** Waits a turn, so that calls which were made together are seen together. */
   private serveSoon(): void {
+    if (this.isServeDue) return;
+    this.isServeDue = true;
     this.serving = Promise.all([this.serving, nextTurn()]).then(() => this.serve());
   }
 
   private async serve(): Promise<void> {
+    this.isServeDue = false;
     for (const [need, { resolve, reject }] of this.waiting) {
       if (this.busy >= this.limit) return;
       try {
@@ -118,11 +125,14 @@ export class Slots {
     return true;
   }
 
+  /** A start is worth keeping if it is a system message, or had to be read again. A retry's is neither. */
   private occupy(slot: Slot, { prompt, systemTokens }: Need): void {
     this.busy++;
     slot.prompt = prompt;
     slot.lastUsed = ++this.clock;
-    slot.reusable = Math.max(systemTokens, ...this.recentPrompts.map((recent) => sharedLength(recent, prompt)));
+    const held = sharedLength(slot.sequence.contextTokens, prompt);
+    const seen = Math.max(0, ...this.recentPrompts.map((recent) => sharedLength(recent, prompt)));
+    slot.reusable = Math.max(systemTokens, seen - held > NEGLIGIBLE_TOKENS ? seen : Math.min(slot.reusable, held));
     this.recentPrompts = [prompt, ...this.recentPrompts].slice(0, REMEMBERED_PROMPTS);
   }
 }

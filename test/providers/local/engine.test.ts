@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { AbortError, SetupError } from "../../../src/core/errors.js";
 import { logprobOf, replyTokens, withProbabilities } from "../../../src/providers/local/probabilities.js";
@@ -66,9 +65,51 @@ describe("calls at once", () => {
     expect(results).toMatchObject([{ status: "rejected" }, { value: { message: { content: "fine" } } }]);
   });
 
-  test.each([0, 1.5, Number.NaN])("%s sequences are refused", (sequences) => {
-    expect(() => standIn().local("a/b", { sequences })).toThrow(SetupError);
+  test.each([0, 1.5, Number.NaN, "8"])("a count of %j is refused", (value) => {
+    for (const option of ["sequences", "threads", "contextSize"]) {
+      expect(() => standIn().local("a/b", { [option]: value })).toThrow(SetupError);
+    }
   });
+
+  test.each([1, 2, 3, 4])(
+    "among random aborts, failures and unloads, each call has its own text (%i)",
+    async (seed) => {
+      const random = (count) => {
+        seed = (seed * 48271) % 2147483647;
+        return seed % count;
+      };
+      const calls = Array.from({ length: 24 }, (_, index) => ({
+        system: "ABC"[random(3)].repeat([0, 100, 400][random(3)]),
+        user: `<${index}>`.padEnd([5, 90, 600][random(3)], "u"),
+        reply: `[${index}]`.padEnd(random(12) ? 5 + random(20) : 600, "r"),
+        fate: ["abort", "failure", "unload"][random(10)],
+      }));
+      const { local, seen } = replying((history) => {
+        const { reply, fate } = calls.find(({ user }) => user === history.at(-2).text);
+        return fate === "failure" ? new Error("no memory") : reply;
+      });
+      const model = local("a/b", { sequences: 1 + random(8), contextSize: 2048 << random(2) });
+      const turns = async (count) => {
+        for (let turn = 0; turn < count; turn++) await new Promise(setImmediate);
+      };
+      await Promise.all(
+        calls.map(async ({ system, user, reply, fate }) => {
+          const controller = new AbortController();
+          await turns(random(150));
+          if (fate === "abort") void turns(random(40)).then(() => controller.abort());
+          if (fate === "unload") void model.unload();
+          const result = await model.generate(ask(user, system, { signal: controller.signal })).catch((error) => error);
+          if (controller.signal.aborted) expect(result).toBeInstanceOf(AbortError);
+          else if (fate === "failure") expect(result.message).toContain("no memory");
+          else expect([result.message.content, seen.evaluated.includes(system + user + reply)]).toEqual([reply, true]);
+        }),
+      );
+      await model.unload();
+      const texts = calls.map(({ system, user, reply }) => system + user + reply);
+      expect(seen.evaluated.filter((state) => !texts.some((text) => text.startsWith(state)))).toEqual([]);
+      expect(seen.unloaded).toBe(seen.loaded.length);
+    },
+  );
 });
 
 describe("memory", () => {
@@ -76,6 +117,22 @@ describe("memory", () => {
     const { local, seen } = replying("a");
     for (const user of "123") await local().generate(ask(user.repeat(900), "S".repeat(300)));
     expect([seen.contexts, timesRead(seen, "S")]).toEqual([["1 of 8192"], 300]);
+  });
+
+  test("so does one whose calls are retried or repeated", async () => {
+    const { local, seen } = replying("a");
+    for (const user of "123") {
+      for (const more of ["", "", "retry"]) await local().generate(ask(user.repeat(200) + more, "S".repeat(300)));
+    }
+    expect([seen.contexts, timesRead(seen, "S")]).toEqual([["1 of 8192"], 300]);
+  });
+
+  test("a reply that moves goes before the calls that wait", async () => {
+    const { local, seen } = standIn("a".repeat(600), ...Array(8).fill("b".repeat(400)));
+    const requests = [..."12345"].map((user, index) => ask(user.repeat(index ? 1 : 500)));
+    await all(local("a/b", { sequences: 2 }), requests);
+    const ended = seen.evaluated.indexOf("1".repeat(500) + "a".repeat(600));
+    expect(ended).toBeLessThan(seen.evaluated.indexOf("4"));
   });
 
   test("a prompt that fits alone fits beside others", async () => {
@@ -137,16 +194,19 @@ describe("the start of a prompt", () => {
     expect([..."AB"].map((stub) => timesRead(seen, stub))).toEqual([600, 600]);
   });
 
-  test("calls at once read what they share once, and leave no file", async () => {
-    const { local, seen } = replying("a");
-    await all(
-      local(),
-      [..."12345678"].map((user) => ask(user, "S".repeat(300))),
-    );
-    expect(timesRead(seen, "S")).toBe(300);
-    for (const user of "12345678") expect(seen.evaluated).toContain(`${"S".repeat(300)}${user}a`);
-    expect(seen.files.map(existsSync)).toEqual(Array(7).fill(false));
-  });
+  test.skipIf(process.platform === "win32")(
+    "calls at once read what they share once, through files with no name",
+    async () => {
+      const { local, seen } = replying("a");
+      await all(
+        local(),
+        [..."12345678"].map((user) => ask(user, "S".repeat(300))),
+      );
+      expect(timesRead(seen, "S")).toBe(300);
+      for (const user of "12345678") expect(seen.evaluated).toContain(`${"S".repeat(300)}${user}a`);
+      expect(seen.files).toEqual(Array(7).fill({ names: 0 }));
+    },
+  );
 
   test("a call that waits for another's reading goes on if that one is aborted", async () => {
     const { local, seen } = replying("a");
@@ -210,6 +270,7 @@ describe("sampling", () => {
     // 0.75 and 0.25, squared and normalized.
     const step = { confidence: 0.1, probabilities: new Map([0.9, 0.1].entries()) };
     expect(Math.exp(logprobOf(step, options))).toBeCloseTo(0.25);
+    expect(withProbabilities({ temperature: 0.01 })).toMatchObject([{ probabilities: false }, { temperature: 0 }]);
   });
 });
 

@@ -1,4 +1,5 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { fstatSync, readFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { Engines } from "../../../src/providers/local/engine.js";
 import { localModel } from "../../../src/providers/local/model.js";
@@ -10,8 +11,8 @@ const textOf = (tokens) => String.fromCodePoint(...tokens.filter((token) => toke
 
 /**
  * A stand-in for node-llama-cpp that gives these replies in turn. A character is a token, and a reply that the
- * request's grammar doesn't allow fails. A reply is its text, or its chunks. What is evaluated in one turn of the
- * event loop is one of `seen.batches`.
+ * request's grammar doesn't allow fails. A reply is its text, its chunks, or a function of the conversation. What is
+ * evaluated in one turn of the event loop is one of `seen.batches`.
  */
 export function standIn(...replies) {
   const seen = {
@@ -44,7 +45,7 @@ export function standIn(...replies) {
     }
 
     async saveStateToFile(path) {
-      seen.files.push(path);
+      seen.files.push({ names: fstatSync(Number(basename(path))).nlink });
       writeFileSync(path, textOf(this.contextTokens));
     }
 
@@ -94,7 +95,8 @@ export function standIn(...replies) {
 
     async generateResponse(history, options) {
       seen.requests.push({ history, ...options });
-      const reply = replies.shift();
+      const next = replies.shift();
+      const reply = typeof next === "function" ? next(history) : next;
       if (reply instanceof Error) throw reply;
       const chunks = [...reply].map((chunk) => (typeof chunk === "string" ? { text: chunk } : chunk));
       const text = chunks.map((chunk) => chunk.text).join("");
