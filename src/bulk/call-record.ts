@@ -63,12 +63,14 @@ export class CallRecord {
     if (this.journal) this.answer = writeAnswer(this.job.output, { text, dialect }, value);
   };
 
-  saveResult(found: Source[]): void {
+  saveResult(found: Source[]): Promise<void> | undefined {
     const sources = found.length > 0 ? found : undefined;
     const prose = this.job.settings.prose === "ignore" ? "ignore" : undefined;
     const { answer } = this;
     const measured = this.job.measurement?.result;
-    if (answer) this.journal?.add({ type: "result", ...this.fields(), answer, prose, sources, measured });
+    return (
+      answer && this.journal?.addWithOthers({ type: "result", ...this.fields(), answer, prose, sources, measured })
+    );
   }
 
   saveFailure(thrown: unknown): void {

@@ -51,6 +51,9 @@ export class Journal {
   /** Where each line starts, and then where the last one ends. */
   private readonly starts = [0];
   private size = 0;
+  /** The lines that wait for one write. */
+  private waiting = "";
+  private writing: Promise<void> | undefined;
   private syncing: Promise<void> | undefined;
   private syncedAt = performance.now();
   private isClosed = false;
@@ -114,9 +117,26 @@ export class Journal {
 
   /** Gives whether it was written. If not, the job is told to stop, and the file is as it was. */
   add(entry: Entry): boolean {
-    if (this.isClosed) return false;
+    this.waiting += `${JSON.stringify(entry)}\n`;
+    return this.flush();
+  }
+
+  /** Calls that end together, as those of a batch do, share a write. It waits only for code that is ready to run. */
+  addWithOthers(entry: Entry): Promise<void> {
+    this.waiting += `${JSON.stringify(entry)}\n`;
+    this.writing ??= Promise.resolve().then(() => {
+      this.writing = undefined;
+      this.flush();
+    });
+    return this.writing;
+  }
+
+  private flush(): boolean {
+    const lines = this.waiting;
+    this.waiting = "";
+    if (this.isClosed || !lines) return false;
     try {
-      this.write(`${JSON.stringify(entry)}\n`);
+      this.write(lines);
     } catch (cause) {
       this.cannotWrite(cause);
       return false;
@@ -138,6 +158,7 @@ export class Journal {
   }
 
   async close(): Promise<void> {
+    this.flush();
     this.isClosed = true;
     await this.sync();
     closeSync(this.descriptor);
@@ -151,14 +172,15 @@ export class Journal {
     this.onError(new SetupError(`The journal ${this.path} cannot be written: ${why}. ${advice}`, { cause }));
   }
 
-  private write(line: string): void {
+  private write(lines: string): void {
+    const bytes = Buffer.from(lines);
     try {
-      writeFileSync(this.descriptor, line);
+      writeFileSync(this.descriptor, bytes);
     } catch (error) {
       ftruncateSync(this.descriptor, this.size);
       throw error;
     }
-    this.size += Buffer.byteLength(line);
+    this.size += bytes.length;
   }
 
   private async load(): Promise<void> {

@@ -139,7 +139,7 @@ export class Runner {
         merge(job.inherited, this.pacing),
       ];
       const result = await converse({ onStep, onAnswer, ...job, settings, inherited });
-      record.saveResult(result.sources);
+      await record.saveResult(result.sources);
       return result;
     } catch (error) {
       const isAborted = error instanceof AbortError && job.settings.signals?.some(({ aborted }) => aborted);

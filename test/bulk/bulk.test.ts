@@ -358,6 +358,18 @@ describe("a journal", () => {
     expect(new declaim.Chat({ tools, messages: error.messages }).pendingCalls).toHaveLength(1);
   });
 
+  test("calls that end together are written before any of them is given, or another starts", async () => {
+    const written = () => readFileSync(journal, "utf8");
+    let [asked, mostUnwritten] = [0, 0];
+    const model = responder(() => {
+      mostUnwritten = Math.max(mostUnwritten, ++asked - (written().match(/"type":"result"/g) ?? []).length);
+      return "ok";
+    });
+    for await (const { id } of bulk(configure(app.echo, { model }), numbered(30), { journal, concurrency: 6 }))
+      expect(written()).toContain(`"id":"${id}"`);
+    expect([asked, mostUnwritten]).toEqual([30, 6]);
+  });
+
   test("a torn last line is harmless, and so are Windows' line ends", async () => {
     await job(inputsOf("é", "b"));
     writeFileSync(journal, `\ufeff${readFileSync(journal, "utf8").replaceAll("\n", "\r\n")}\r\n`);
