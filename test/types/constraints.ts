@@ -246,6 +246,7 @@ const { exports } = await typeTable(
       "typeof trailing",
     ].map((type) => ({ type, error: ["bad-constraint", "@minimum, near $.v"] })),
     { type: "{ a?: number /** @default 1 */ }", error: ["bad-constraint", "@default, near $.v.a"] },
+    { type: '{ a: /** @default */ "x" | /** Other. */ "y" }', same: [{ a: "y" }] },
     { type: 'Pick<EndsLine, "b">', same: [{ b: -1 }] },
     { type: "{ a: number; /** @minimum 0 */ b: number }", same: [{ a: -1, b: 0 }], bad: [{ a: 0, b: -1 }] },
     { type: "{ a: number /** Mail me@minimum.example. @see b */ }", same: [{ a: -1 }] },

@@ -27,12 +27,14 @@ export function isConstraintTag(name: string, word: string): boolean {
 /** The first tag in a text that decides which values a reply gives. */
 export function constraintIn(text: string): string | undefined {
   const tags = [...text.matchAll(/(?<=^|\s)@([A-Za-z]+)(?=\s+(\S+)|\s*$)/g)];
-  return tags.find(([, name = "", word = ""]) => /^default(Value)?$/.test(name) || isConstraintTag(name, word))?.[1];
+  // With no value, `@default` only marks a member of a union.
+  const isDefault = (name: string, word: string): boolean => /^default(Value)?$/.test(name) && word !== "";
+  return tags.find(([, name = "", word = ""]) => isDefault(name, word) || isConstraintTag(name, word))?.[1];
 }
 
 function firstConstraint(comments: Comment[]): string | undefined {
-  const lines = comments.filter(isDocComment).flatMap(linesOf);
-  return constraintIn(lines.map(({ text }) => text).join("\n"));
+  const texts = comments.filter(isDocComment).map((comment) => linesOf(comment).map(({ text }) => text));
+  return texts.map((lines) => constraintIn(lines.join("\n"))).find(Boolean);
 }
 
 /** A constraint that is written around or inside a declaration, but not in its doc comment. */
