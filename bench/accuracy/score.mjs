@@ -1,5 +1,5 @@
 // One rule for every library: a value is right if it equals the label, ignoring case.
-import { seededRandom } from "../../dist/src/evals/statistics.js";
+import { seededRandom } from "../../dist/src/core/random.js";
 
 const RESAMPLES = 2000;
 const plain = (value) => String(value).trim().toLowerCase();

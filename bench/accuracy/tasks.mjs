@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { parse } from "csv-parse/sync";
-import { seededRandom, shuffled } from "../../dist/src/evals/statistics.js";
+import { seededRandom, shuffled } from "../../dist/src/core/random.js";
 
 const KINDS = {
   // { "text": …, "expected": { slot: passage } } on each line.

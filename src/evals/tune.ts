@@ -9,6 +9,7 @@ import { type Stub, stubOf } from "../call/stub.js";
 import { SetupError } from "../core/errors.js";
 import { groupBy } from "../core/group-by.js";
 import type { Model } from "../core/model.js";
+import { seededRandom, shuffled } from "../core/random.js";
 import type { AnyFunction } from "../core/types.js";
 import type { SourcedCase } from "../scoring/cases.js";
 import { scoringFor } from "../scoring/rules.js";
@@ -17,7 +18,7 @@ import { type CheckedCase, checkCases } from "./cases.js";
 import { type Comparison, compare } from "./compare.js";
 import { type EvaluateOptions, evaluateChecked } from "./evaluate.js";
 import { type CaseResult, describeShortfall, type Report } from "./report.js";
-import { mean, seededRandom, shuffled } from "./statistics.js";
+import { mean } from "./statistics.js";
 import { writeInstructions } from "./teacher.js";
 import { checkReplaceable, checkStorable, optionsOf, type Tuning, tunedPart, writeTuning } from "./tuning-file.js";
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { binomialAtMost, rateInterval } from "../../src/confidence/binomial.js";
 import { probabilityOf } from "../../src/confidence/calibration.js";
 import { casesNeeded, fitCalibration } from "../../src/confidence/fit.js";
-import { seededRandom } from "../../src/evals/statistics.js";
+import { seededRandom } from "../../src/core/random.js";
 
 const fit = (cases, maxError) => fitCalibration(cases, { stub: "test", setup: { type: "" }, maxError });
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { differenceInterval, mean, scoreInterval, seededRandom } from "../../src/evals/statistics.js";
+import { seededRandom } from "../../src/core/random.js";
+import { differenceInterval, mean, scoreInterval } from "../../src/evals/statistics.js";
 
 const TRIALS = 2000;
 const SIZES = [3, 5, 10, 20, 50, 200];

@@ -1,0 +1,45 @@
+// Runs stored models on an input.
+import { SetupError } from "../../core/errors.js";
+import { familiarity } from "./familiarity.js";
+import { textFeatures } from "./features.js";
+import { tagger } from "./tagger.js";
+import type { Models, Prediction, Tagged } from "./types.js";
+import { checkProbe, type Embed, embedAll, PROBE, textVector, tokenVectors, type Vectors } from "./vectors.js";
+import { headProbabilities, scorer } from "./weights.js";
+import { type Token, tokensOf } from "./words.js";
+
+export type Predict = (texts: readonly string[]) => Promise<Prediction>;
+
+/** Reads the models once. `embed` is used only if they were trained with it. */
+export function predictor(models: Models, embed?: Embed): Predict {
+  const { heads, slots, embedding } = models;
+  if (embedding && !embed) throw new SetupError("This model was learned with embed. Give the same function here.");
+  const outputs = heads.reduce((sum, labels) => sum + labels, 0);
+  const classify = scorer(models.classifier, outputs);
+  const taggers = models.taggers.map((stored) => tagger(stored, slots));
+  const isFamiliar = familiarity(models.vocabularies);
+  let isEmbedChecked = false;
+
+  return async (given) => {
+    const texts = models.vocabularies.map((_, at) => given[at] ?? "");
+    const tokens = models.taggers.map(({ text }) => tokensOf(texts[text] ?? ""));
+    let vectors: Vectors = new Map();
+    if (embedding && embed) {
+      const wanted = [...(outputs > 0 ? texts : []), ...tokens.flat().map(({ word }) => word)];
+      if (!isEmbedChecked) checkProbe(await embedAll(embed, [PROBE]), embedding);
+      isEmbedChecked = true;
+      vectors = await embedAll(embed, wanted, embedding.probe.length);
+    }
+    const scores = outputs > 0 && classify(textFeatures(texts), embedding && textVector(texts, vectors, embedding));
+    const tagged: Tagged = { spans: [], probability: 1, slots: slots.map(() => 1) };
+    const isTagged = taggers.every((tag, at) => {
+      const own = tokens[at] as Token[];
+      return tag(own, embedding && tokenVectors(own, vectors, embedding), tagged);
+    });
+    return {
+      heads: scores ? headProbabilities(scores, heads).map((head) => Array.from(head)) : [],
+      tagged: isTagged ? tagged : undefined,
+      isFamiliar: isFamiliar(texts),
+    };
+  };
+}

@@ -1,0 +1,57 @@
+// Scores features and a vector with a stored linear model.
+import type { StoredWeights } from "./types.js";
+
+/** Stored weights are whole numbers of this unit. */
+export const WEIGHT_UNIT = 0.01;
+
+export type Score = (features: readonly string[], vector?: Float32Array) => Float64Array;
+
+/** Keeps the scores of long and short texts in one range. */
+export const featureValue = (count: number): number => 4 / Math.sqrt(count);
+
+export function scorer(stored: StoredWeights, outputs: number): Score {
+  const read = (row = ""): number[] => (row ? row.split(" ").map(Number) : []);
+  const rows = new Map<string | undefined, number[]>();
+  for (const line of stored.features) {
+    const [feature, row] = line.split("\t");
+    rows.set(feature, read(row));
+  }
+  const vectorRows = stored.vector.map(read);
+  return (features, vector) => {
+    const scores = new Float64Array(outputs);
+    const add = (row: number[] | undefined, value: number): void => {
+      if (!row) return;
+      for (let at = 0; at < row.length; at += 2)
+        (scores[row[at] as number] as number) += (row[at + 1] as number) * value * WEIGHT_UNIT;
+    };
+    const value = featureValue(features.length);
+    for (const feature of features) add(rows.get(feature), value);
+    vector?.forEach((number, at) => void add(vectorRows[at], number));
+    return scores;
+  };
+}
+
+/** Scales numbers in place, so that their sum is 1. */
+export function normalize(numbers: Float64Array): Float64Array {
+  let sum = 0;
+  for (let at = 0; at < numbers.length; at++) sum += numbers[at] as number;
+  for (let at = 0; at < numbers.length; at++) (numbers[at] as number) /= sum;
+  return numbers;
+}
+
+/** Turns scores into probabilities, in place. None is 0, so that a tagger always has a path. */
+export function softmax(scores: Float64Array): Float64Array {
+  let most = -Infinity;
+  for (let at = 0; at < scores.length; at++) most = Math.max(most, scores[at] as number);
+  for (let at = 0; at < scores.length; at++) scores[at] = Math.exp(Math.max((scores[at] as number) - most, -100));
+  return normalize(scores);
+}
+
+/** Each head's probabilities, as views of the scores of all heads. */
+export function headProbabilities(scores: Float64Array, heads: readonly number[]): Float64Array[] {
+  let end = 0;
+  return heads.map((labels) => {
+    end += labels;
+    return softmax(scores.subarray(end - labels, end));
+  });
+}
