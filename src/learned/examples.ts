@@ -1,0 +1,134 @@
+// From cases to what the small models are trained on.
+import { Passages, type QuotePosition } from "../codec/quoted-text.js";
+import { groupBy } from "../core/group-by.js";
+import type { Habits } from "./file.js";
+import type { Example, Span } from "./models/types.js";
+import { wordsOf } from "./models/words.js";
+import { ABSENT, type Part, type Parts, type QuotePart } from "./parts.js";
+
+export interface Labelled {
+  texts: string[];
+  /** A valid answer, as JSON. */
+  json: unknown;
+}
+
+/** A value of a quote in a case, with each place that it may mean. */
+interface Mention {
+  part: QuotePart;
+  /** The index of its text. */
+  text: number;
+  places: QuotePosition[];
+}
+
+export function examplesOf(parts: Parts, cases: readonly Labelled[]): { examples: Example[]; habits: Habits } {
+  const [empties, repeats] = [[] as [path: string, label: string][], new Set<string>()];
+  const read = cases.map(({ texts, json }) => {
+    const labels = new Array<number | undefined>(parts.heads.length).fill(undefined);
+    const mentions: Mention[] = [];
+    const passages: Passages[] = [];
+    for (const [part, value] of valuesIn(parts.root, json)) {
+      const items = [value ?? []].flat();
+      const written = items.map((item) => JSON.stringify(item));
+      if (items.length === 0) empties.push([part.path, JSON.stringify(value) ?? ABSENT]);
+      if (part.kind === "object") {
+        if (part.head !== undefined) labels[part.head] = items.length;
+      } else if ("slot" in part) {
+        const text = parts.slots[part.slot]?.text as number;
+        passages[text] ??= new Passages(texts[text] as string);
+        if (new Set(written).size < written.length) repeats.add(part.path);
+        for (const item of items) mentions.push({ part, text, places: placesOf(item, passages[text]) });
+      } else if (part.kind === "choice") {
+        labels[part.head] = written[0] ? part.labels.indexOf(written[0]) : part.labels.length;
+      } else {
+        for (const [at, label] of part.labels.entries()) labels[part.head + at] = Number(written.includes(label));
+      }
+    }
+    return { texts, labels, mentions };
+  });
+  const placer = new Placer(read, repeats);
+  const usual = [...groupBy(empties, ([path]) => path).values()].map(commonest);
+  return {
+    examples: read.map(({ texts, labels, mentions }) => ({ texts, labels, spans: placer.spans(texts, mentions) })),
+    habits: { empty: Object.fromEntries(usual), repeats: [...repeats] },
+  };
+}
+
+/** The labels that no case has, each with its path. */
+export function unseenLabels(parts: Parts, cases: readonly Labelled[]): string[] {
+  const named = (label: string, { path }: Part): string => `${label} at ${path}`;
+  const unseen = new Set(parts.all.flatMap((part) => ("labels" in part ? part.labels.map((one) => named(one, part)) : [])));
+  for (const [part, value] of cases.flatMap(({ json }) => [...valuesIn(parts.root, json)]))
+    for (const item of [value].flat()) unseen.delete(named(JSON.stringify(item), part));
+  return [...unseen];
+}
+
+/** Each part with its value in an answer. The parts inside a missing object have none. */
+function* valuesIn(part: Part, json: unknown): Generator<[Part, unknown]> {
+  yield [part, json];
+  if (part.kind !== "object" || json == null) return;
+  for (const [key, inner] of part.properties)
+    yield* valuesIn(inner, Object.hasOwn(json, key) ? Reflect.get(json, key) : undefined);
+}
+
+function commonest<T>(values: T[]): T {
+  return [...groupBy(values, String).values()].sort((a, b) => b.length - a.length)[0]?.[0] as T;
+}
+
+/** Whole words win over parts of words, and the quote's own spelling over others. */
+function placesOf(quote: unknown, passages: Passages): QuotePosition[] {
+  if (typeof quote !== "string") return [quote as QuotePosition];
+  const whole = [...passages.positions(quote)];
+  const all = whole.length > 0 ? whole : [...passages.positions(quote, true)];
+  const exact = all.filter(({ start, end }) => passages.text.slice(start, end) === quote);
+  return exact.length > 0 ? exact : all;
+}
+
+/** A quote that occurs twice means the place whose neighbours are most like those of the quotes that occur once. */
+class Placer {
+  private readonly counts = new Map<string, number>();
+
+  constructor(
+    cases: { texts: string[]; mentions: Mention[] }[],
+    private readonly repeats: Set<string>,
+  ) {
+    for (const { texts, mentions } of cases) {
+      for (const mention of mentions.filter(({ places }) => places.length === 1))
+        for (const key of neighbours(texts, mention, mention.places[0] as QuotePosition))
+          this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
+    }
+  }
+
+  spans(texts: string[], mentions: Mention[]): Span[] {
+    const placed: (Span & { text: number })[] = [];
+    const options = mentions.flatMap((mention) =>
+      mention.places.map((place) => {
+        const counts = neighbours(texts, mention, place).map((key) => this.counts.get(key) ?? 0);
+        return { mention, place, fit: mention.places.length === 1 ? Number.MAX_VALUE : Math.hypot(...counts) };
+      }),
+    );
+    options.sort((a, b) => b.fit - a.fit);
+    const waiting = new Set(mentions);
+    // Fields may overlap, but a quote takes another's words only if it has no other place.
+    for (const mayOverlap of [false, true]) {
+      for (const { mention, place } of options) {
+        const { part, text } = mention;
+        // A list that names each quote once means all of its places.
+        const takesAll = !mayOverlap && part.kind === "quotes" && !this.repeats.has(part.path);
+        const overlaps = placed.filter((one) => one.text === text && one.start < place.end && place.start < one.end);
+        if (!(waiting.has(mention) || takesAll) || overlaps.some(({ slot }) => !mayOverlap || slot === part.slot)) continue;
+        placed.push({ slot: part.slot, start: place.start, end: place.end, text });
+        waiting.delete(mention);
+      }
+    }
+    return placed.map(({ text, ...span }) => span);
+  }
+}
+
+/** Enough characters to hold a word. */
+const REACH = 40;
+
+function neighbours(texts: string[], { part, text }: Mention, { start, end }: QuotePosition): string[] {
+  const whole = texts[text] as string;
+  const before = wordsOf(whole.slice(Math.max(start - REACH, 0), start)).at(-1);
+  return [`${part.slot} < ${before}`, `${part.slot} > ${wordsOf(whole.slice(end, end + REACH))[0]}`];
+}

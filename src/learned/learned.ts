@@ -1,0 +1,95 @@
+// A stub that answers from small models, and calls no language model.
+import type { StubDefinition } from "../call/definition.js";
+import { boundTo } from "../call/job-for.js";
+import { type Decoded, decodeOnce } from "../codec/decode/decode.js";
+import { type Assessed, assessedStub, type Measurement } from "../confidence/assessed.js";
+import type { Setup } from "../confidence/calibration.js";
+import { describeIssues, endsCall, messageOf, ParseError, SetupError } from "../core/errors.js";
+import { parseSettings } from "../function-schema/function-schema.js";
+import { Answer } from "./answer.js";
+import { type LearnedFile, readLearned, refuseFile } from "./file.js";
+import { inputTexts } from "./inputs.js";
+import { predictor } from "./models/predict.js";
+import type { Models } from "./models/types.js";
+import type { Embed } from "./models/vectors.js";
+import { Parts } from "./parts.js";
+
+export interface LearnedOptions {
+  /** The function that `learn` had, if it had one. */
+  embed?: Embed;
+}
+
+type Measure = (args: unknown[]) => Promise<Measurement>;
+
+/** `stub`, as the file from `learn` answers it. Put it first in a `cascade`, which takes only its sure answers. */
+export function learned<Args extends unknown[], T>(
+  stub: (...args: Args) => Promise<T>,
+  file: LearnedFile,
+  { embed }: LearnedOptions = {},
+): (...args: Args) => Promise<Assessed<T>> {
+  let measure: Measure | undefined;
+  // Not when the stub is made, or a module with an outdated file could not be loaded to learn it again.
+  const opened = (definition: StubDefinition): Measure => (measure ??= open(definition, file, embed));
+  return assessedStub(stub, {
+    calibration: file?.calibration,
+    setup({ definition }): Setup {
+      opened(definition);
+      // The file has its own check of the type, which lets a union change its order.
+      return file.calibration.setup;
+    },
+    measure: (args, { definition }) => opened(definition)(args),
+  });
+}
+
+function open(definition: StubDefinition, given: LearnedFile, embed: Embed | undefined): Measure {
+  const parts = new Parts(definition);
+  const file = readLearned(given, definition, parts.facts);
+  if (file.usesEmbed && typeof embed !== "function")
+    throw new SetupError(`${definition.name} was learned with embed. Give learned the same function, as { embed }.`);
+  try {
+    return measurer(definition, parts, file, embed);
+  } catch {
+    return refuseFile(definition.name)("its models are damaged");
+  }
+}
+
+/** Gives a function from a call's arguments to its answer. That throws a `ParseError` if it finds no valid one. */
+export function measurer(
+  definition: StubDefinition,
+  parts: Parts,
+  { models, habits }: Pick<LearnedFile, "models" | "habits">,
+  embed: Embed | undefined,
+): Measure {
+  const predict = predictor(models as Models, embed);
+  return async (args) => {
+    const invalid = (issues: Decoded["issues"], json?: unknown): ParseError => {
+      const problem = `The learned ${definition.name} found no valid answer:\n${describeIssues(issues)}`;
+      return new ParseError(issues, JSON.stringify(json) ?? "", problem);
+    };
+    const texts = inputTexts(definition, args);
+    const { heads, tagged, isFamiliar } = await predict(texts);
+    if (!tagged) throw invalid([{ path: "$", expected: "each required quote", received: "too few" }]);
+    const { json, score, fields } = new Answer(parts, habits, texts, heads, tagged);
+    const { value, issues } = await decodeAnswer(boundTo(definition, args), json);
+    if (issues.length > 0) throw invalid(issues, json);
+    try {
+      if ((await definition.check?.(value, args)) === false) throw new Error("the check returned false");
+    } catch (cause) {
+      if (endsCall(cause)) throw cause;
+      const expected = `a value that passes this check: ${messageOf(cause)}`;
+      throw Object.assign(invalid([{ path: "$", expected, received: "one that does not" }], json), { cause });
+    }
+    return { value, score, fields, canBeSure: isFamiliar, transcript: { model: "learned" } };
+  };
+}
+
+/** By the generated decoder, of a definition that is bound to a call's arguments. */
+export function decodeAnswer(
+  { output }: StubDefinition,
+  json: unknown,
+  allowsCutQuotes = false,
+): Decoded | Promise<Decoded> {
+  const settings = { ...parseSettings(output, {}), allowsCutQuotes };
+  const read = (): Decoded => decodeOnce(output.decode, json, undefined, settings, false);
+  return output.awaitChecks ? output.awaitChecks(read) : read();
+}
