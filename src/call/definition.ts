@@ -13,6 +13,8 @@ export interface StubDefinition {
   description?: string;
   /** Where each parameter stands in a call's arguments: its index, and then the keys that a pattern takes. */
   parameters?: Record<string, (number | string)[]>;
+  /** The one that takes all arguments from its index on. */
+  restParameter?: string;
   /** Only with a `Passage`: the value that stands for an example's answer, which is written from that example's text. */
   exampleAnswer?(args: unknown[], expected: unknown): unknown;
   /** The type of the answer; for a stream of items, of their list; for text or only tool calls, `string`. */

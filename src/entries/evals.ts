@@ -8,3 +8,6 @@ export type { CaseResult, CaseRun, FieldResult, Report } from "../evals/report.j
 export { type TuneOptions, type TunePlan, type TuneResult, tune } from "../evals/tune.js";
 export { tuned } from "../evals/tuning-file.js";
 export type { Difference } from "../scoring/score.js";
+export { type LearnOptions, type LearnResult, learn } from "../evals/learn.js";
+export type { LearnCase } from "../evals/learn-cases.js";
+export type { LearnedFile } from "../learned/file.js";

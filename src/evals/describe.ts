@@ -103,8 +103,9 @@ export function describeReport(report: Report): string {
   const scored = cases.filter((one) => one.score !== null);
   const failed = scored.filter((one) => one.score !== 1).sort((a, b) => Number(a.score) - Number(b.score));
   const share = scored.length < cases.length ? `${scored.length.toLocaleString("en")} of ` : "";
+  const [measure, right] = report.isAgreement ? ["agreement with the model ", "the same"] : ["", "right"];
   const summary = [
-    `${stub}: ${fixed(score)} (95%: ${interval.map(fixed).join(" to ")}) on ${share}${counted(cases.length, "case")}, ${scored.length - failed.length} wholly right`,
+    `${stub}: ${measure}${fixed(score)} (95%: ${interval.map(fixed).join(" to ")}) on ${share}${counted(cases.length, "case")}, ${scored.length - failed.length} wholly ${right}`,
     ...confidenceLines(report),
     ...reportNotes(report),
     `${counted(usage.inputTokens, "token")} in, ${usage.outputTokens.toLocaleString("en")} out, ${dollars === undefined ? "" : `${dollarsText(dollars)}, `}${(milliseconds / 1000).toFixed(1)} s`,

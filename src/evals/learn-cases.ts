@@ -2,14 +2,13 @@
 import { digest, writeArgument } from "../bulk/key.js";
 import type { StubDefinition } from "../call/definition.js";
 import { boundTo } from "../call/job-for.js";
-import { Place } from "../codec/place.js";
 import { casesNeeded } from "../confidence/fit.js";
 import { describeIssues, messageOf, SetupError } from "../core/errors.js";
 import { groupBy } from "../core/group-by.js";
 import type { Labelled } from "../learned/examples.js";
 import { inputTexts } from "../learned/inputs.js";
 import { decodeAnswer } from "../learned/learned.js";
-import { answerJson, promptKey, promptOf, type SourcedCase } from "./cases.js";
+import { answerJson, normalized, promptOf, type SourcedCase } from "../scoring/cases.js";
 
 /** With no `expected`, the stub labels it. */
 export type LearnCase<Args = readonly unknown[], T = unknown> = Omit<SourcedCase<Args, T>, "expected"> & {
@@ -33,7 +32,6 @@ export async function readCases(
   const what = isTrainOnly ? "trainOnly case" : "Case";
   if (!Array.isArray(cases)) throw new SetupError(`${isTrainOnly ? "trainOnly" : "The cases"} must be a list.`);
   const [read, ids]: [ReadCase[], Set<unknown>] = [[], new Set()];
-  const allowsUndefined = (): boolean => Place.of(definition.output).allows("null");
   for (const [index, one] of (cases as LearnCase[]).entries()) {
     try {
       if (!Array.isArray(one?.args)) throw new Error("It must be { args, expected? }, with a list of arguments.");
@@ -45,8 +43,8 @@ export async function readCases(
         throw new Error("It has an image or a PDF, and only text can be learned.");
       const texts = inputTexts(definition, args);
       const argsKey = digest(JSON.stringify(args.map(writeArgument)));
-      const copyKey = promptKey({ role: "user", content: texts.join(" | ") });
-      const isLabelled = expected !== undefined || ("expected" in one && allowsUndefined());
+      const copyKey = digest(JSON.stringify(texts.map(normalized)));
+      const isLabelled = expected !== undefined || ("expected" in one && (await allowsUndefined(definition, args)));
       const answer = isLabelled ? await readAnswer(definition, args, expected) : { json: undefined };
       read.push({ args, id, source, texts, argsKey, copyKey, isTrainOnly, ...answer });
     } catch (cause) {
@@ -55,6 +53,11 @@ export async function readCases(
     }
   }
   return read;
+}
+
+async function allowsUndefined(definition: StubDefinition, args: readonly unknown[]): Promise<boolean> {
+  const { value, issues } = await decodeAnswer(boundTo(definition, [...args]), null);
+  return issues.length === 0 && value === undefined;
 }
 
 /** The decoder refuses a quote that is not in its text, and gives any other in the text's spelling. */

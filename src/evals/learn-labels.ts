@@ -6,7 +6,7 @@ import { DeclaimError, messageOf } from "../core/errors.js";
 import type { AnyFunction } from "../core/types.js";
 import { counted } from "./describe.js";
 import { type ReadCase, readAnswer } from "./learn-cases.js";
-import { hasTooManyOutages } from "./report.js";
+import { hasTooManyOutages } from "../scoring/run-cases.js";
 
 export interface LabelOptions extends BulkOptions {
   /** Awaited before the first call, with the most that will be made. With none, that is printed to standard error. */

@@ -2,13 +2,11 @@
 import { type Labelled, unseenLabels } from "../learned/examples.js";
 import type { LearnedFile } from "../learned/file.js";
 import type { Parts } from "../learned/parts.js";
-import { counted, fixed } from "./describe.js";
+import { counted, fixed, percent } from "./describe.js";
 import { heldOutCount } from "./learn-cases.js";
 import type { Report } from "./report.js";
 
 const MOST_LABELS = 10;
-
-const percent = (share: number): string => `${Number((share * 100).toPrecision(3))}%`;
 
 export function describeLearning(
   { stub, calibration, labelledWith }: LearnedFile,

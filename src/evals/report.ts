@@ -36,6 +36,8 @@ export interface Report {
   dollars?: number;
   milliseconds: number;
   scoring?: Scoring;
+  /** A model gave expected answers, so the scores are of agreement with it. */
+  isAgreement?: boolean;
   /** Only of an assessed stub. */
   confidence?: ConfidenceResult;
   /** Only of a cascade: one for each of its stubs. */

@@ -89,13 +89,13 @@ export function checkStorable(definition: StubDefinition, cases: CheckedCase[]):
   }
 }
 
-/** Also before the search: `out` may replace only an earlier tuning. */
-export function checkReplaceable(file: string | URL): void {
+/** Also before the search: `out` may replace only an earlier file of the same format. */
+export function checkReplaceable(file: string | URL, header = HEADER, writer = "tune"): void {
   if (!statSync(file, { throwIfNoEntry: false })?.size) return;
   try {
-    readFormat(readJsonFile(file), HEADER, refusal(String(file)));
+    readFormat(readJsonFile(file), header, refusal(String(file)));
   } catch (cause) {
-    throw new SetupError(`${file} is not a file from tune, so tune will not replace it.`, { cause });
+    throw new SetupError(`${file} is not a file from ${writer}, so ${writer} will not replace it.`, { cause });
   }
 }
 

@@ -32,6 +32,7 @@ export function learned<Args extends unknown[], T>(
   const opened = (definition: StubDefinition): Measure => (measure ??= open(definition, file, embed));
   return assessedStub(stub, {
     calibration: file?.calibration,
+    callsNoModel: true,
     setup({ definition }): Setup {
       opened(definition);
       // The file has its own check of the type, which lets a union change its order.

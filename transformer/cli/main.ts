@@ -5,6 +5,7 @@ import { enableCompileCache } from "../support/compile-cache.js";
 import { UsageError } from "../support/usage-error.js";
 import { addEvalCommands } from "./eval/commands.js";
 import { addRunFlags, existingFile, exitWith, PROJECT_FLAG, portNumber, wholeNumber } from "./flags.js";
+import { addLearnCommand } from "./learn/command.js";
 
 enableCompileCache();
 
@@ -68,6 +69,7 @@ addRunFlags(program.command("mcp"))
   .action(exitWith(async (file, flags) => (await import("./mcp.js")).mcp(file, flags)));
 
 addEvalCommands(program);
+addLearnCommand(program);
 
 addRunFlags(program.command("run"))
   .description("Call a stub on each row of a file, or each document in a folder, and write a table.")

@@ -29,10 +29,12 @@ export class Stubs {
   stub(stub: StubPlan): string {
     const { name, description, answer, calls, stream, turns, choices, tools, check, options } = stub;
     const shown = moduleValuesIn(turns);
+    const rest = stub.parameters.find(({ root, path }) => "argument" in root && root.isRest && path.length === 0);
     const definition = objectOf([
       ["name", quote(name)],
       ["description", description !== undefined && quote(description)],
       ["parameters", stub.parameters.length > 0 && objectOf(stub.parameters.map(placeOf))],
+      ["restParameter", rest && quote(rest.written)],
       ["output", `${this.contracts.functionFor(stub.output, name)}()`],
       ["answer", quote(answer)],
       ["calls", calls && quote(calls)],

@@ -1,6 +1,6 @@
 // The flags and help of `declaim learn`. Every command loads this file, so it imports little.
-import type { Command } from "commander";
-import { addRunFlags, existingFile, exitWith, PROJECT_FLAG, type ProjectFlags, type RunFlags, share, wholeNumber } from "../flags.js";
+import { type Command, InvalidArgumentError } from "commander";
+import { addRunFlags, existingFile, exitWith, PROJECT_FLAG, type ProjectFlags, type RunFlags, wholeNumber } from "../flags.js";
 
 export interface LearnFlags extends ProjectFlags, RunFlags {
   cases?: string;
@@ -24,4 +24,9 @@ export function addLearnCommand(program: Command): void {
     .option("--context-key <text>", "Stands in the journal for a context that is not plain JSON.")
     .addHelpText("after", "\nTo learn with embeddings, export embed from the --setup module.")
     .action(exitWith(async (name: string, flags: LearnFlags) => (await import("../learn.js")).learn(name, flags)));
+}
+
+function share(text: string): number {
+  if (!(Number(text) > 0 && Number(text) < 1)) throw new InvalidArgumentError("It takes a number between 0 and 1, such as 0.05.");
+  return Number(text);
 }
