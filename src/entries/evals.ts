@@ -3,11 +3,11 @@ export { type Comparison, compare, type FieldChange } from "../evals/compare.js"
 export { describeComparison, describeReport } from "../evals/describe.js";
 export { type EvaluateOptions, evaluate } from "../evals/evaluate.js";
 export { addCase } from "../evals/files/add-case.js";
+export { type LearnOptions, type LearnResult, learn } from "../evals/learn.js";
+export type { LearnCase } from "../evals/learn-cases.js";
 export { type Embed, type NearestOptions, nearest } from "../evals/nearest.js";
 export type { CaseResult, CaseRun, FieldResult, Report } from "../evals/report.js";
 export { type TuneOptions, type TunePlan, type TuneResult, tune } from "../evals/tune.js";
 export { tuned } from "../evals/tuning-file.js";
-export type { Difference } from "../scoring/score.js";
-export { type LearnOptions, type LearnResult, learn } from "../evals/learn.js";
-export type { LearnCase } from "../evals/learn-cases.js";
 export type { LearnedFile } from "../learned/file.js";
+export type { Difference } from "../scoring/score.js";

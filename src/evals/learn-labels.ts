@@ -4,9 +4,9 @@ import type { BulkOptions } from "../bulk/types.js";
 import { stubOf } from "../call/stub.js";
 import { DeclaimError, messageOf } from "../core/errors.js";
 import type { AnyFunction } from "../core/types.js";
+import { hasTooManyOutages } from "../scoring/run-cases.js";
 import { counted } from "./describe.js";
 import { type ReadCase, readAnswer } from "./learn-cases.js";
-import { hasTooManyOutages } from "../scoring/run-cases.js";
 
 export interface LabelOptions extends BulkOptions {
   /** Awaited before the first call, with the most that will be made. With none, that is printed to standard error. */
@@ -27,7 +27,8 @@ export async function labelCases(
   const errors: unknown[] = [];
   if (inputs.size > 0) {
     const calls = counted(inputs.size, "call");
-    const kept = options.journal === undefined ? "" : ` Answers are kept in ${options.journal}, and not paid for twice.`;
+    const kept =
+      options.journal === undefined ? "" : ` Answers are kept in ${options.journal}, and not paid for twice.`;
     const listed = [...inputs].map(([id, args]) => ({ id, args }));
     const job = bulk(stub as (...args: unknown[]) => Promise<unknown>, listed, options);
     if (onPlan) await onPlan({ calls: inputs.size });

@@ -14,7 +14,9 @@ export function describeLearning(
   { parts, learnedFrom, distinct, failed }: { parts: Parts; learnedFrom: Labelled[]; distinct: number; failed: number },
 ): string {
   const { cut, sureShare, maxError, casesNeeded } = calibration;
-  const [measure, wrong] = labelledWith ? ["Agreement with the model", "differ from the model's"] : ["Score", "are wrong"];
+  const [measure, wrong] = labelledWith
+    ? ["Agreement with the model", "differ from the model's"]
+    : ["Score", "are wrong"];
   const promise = `at most ${percent(maxError)} of the sure answers ${wrong}`;
   let total = distinct + 1;
   while (heldOutCount(total, maxError) < (casesNeeded ?? 0)) total++;
@@ -26,7 +28,8 @@ export function describeLearning(
   const lines = [
     `Learned ${stub} from ${counted(learnedFrom.length, "case")}.`,
     failed > 0 && `Left out: ${counted(failed, "input")} whose call failed.`,
-    unseen.length > 0 && `No training case has these, so it never gives them: ${unseen.slice(0, MOST_LABELS).join(", ")}${more}.`,
+    unseen.length > 0 &&
+      `No training case has these, so it never gives them: ${unseen.slice(0, MOST_LABELS).join(", ")}${more}.`,
     `${measure}: ${fixed(score)} (95%: ${interval.map(fixed).join(" to ")}) on ${counted(cases.length, "held-out case")}` +
       (cut === null ? ", before it trained on those too." : "."),
     cut === null

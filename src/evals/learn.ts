@@ -1,8 +1,8 @@
 // Turns a stub and its cases into small models, and finds how far to trust them.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { checkPace } from "../call/pacer.js";
 import type { StubDefinition } from "../call/definition.js";
+import { checkPace } from "../call/pacer.js";
 import { stubOf } from "../call/stub.js";
 import type { Measurement } from "../confidence/assessed.js";
 import { digestOf } from "../confidence/calibration.js";
@@ -17,15 +17,15 @@ import { type LearnedOptions, measurer } from "../learned/learned.js";
 import { train } from "../learned/models/train.js";
 import { type Embed, embedAll, PROBE } from "../learned/models/vectors.js";
 import { Parts } from "../learned/parts.js";
+import { answerJson, type SourcedCase } from "../scoring/cases.js";
+import { scoringFor } from "../scoring/rules.js";
 import { type AnsweredCase, buildReport } from "./build-report.js";
 import { pathOf } from "./cache.js";
 import { checkCases } from "./cases.js";
-import { answerJson, type SourcedCase } from "../scoring/cases.js";
 import { type LearnCase, type ReadCase, readCases, split } from "./learn-cases.js";
 import { type LabelOptions, labelCases } from "./learn-labels.js";
 import { describeLearning } from "./learn-summary.js";
 import type { Report } from "./report.js";
-import { scoringFor } from "../scoring/rules.js";
 import { checkReplaceable } from "./tuning-file.js";
 
 export interface LearnOptions<Args = readonly unknown[], T = unknown> extends LabelOptions, LearnedOptions {

@@ -56,7 +56,9 @@ export function examplesOf(parts: Parts, cases: readonly Labelled[]): { examples
 /** The labels that no case has, each with its path. */
 export function unseenLabels(parts: Parts, cases: readonly Labelled[]): string[] {
   const named = (label: string, { path }: Part): string => `${label} at ${path}`;
-  const unseen = new Set(parts.all.flatMap((part) => ("labels" in part ? part.labels.map((one) => named(one, part)) : [])));
+  const unseen = new Set(
+    parts.all.flatMap((part) => ("labels" in part ? part.labels.map((one) => named(one, part)) : [])),
+  );
   for (const [part, value] of cases.flatMap(({ json }) => [...valuesIn(parts.root, json)]))
     for (const item of [value].flat()) unseen.delete(named(JSON.stringify(item), part));
   return [...unseen];
@@ -115,7 +117,8 @@ class Placer {
         // A list that names each quote once means all of its places.
         const takesAll = !mayOverlap && part.kind === "quotes" && !this.repeats.has(part.path);
         const overlaps = placed.filter((one) => one.text === text && one.start < place.end && place.start < one.end);
-        if (!(waiting.has(mention) || takesAll) || overlaps.some(({ slot }) => !mayOverlap || slot === part.slot)) continue;
+        if (!(waiting.has(mention) || takesAll) || overlaps.some(({ slot }) => !mayOverlap || slot === part.slot))
+          continue;
         placed.push({ slot: part.slot, start: place.start, end: place.end, text });
         waiting.delete(mention);
       }

@@ -36,7 +36,8 @@ export const refuseFile = (stub: string): ((why: string) => never) => refusal(`T
 export function readLearned(given: unknown, { name, promptHash }: StubDefinition, facts: string[]): LearnedFile {
   const file = readFormat(given, LEARNED_HEADER, refuseFile(name)) as unknown as LearnedFile;
   const { type, habits, labelledWith } = file;
-  if (!Array.isArray(type) || !Array.isArray(habits?.repeats) || !habits.empty || !file.calibration) refuseFile(name)("it is damaged");
+  if (!Array.isArray(type) || !Array.isArray(habits?.repeats) || !habits.empty || !file.calibration)
+    refuseFile(name)("it is damaged");
   const changes = [
     ...facts.filter((fact) => !type.includes(fact)).map((fact) => `now ${fact}`),
     ...type.filter((fact) => !facts.includes(fact)).map((fact) => `it was learned when ${fact}`),

@@ -83,7 +83,10 @@ export class Parts {
     if (!schema || other) return refuse("a union with a member that is no literal");
     if (place.isTuple) return refuse("a tuple");
     if (schema.type === "array")
-      return (!place.item(0).allows("null") && this.leaf(place.item(0), position, "many")) || refuse("a list of other values");
+      return (
+        (!place.item(0).allows("null") && this.leaf(place.item(0), position, "many")) ||
+        refuse("a list of other values")
+      );
     if (String(schema.$comment).startsWith("OneOf:")) return refuse("a OneOf, whose choices may differ in each call");
     if (schema.type !== "object") return refuse(`any ${schema.type ?? "value"}`);
     if (place.takesOtherKeys) return refuse("an object with free keys");
@@ -114,7 +117,13 @@ export class Parts {
       this.heads.push(...(count === "many" ? labels.map(() => 2) : [withNothing]));
     } else if (parameter !== undefined && members.length === 1 && place.keys.length <= PASSAGE_KEYS) {
       const slot = this.slots.push({ text: parameterNames(this.definition).indexOf(parameter), count }) - 1;
-      part = { ...position, kind: count === "many" ? "quotes" : "quote", parameter, isPassage: mark === "Passage", slot };
+      part = {
+        ...position,
+        kind: count === "many" ? "quotes" : "quote",
+        parameter,
+        isPassage: mark === "Passage",
+        slot,
+      };
     } else return undefined;
     this.all.push(part);
     return part;

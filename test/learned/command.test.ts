@@ -28,7 +28,9 @@ const learn = (flags) => node(folder, CLI, "learn", "command", ...flags.split(" 
 
 test("the example learns with no model, and answers only what it is sure of", { timeout: 90_000 }, () => {
   const { status, output } = learn("--max-error 0.05");
-  expect(output).toMatch(/^Learned command from \d+ cases\.\nScore: .*\nSure: \d.* saves about \d+ of every 1,000 calls/);
+  expect(output).toMatch(
+    /^Learned command from \d+ cases\.\nScore: .*\nSure: \d.* saves about \d+ of every 1,000 calls/,
+  );
   expect(output).toContain('import file from "../evals/command.learned.json" with { type: "json" };');
   expect(status).toBe(0);
   expect(buildProject(folder)).toEqual([]);
@@ -37,7 +39,9 @@ test("the example learns with no model, and answers only what it is sure of", { 
   expect(answers).toMatch(/Peru\n {2}not sure.*\nmach das Licht aus\n {2}not sure/);
 });
 
-test("it labels the rows with no answer, trains on picked cases too, and takes embed from the setup", { timeout: 90_000 }, () => {
+test("it labels the rows with no answer, trains on picked cases too, and takes embed from the setup", {
+  timeout: 90_000,
+}, () => {
   rmSync(join(folder, "evals"), { recursive: true });
   const blank = rows.slice(10, 40).map((row) => row.replace(/(,[^,]*){3}$/, ",,,"));
   write(folder, {

@@ -24,7 +24,8 @@ const RESULTS = {
   place: 'Passage<"text">',
   places: 'Passage<"text">[]',
   trip: "Trip",
-  tripReordered: '{ stay?: { nights: 2 | 1; in: Said } | null; also?: Said[]; topic: "rain" | "bus" | "tea"; to: Said | null }',
+  tripReordered:
+    '{ stay?: { nights: 2 | 1; in: Said } | null; also?: Said[]; topic: "rain" | "bus" | "tea"; to: Said | null }',
   route: "{ from: Said; to: Said }",
   overlapping: '{ phrase: Said; where?: { "the city": Passage<"text"> } }',
   atLeastOne: "{ /** @minItems 1 */ topics: Topic[] }",

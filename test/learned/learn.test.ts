@@ -33,7 +33,9 @@ describe("the promise", () => {
   test("covers inputs like the cases, which need no model", async () => {
     expect(result.report).toMatchObject({ score: 1, cases: { length: 70 } });
     expect(result.sureShare).toBeGreaterThan(0.9);
-    expect(result.summary).toMatch(/^Learned topic from 140 cases\.\nScore: 1\.00 .*\nSure: .*\n.* at most 10% .* wrong/);
+    expect(result.summary).toMatch(
+      /^Learned topic from 140 cases\.\nScore: 1\.00 .*\nSure: .*\n.* at most 10% .* wrong/,
+    );
     const { value, requests } = await run(learned(topic, result.learned), "where is the driver by the door today");
     expect(value).toMatchObject({ value: "bus", isSure: true });
     expect(requests).toEqual([]);
@@ -58,7 +60,8 @@ describe("the promise", () => {
     expect(few.sureShare).toBe(0);
     expect(few.summary).toMatch(/from 60 cases.*Nothing is sure.* about [\d,]+ more cases/s);
     const small = learned(topic, few.learned);
-    for (const { args, expected } of random) expect(await small(...args)).toMatchObject({ value: expected, isSure: false });
+    for (const { args, expected } of random)
+      expect(await small(...args)).toMatchObject({ value: expected, isSure: false });
   });
 
   test("as many more cases as it asks for are enough", async () => {
@@ -140,7 +143,9 @@ describe("cases with no answer", () => {
   const texts = cases.map(({ args }) => ({ args }));
   const teacher = (fails = () => false) => {
     const model = testing.responder((request) =>
-      fails(lastText(request)) ? new ProviderError("Down.", { provider: "test", status: 400 }) : topicOf(lastText(request)),
+      fails(lastText(request))
+        ? new ProviderError("Down.", { provider: "test", status: 400 })
+        : topicOf(lastText(request)),
     );
     return { model, stub: configure(topic, { model }) };
   };
@@ -165,7 +170,9 @@ describe("cases with no answer", () => {
     const [{ model, stub }, stop, out] = [teacher(), new AbortController(), join(folder, "resumed.json")];
     const told = vi.spyOn(console, "error").mockImplementation(() => {});
     const onProgress = ({ done }) => done === 100 && stop.abort();
-    await expect(learn(stub, texts, { out, onProgress, signal: stop.signal, concurrency: 1 })).rejects.toThrow(/abort/i);
+    await expect(learn(stub, texts, { out, onProgress, signal: stop.signal, concurrency: 1 })).rejects.toThrow(
+      /abort/i,
+    );
     expect(told.mock.calls[0][0]).toContain("up to 210 calls");
     expect(existsSync(out)).toBe(false);
     await learn(stub, texts, { out });

@@ -124,7 +124,10 @@ describe("a quote that occurs twice", () => {
     [["Bern", "Bern"], (city) => [city, city]],
   ])("is listed as the cases list it: %j", async (wanted, listed) => {
     const say = (index, city) => `${sentence(index)} to ${city} and back to ${city}`;
-    const cases = range(30, (index) => ({ args: [say(index, CITIES[index % 7])], expected: listed(CITIES[index % 7]) }));
+    const cases = range(30, (index) => ({
+      args: [say(index, CITIES[index % 7])],
+      expected: listed(CITIES[index % 7]),
+    }));
     expect((await (await trained(stubs.cities, cases))(say(31, "Bern"))).value).toEqual(wanted);
   });
 });
@@ -134,7 +137,11 @@ describe("arguments", () => {
     const cases = range(200, (index) => {
       const [other, to, isPaid, isLarge] = [Math.floor(index / 3), CITIES[index % 7], index % 11 < 5, index % 13 < 6];
       return {
-        args: [sentence(index), { second: `${sentence(other)} to ${to}` }, { isPaid, total: (isLarge ? 5000 : 300) + index }],
+        args: [
+          sentence(index),
+          { second: `${sentence(other)} to ${to}` },
+          { isPaid, total: (isLarge ? 5000 : 300) + index },
+        ],
         expected: { first: TOPICS[index % 3], second: TOPICS[other % 3], isPaid, isLarge, to },
       };
     });
@@ -206,9 +213,15 @@ describe("a changed type", async () => {
     const both = cascade(small, configure(stubs.dry, { model: testing.scripted("tea") }));
     expect(await declaim.run(both, sentence(2))).toMatchObject({ value: "tea", answeredBy: 1 });
 
-    const listed = await trained(stubs.atLeastOne, topicCases(60, (topic) => ({ topics: [topic] })));
+    const listed = await trained(
+      stubs.atLeastOne,
+      topicCases(60, (topic) => ({ topics: [topic] })),
+    );
     await expect(listed("")).rejects.toThrow(/found no valid answer:\n- \$\.topics: expected .*1/);
-    const city = await trained(stubs.city, range(9, (index) => ({ args: [`${index} to Oslo`], expected: "Oslo" })));
+    const city = await trained(
+      stubs.city,
+      range(9, (index) => ({ args: [`${index} to Oslo`], expected: "Oslo" })),
+    );
     await expect(city("")).rejects.toBeInstanceOf(ParseError);
   });
 });

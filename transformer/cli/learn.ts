@@ -19,11 +19,16 @@ export async function learn(name: string, flags: LearnFlags): Promise<number> {
   checkSameDeclaim(project);
   const training = shownPath(trainingFileOf(dirname(configPathOf(flags.project)), name));
   const out = training.replace(/train\.jsonl$/, "learned.json");
-  const runner = new Runner<LearnWorker>(require.resolve("./learn/worker.js"), { ...flags, build: buildWithStubs(project) });
+  const runner = new Runner<LearnWorker>(require.resolve("./learn/worker.js"), {
+    ...flags,
+    build: buildWithStubs(project),
+  });
   const { summary, usesEmbed, dollars } = await runner
     .call("learn", { ...target, training }, out, flags)
     .finally(() => runner.end());
-  const path = relative(dirname(target.file), out).replaceAll("\\", "/").replace(/^(?!\.\.\/)/, "./");
+  const path = relative(dirname(target.file), out)
+    .replaceAll("\\", "/")
+    .replace(/^(?!\.\.\/)/, "./");
   const lines = [
     summary,
     dollars !== undefined && `The labels cost ${dollarsText(dollars)}.`,

@@ -1,6 +1,14 @@
 // The flags and help of `declaim learn`. Every command loads this file, so it imports little.
 import { type Command, InvalidArgumentError } from "commander";
-import { addRunFlags, existingFile, exitWith, PROJECT_FLAG, type ProjectFlags, type RunFlags, wholeNumber } from "../flags.js";
+import {
+  addRunFlags,
+  existingFile,
+  exitWith,
+  PROJECT_FLAG,
+  type ProjectFlags,
+  type RunFlags,
+  wholeNumber,
+} from "../flags.js";
 
 export interface LearnFlags extends ProjectFlags, RunFlags {
   cases?: string;
@@ -27,6 +35,7 @@ export function addLearnCommand(program: Command): void {
 }
 
 function share(text: string): number {
-  if (!(Number(text) > 0 && Number(text) < 1)) throw new InvalidArgumentError("It takes a number between 0 and 1, such as 0.05.");
+  if (!(Number(text) > 0 && Number(text) < 1))
+    throw new InvalidArgumentError("It takes a number between 0 and 1, such as 0.05.");
   return Number(text);
 }
