@@ -28,6 +28,7 @@ const RESULTS = {
     '{ stay?: { nights: 2 | 1; in: Said } | null; also?: Said[]; topic: "rain" | "bus" | "tea"; to: Said | null }',
   route: "{ from: Said; to: Said }",
   overlapping: '{ phrase: Said; where?: { "the city": Passage<"text"> } }',
+  anyNumber: "{ topics: Topic[] }",
   atLeastOne: "{ /** @minItems 1 */ topics: Topic[] }",
   free: "{ topic: Topic; inner: { note?: string } }",
   count: "number",

@@ -105,9 +105,12 @@ describe("the file", () => {
 
   test("of version 1 has the type LearnedFile when it is imported, and gives its answers", async () => {
     expect(errors).toEqual([]);
-    const answer = await learned(trip, stored)("I lost my umbrella at noon to New York", { isPaid: true, total: 310 });
-    expect(answer).toMatchObject({ value: { topic: "rain", flags: ["paid"], to: "New York" }, isSure: true });
-    expect(answer.fields).toEqual(FIELDS);
+    const args = ["I lost my umbrella at noon to New York", { isPaid: true, total: 310 }];
+    const value = { topic: "rain", flags: ["paid"], to: "New York" };
+    expect(await learned(trip, stored)(...args)).toMatchObject({ value, isSure: true });
+    // The promise is of this score, so no release may change it.
+    const raw = await learned(trip, { ...stored, calibration: { ...stored.calibration, curve: [] } })(...args);
+    expect(raw.fields.$).toBeCloseTo(0.9988987, 6);
   });
 
   test.each([

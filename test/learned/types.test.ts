@@ -213,11 +213,9 @@ describe("a changed type", async () => {
     const both = cascade(small, configure(stubs.dry, { model: testing.scripted("tea") }));
     expect(await declaim.run(both, sentence(2))).toMatchObject({ value: "tea", answeredBy: 1 });
 
-    const listed = await trained(
-      stubs.atLeastOne,
-      topicCases(60, (topic) => ({ topics: [topic] })),
-    );
-    await expect(listed("")).rejects.toThrow(/found no valid answer:\n- \$\.topics: expected .*1/);
+    const lists = topicCases(30, (topic) => ({ topics: topic === "rain" ? [] : [topic] }));
+    const listed = learned(stubs.atLeastOne, (await learn(stubs.anyNumber, lists)).learned);
+    await expect(listed(sentence(2))).rejects.toThrow(/found no valid answer:\n- \$\.topics: expected .*1/);
     const city = await trained(
       stubs.city,
       range(9, (index) => ({ args: [`${index} to Oslo`], expected: "Oslo" })),
