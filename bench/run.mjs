@@ -15,6 +15,7 @@ import { confidence } from "./rows/confidence.mjs";
 import { documents } from "./rows/documents.mjs";
 import { editor } from "./rows/editor.mjs";
 import { evals } from "./rows/evals.mjs";
+import { learned } from "./rows/learned.mjs";
 import { mcp } from "./rows/mcp.mjs";
 import { bundle, bundledStart, start } from "./rows/programs.mjs";
 import { quotes } from "./rows/quotes.mjs";
@@ -40,6 +41,7 @@ const ROWS = {
   quotes,
   documents,
   confidence,
+  learned,
   chat,
   bulk,
   evals,

@@ -1,6 +1,7 @@
 // A stub that answers from small models, and calls no language model.
 import type { StubDefinition } from "../call/definition.js";
 import { boundTo } from "../call/job-for.js";
+import type { Wrapper } from "../call/wrapper.js";
 import { type Decoded, decodeOnce } from "../codec/decode/decode.js";
 import { type Assessed, assessedStub, type Measurement } from "../confidence/assessed.js";
 import type { Setup } from "../confidence/calibration.js";
@@ -26,7 +27,7 @@ export function learned<Args extends unknown[], T>(
   stub: (...args: Args) => Promise<T>,
   file: LearnedFile,
   { embed }: LearnedOptions = {},
-): (...args: Args) => Promise<Assessed<T>> {
+): Wrapper<Args, Assessed<T>> {
   let measure: Measure | undefined;
   // Not when the stub is made, or a module with an outdated file could not be loaded to learn it again.
   const opened = (definition: StubDefinition): Measure => (measure ??= open(definition, file, embed));
