@@ -11,9 +11,9 @@ import { throwIfAborted } from "../core/abort.js";
 import { ParseError, SetupError } from "../core/errors.js";
 import type { AnyFunction } from "../core/types.js";
 import { noUsage } from "../core/usage.js";
-import { examplesOf } from "../learned/examples.js";
-import { LEARNED_HEADER, type LearnedFile } from "../learned/file.js";
-import { type LearnedOptions, measurer } from "../learned/learned.js";
+import { adoptHabits, examplesOf } from "../learned/examples.js";
+import { LEARNED_HEADER, type LearnedFile, typeFacts } from "../learned/file.js";
+import { checkCallsNoModel, type LearnedOptions, measurer } from "../learned/learned.js";
 import { train } from "../learned/models/train.js";
 import { type Embed, embedAll, PROBE } from "../learned/models/vectors.js";
 import { Parts } from "../learned/parts.js";
@@ -56,6 +56,7 @@ export async function learn<Args extends unknown[], T>(
   const { definition } = stubOf(stub as unknown as AnyFunction);
   const { maxError = 0.02, embed, out, trainOnly = [], ...labelling } = options;
   const parts = new Parts(definition);
+  checkCallsNoModel(definition);
   checkMaxError(maxError);
   checkPace(labelling);
   if (out !== undefined) checkReplaceable(out, LEARNED_HEADER, "learn");
@@ -67,27 +68,28 @@ export async function learn<Args extends unknown[], T>(
   labelling.journal ??= out === undefined ? undefined : `${pathOf(out)}.journal`;
   const { labelled, byModel, failed } = await labelCases(stub as AnyFunction, given, labelling);
   const { all, training, heldOut, distinct } = split(labelled, maxError);
-  const trainOn = async (some: ReadCase[]): Promise<Pick<LearnedFile, "habits" | "models">> => {
+  const trainOn = async (some: ReadCase[]): Promise<Pick<LearnedFile, "parts" | "models">> => {
     throwIfAborted(options.signal);
-    const { examples, habits } = examplesOf(parts, some);
-    return { habits, models: await train(parts, examples, embed) };
+    adoptHabits(parts, some);
+    return { parts: parts.root, models: await train(parts, examplesOf(parts, some), embed) };
   };
 
   let trained = await trainOn(training);
-  const { report, scored } = await test(definition, measurer(definition, parts, trained, embed), heldOut);
+  const { report, scored } = await test(definition, measurer(definition, trained, embed), heldOut);
   const calibration = fitCalibration(scored, { stub: definition.name, setup: {}, maxError });
   if (calibration.cut === null) {
     // With no promise to keep, the held-out cases are of more use for training. The curve was of the other model.
     trained = await trainOn(all);
     calibration.curve = [];
   }
-  calibration.setup = { type: digestOf(parts.facts), method: "learned", model: digestOf(trained) };
+  const type = typeFacts(definition);
+  calibration.setup = { type: digestOf(type), method: "learned", model: digestOf(trained) };
   const learned: LearnedFile = {
     ...LEARNED_HEADER,
     stub: definition.name,
-    type: parts.facts,
+    type,
     usesEmbed: embed !== undefined,
-    ...(byModel > 0 && { labelledWith: { prompt: definition.promptHash ?? "" } }),
+    ...(byModel > 0 && { labelledWith: { prompt: definition.promptHash } }),
     calibration,
     ...trained,
   };

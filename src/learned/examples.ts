@@ -1,10 +1,10 @@
 // From cases to what the small models are trained on.
 import { Passages, type QuotePosition } from "../codec/quoted-text.js";
 import { groupBy } from "../core/group-by.js";
-import type { Habits } from "./file.js";
+import { isObject, type Json } from "../core/json.js";
 import type { Example, Span } from "./models/types.js";
 import { wordsOf } from "./models/words.js";
-import { ABSENT, type Part, type Parts, type QuotePart } from "./parts.js";
+import type { Part, Parts, QuotePart } from "./parts.js";
 
 export interface Labelled {
   texts: string[];
@@ -15,65 +15,72 @@ export interface Labelled {
 /** A value of a quote in a case, with each place that it may mean. */
 interface Mention {
   part: QuotePart;
-  /** The index of its text. */
-  text: number;
   places: QuotePosition[];
 }
 
-export function examplesOf(parts: Parts, cases: readonly Labelled[]): { examples: Example[]; habits: Habits } {
-  const [empties, repeats] = [[] as [path: string, label: string][], new Set<string>()];
+/** Where the type allows several ways to write an answer, this sets the parts to write it as most cases do. */
+export function adoptHabits(parts: Parts, cases: readonly Labelled[]): void {
+  const values = cases.flatMap(({ json }) => [...valuesIn(parts.root, json)]);
+  for (const [part, own] of groupBy(values, ([part]) => part)) {
+    const isEmpty = (value: unknown): boolean =>
+      "head" in part && "properties" in part ? value == null : isHollow(value);
+    const forms = groupBy(own.map(([, value]) => value).filter(isEmpty), (value) => JSON.stringify(value));
+    const [usual] = [...forms.values()].sort((a, b) => b.length - a.length);
+    if (usual) part.empty = usual[0];
+    if (part.empty === undefined) delete part.empty;
+    if ("slot" in part)
+      part.hasRepeats = own.some(([, list]) => Array.isArray(list) && new Set(list).size < list.length);
+  }
+}
+
+function isHollow(json: unknown): boolean {
+  return (
+    json == null || (isObject(json) ? Object.values(json).every(isHollow) : Array.isArray(json) && json.length === 0)
+  );
+}
+
+export function examplesOf(parts: Parts, cases: readonly Labelled[]): Example[] {
   const read = cases.map(({ texts, json }) => {
     const labels = new Array<number | undefined>(parts.heads.length).fill(undefined);
     const mentions: Mention[] = [];
     const passages: Passages[] = [];
     for (const [part, value] of valuesIn(parts.root, json)) {
-      const items = [value ?? []].flat();
-      const written = items.map((item) => JSON.stringify(item));
-      if (items.length === 0) empties.push([part.path, JSON.stringify(value) ?? ABSENT]);
-      if (part.kind === "object") {
+      const items = [value ?? []].flat() as Json[];
+      if ("properties" in part) {
         if (part.head !== undefined) labels[part.head] = items.length;
       } else if ("slot" in part) {
-        const text = parts.slots[part.slot]?.text as number;
-        passages[text] ??= new Passages(texts[text] as string);
-        if (new Set(written).size < written.length) repeats.add(part.path);
-        for (const item of items) mentions.push({ part, text, places: placesOf(item, passages[text]) });
-      } else if (part.kind === "choice") {
-        labels[part.head] = written[0] ? part.labels.indexOf(written[0]) : part.labels.length;
+        const own = passages[part.argument] ?? new Passages(texts[part.argument] as string);
+        passages[part.argument] = own;
+        for (const item of items) mentions.push({ part, places: placesOf(item, own) });
+      } else if (part.isList) {
+        for (const [at, label] of part.labels.entries()) labels[part.head + at] = Number(items.includes(label));
       } else {
-        for (const [at, label] of part.labels.entries()) labels[part.head + at] = Number(written.includes(label));
+        labels[part.head] = value == null ? part.labels.length : part.labels.indexOf(value as Json);
       }
     }
     return { texts, labels, mentions };
   });
-  const placer = new Placer(read, repeats);
-  const usual = [...groupBy(empties, ([path]) => path).values()].map(commonest);
-  return {
-    examples: read.map(({ texts, labels, mentions }) => ({ texts, labels, spans: placer.spans(texts, mentions) })),
-    habits: { empty: Object.fromEntries(usual), repeats: [...repeats] },
-  };
+  const placer = new Placer(read);
+  return read.map(({ texts, labels, mentions }) => ({ texts, labels, spans: placer.spans(texts, mentions) }));
 }
 
 /** The labels that no case has, each with its path. */
-export function unseenLabels(parts: Parts, cases: readonly Labelled[]): string[] {
-  const named = (label: string, { path }: Part): string => `${label} at ${path}`;
+export function unseenLabels({ root, leaves }: Parts, cases: readonly Labelled[]): string[] {
+  const named = (label: unknown, { path }: Part): string => `${JSON.stringify(label)} at ${path}`;
   const unseen = new Set(
-    parts.all.flatMap((part) => ("labels" in part ? part.labels.map((one) => named(one, part)) : [])),
+    leaves.flatMap((part) => ("labels" in part ? part.labels.map((one) => named(one, part)) : [])),
   );
-  for (const [part, value] of cases.flatMap(({ json }) => [...valuesIn(parts.root, json)]))
-    for (const item of [value].flat()) unseen.delete(named(JSON.stringify(item), part));
+  for (const [part, value] of cases.flatMap(({ json }) => [...valuesIn(root, json)]))
+    for (const item of [value].flat()) unseen.delete(named(item, part));
   return [...unseen];
 }
 
 /** Each part with its value in an answer. The parts inside a missing object have none. */
 function* valuesIn(part: Part, json: unknown): Generator<[Part, unknown]> {
   yield [part, json];
-  if (part.kind !== "object" || json == null) return;
+  if (!("properties" in part) || json == null) return;
   for (const [key, inner] of part.properties)
     yield* valuesIn(inner, Object.hasOwn(json, key) ? Reflect.get(json, key) : undefined);
-}
-
-function commonest<T>(values: T[]): T {
-  return [...groupBy(values, String).values()].sort((a, b) => b.length - a.length)[0]?.[0] as T;
 }
 
 /** Whole words win over parts of words, and the quote's own spelling over others. */
@@ -89,10 +96,7 @@ function placesOf(quote: unknown, passages: Passages): QuotePosition[] {
 class Placer {
   private readonly counts = new Map<string, number>();
 
-  constructor(
-    cases: { texts: string[]; mentions: Mention[] }[],
-    private readonly repeats: Set<string>,
-  ) {
+  constructor(cases: { texts: string[]; mentions: Mention[] }[]) {
     for (const { texts, mentions } of cases) {
       for (const mention of mentions.filter(({ places }) => places.length === 1))
         for (const key of neighbours(texts, mention, mention.places[0] as QuotePosition))
@@ -113,9 +117,9 @@ class Placer {
     // Fields may overlap, but a quote takes another's words only if it has no other place.
     for (const mayOverlap of [false, true]) {
       for (const { mention, place } of options) {
-        const { part, text } = mention;
+        const [part, text] = [mention.part, mention.part.argument];
         // A list that names each quote once means all of its places.
-        const takesAll = !mayOverlap && part.kind === "quotes" && !this.repeats.has(part.path);
+        const takesAll = !mayOverlap && part.isList && !part.hasRepeats;
         const overlaps = placed.filter((one) => one.text === text && one.start < place.end && place.start < one.end);
         if (!(waiting.has(mention) || takesAll) || overlaps.some(({ slot }) => !mayOverlap || slot === part.slot))
           continue;
@@ -130,8 +134,8 @@ class Placer {
 /** Enough characters to hold a word. */
 const REACH = 40;
 
-function neighbours(texts: string[], { part, text }: Mention, { start, end }: QuotePosition): string[] {
-  const whole = texts[text] as string;
+function neighbours(texts: string[], { part }: Mention, { start, end }: QuotePosition): string[] {
+  const whole = texts[part.argument] as string;
   const before = wordsOf(whole.slice(Math.max(start - REACH, 0), start)).at(-1);
   return [`${part.slot} < ${before}`, `${part.slot} > ${wordsOf(whole.slice(end, end + REACH))[0]}`];
 }

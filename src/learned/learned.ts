@@ -1,19 +1,20 @@
 // A stub that answers from small models, and calls no language model.
 import type { StubDefinition } from "../call/definition.js";
 import { boundTo } from "../call/job-for.js";
+import { isStub } from "../call/stub.js";
 import type { Wrapper } from "../call/wrapper.js";
 import { type Decoded, decodeOnce } from "../codec/decode/decode.js";
 import { type Assessed, assessedStub, type Measurement } from "../confidence/assessed.js";
 import type { Setup } from "../confidence/calibration.js";
 import { describeIssues, endsCall, messageOf, ParseError, SetupError } from "../core/errors.js";
 import { parseSettings } from "../function-schema/function-schema.js";
-import { Answer } from "./answer.js";
+import { answerOf } from "./answer.js";
 import { type LearnedFile, readLearned, refuseFile } from "./file.js";
 import { inputTexts } from "./inputs.js";
 import { predictor } from "./models/predict.js";
 import type { Models } from "./models/types.js";
 import type { Embed } from "./models/vectors.js";
-import { Parts } from "./parts.js";
+import type { Part } from "./parts.js";
 
 export interface LearnedOptions {
   /** The function that `learn` had, if it had one. */
@@ -44,22 +45,26 @@ export function learned<Args extends unknown[], T>(
 }
 
 function open(definition: StubDefinition, given: LearnedFile, embed: Embed | undefined): Measure {
-  const parts = new Parts(definition);
-  const file = readLearned(given, definition, parts.facts);
+  checkCallsNoModel(definition);
+  const file = readLearned(given, definition);
   if (file.usesEmbed && typeof embed !== "function")
     throw new SetupError(`${definition.name} was learned with embed. Give learned the same function, as { embed }.`);
   try {
-    return measurer(definition, parts, file, embed);
+    return measurer(definition, file, embed);
   } catch {
     return refuseFile(definition.name)("its models are damaged");
   }
 }
 
+export function checkCallsNoModel({ name, checkStub }: StubDefinition): void {
+  if (checkStub && isStub(checkStub()))
+    throw new SetupError(`${name} cannot be learned: its @check is a stub, which calls a language model.`);
+}
+
 /** Gives a function from a call's arguments to its answer. That throws a `ParseError` if it finds no valid one. */
 export function measurer(
   definition: StubDefinition,
-  parts: Parts,
-  { models, habits }: Pick<LearnedFile, "models" | "habits">,
+  { parts, models }: Pick<LearnedFile, "parts" | "models">,
   embed: Embed | undefined,
 ): Measure {
   const predict = predictor(models as Models, embed);
@@ -71,7 +76,7 @@ export function measurer(
     const texts = inputTexts(definition, args);
     const { heads, tagged, isFamiliar } = await predict(texts);
     if (!tagged) throw invalid([{ path: "$", expected: "each required quote", received: "too few" }]);
-    const { json, score, fields } = new Answer(parts, habits, texts, heads, tagged);
+    const { json, score, fields } = answerOf(parts as Part, texts, heads, tagged);
     const { value, issues } = await decodeAnswer(boundTo(definition, args), json);
     if (issues.length > 0) throw invalid(issues, json);
     try {

@@ -118,7 +118,7 @@ describe("the file", () => {
     [{ format: "declaim-tuning" }, 'its "format" is not'],
     [{ models: {} }, "damaged"],
     [{ calibration: undefined }, "damaged"],
-    [{ habits: null }, "damaged"],
+    [{ parts: null }, "damaged"],
   ])("is refused with %j", async (change, message) => {
     const call = learned(topic, { ...result.learned, ...change })("kettle");
     await expect(call).rejects.toThrow(message);
