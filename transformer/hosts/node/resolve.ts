@@ -50,7 +50,7 @@ function isFile(path: string | URL): boolean {
 }
 
 export function formatOf(path: string, projects: Projects): Format {
-  if (/\.[cm]ts$/.test(path)) return path.endsWith(".mts") ? "module" : "commonjs";
+  if (/\.[cm][jt]s$/.test(path)) return /\.m.s$/.test(path) ? "module" : "commonjs";
   const home = nearestFolderWith("package.json", dirname(path));
   const type = home && require(join(home, "package.json")).type;
   if (type) return type;
