@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
@@ -25,11 +26,20 @@ const SITE = {
       const model = compatible("test", { baseURL: location.origin + "/v1", apiKey: "dummy", dangerouslyAllowBrowser: true });
       return configure(recipe, { model })("soup").then(({ price }) => String(price), String);
     }`,
+  "src/trip.json": readFileSync(new URL("../data/evals/learned-1.json", import.meta.url), "utf8"),
+  "src/trip.ts": `import type { Quote } from "declaim";
+    import { learned } from "declaim/confidence";
+    import file from "./trip.json";
+    /** @prompt {text} {order} */
+    declare function trip(text: string, order: { isPaid: boolean; total: number }):
+      Promise<{ topic: "tea" | "bus" | "rain"; flags: ("paid" | "large")[]; to?: string & Quote<"text"> }>;
+    export const city = async () => (await learned(trip, file)("I lost my ticket to Oslo", { isPaid: true, total: 300 })).value.to;`,
   "src/worker.ts": 'import { ask } from "./ask";\nask().then((text) => postMessage(text));',
   "src/page.ts": `import { ask } from "./ask";
+    import { city } from "./trip";
     const refusals: string[] = [];
     addEventListener("securitypolicyviolation", (event) => refusals.push(event.blockedURI));
-    const own = await ask();
+    const own = [await ask(), await city()].join(" ");
     try { new Function(""); } catch {}
     new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }).onmessage = ({ data }) => {
       document.querySelector("p")!.textContent = [own, data, ...refusals].join(" ");
@@ -60,7 +70,7 @@ async function serve(project: Project, modelUrl: string): Promise<string> {
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
-test("a stub runs in a page and in a worker, under a policy that forbids eval", async () => {
+test("a stub runs in a page and in a worker, and a learned one too, under a policy that forbids eval", async () => {
   const project = await app(7, SITE);
   expect((await project.attempt("vite build")).output).toMatch(/^(?!.*externalized).*built in/s);
   // The page's first reply breaks a constraint, and the worker's needs repair.
@@ -75,7 +85,7 @@ test("a stub runs in a page and in a worker, under a policy that forbids eval", 
   const page = await browser.newPage();
   await page.goto(await serve(project, model.url), { timeout: 0 });
   // The one refusal is of the page's own attempt, which shows that the policy is in force.
-  await expect.poll(() => page.textContent("p")).toBe("$2.5 $2.5 eval");
+  await expect.poll(() => page.textContent("p")).toBe("$2.5 Oslo $2.5 eval");
   expect(model.requests).toHaveLength(3);
 });
 
@@ -117,7 +127,7 @@ test("those who require and those who import share defaults and error classes", 
 });
 
 test("every entry that is not for Node alone bundles for a browser, with no optional peer", async () => {
-  const entries = ["", "/openai", "/ai-sdk", "/runtime", "/predicates"];
+  const entries = ["", "/openai", "/ai-sdk", "/runtime", "/predicates", "/confidence"];
   const project = await app(7, {
     "all.js": entries.map((entry, index) => `export * as e${index} from "declaim${entry}";`).join("\n"),
   });

@@ -15,14 +15,16 @@ setDefaults({ model: responder(({ messages }) => {
   const [device, change, room] = rows.find((row) => row.slice(0, -3).join() === messages.at(-1).content).slice(-3);
   return { device, change, room: room || undefined };
 }) });
-export const embed = (texts) => texts.map((text) => [1, text.length]);`;
+export const embed = await Promise.resolve((texts) => texts.map((text) => [1, text.length]));`;
 
 const folder = project({
   "src/command.ts": example("src/command.ts"),
   "src/main.ts": example("src/main.ts"),
   "evals/command.csv": example("evals/command.csv"),
   "all.csv": example("evals/command.csv"),
-  "setup.mjs": SETUP,
+  // Its ending says that it is an ES module, whatever its package says.
+  "tools/package.json": '{ "type": "commonjs" }',
+  "tools/setup.mjs": SETUP,
 });
 const learn = (flags) => node(folder, CLI, "learn", "command", ...flags.split(" "));
 
@@ -48,7 +50,7 @@ test("it labels the rows with no answer, trains on picked cases too, and takes e
     "evals/command.csv": ["request,device,change,room", ...rows.slice(0, 10), ...blank].join("\n"),
     "evals/command.train.jsonl": '{"request": "kill the radio", "device": "music", "change": "off"}',
   });
-  const { output } = learn("--setup setup.mjs");
+  const { output } = learn("--setup tools/setup.mjs");
   expect(output).toMatch(/from 41 cases.*Agreement with the model.* on 8 held-out.*more cases.*file, { embed }\)/s);
   expect(output).toContain("takes up to 30 calls");
   expect(readFileSync(join(folder, "calls.txt"), "utf8")).toHaveLength(30);
