@@ -1,5 +1,5 @@
 // The flags and help of `declaim learn`. Every command loads this file, so it imports little.
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import {
   addRunFlags,
   existingFile,
@@ -7,6 +7,7 @@ import {
   PROJECT_FLAG,
   type ProjectFlags,
   type RunFlags,
+  share,
   wholeNumber,
 } from "../flags.js";
 
@@ -32,10 +33,4 @@ export function addLearnCommand(program: Command): void {
     .option("--context-key <text>", "Stands in the journal for a context that is not plain JSON.")
     .addHelpText("after", "\nTo learn with embeddings, export embed from the --setup module.")
     .action(exitWith(async (name: string, flags: LearnFlags) => (await import("../learn.js")).learn(name, flags)));
-}
-
-function share(text: string): number {
-  if (!(Number(text) > 0 && Number(text) < 1))
-    throw new InvalidArgumentError("It takes a number between 0 and 1, such as 0.05.");
-  return Number(text);
 }
