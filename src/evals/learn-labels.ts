@@ -4,7 +4,7 @@ import type { BulkOptions } from "../bulk/types.js";
 import { stubOf } from "../call/stub.js";
 import { DeclaimError, messageOf } from "../core/errors.js";
 import type { AnyFunction } from "../core/types.js";
-import { hasTooManyOutages } from "../scoring/run-cases.js";
+import { hasTooManyOutages } from "../scoring/answers.js";
 import { counted } from "./describe.js";
 import { type ReadCase, readAnswer } from "./learn-cases.js";
 

@@ -1,23 +1,11 @@
 // The flags and help of `declaim learn`. Every command loads this file, so it imports little.
 import type { Command } from "commander";
-import {
-  addRunFlags,
-  existingFile,
-  exitWith,
-  PROJECT_FLAG,
-  type ProjectFlags,
-  type RunFlags,
-  share,
-  wholeNumber,
-} from "../flags.js";
+import type { SharedFlags } from "../eval/commands.js";
+import { addRunFlags, existingFile, exitWith, PROJECT_FLAG, share, wholeNumber } from "../flags.js";
 
-export interface LearnFlags extends ProjectFlags, RunFlags {
-  cases?: string;
+export interface LearnFlags extends SharedFlags {
   maxError: number;
-  model?: string;
-  concurrency?: number;
   perMinute?: number;
-  contextKey?: string;
 }
 
 export function addLearnCommand(program: Command): void {
