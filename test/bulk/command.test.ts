@@ -7,8 +7,8 @@ import { CLI, project, ROOT, write } from "../support/compile.js";
 
 const load = (path) => createRequire(import.meta.url)(join(ROOT, "dist", path));
 const { Columns, Place } = load("src/entries/internal.js");
-const { tableRows } = load("transformer/cli/run/input.js");
-const { Table } = load("transformer/cli/run/table.js");
+const { tableRows } = load("transformer/cases/job-input.js");
+const { Table } = load("transformer/cases/job-table.js");
 
 /** The model answers "slow" last, and never answers "stuck" if the test is to kill the command. */
 const SETUP = `import { setTimeout } from "node:timers/promises";

@@ -16,6 +16,7 @@ const FILES = {
   "src/wait.ts": WAITING.map(
     (name) => `/** @prompt Wait. */\nexport declare function ${name}(): Promise<string>;`,
   ).join("\n"),
+  "sorted.csv": "message,trade,euros,confidence,isSure\nDrip,plumbing,1,0.9,true\n<b>Fuse</b>,plumbing,2,0.2,false\n",
   "evals/sheet.csv": `message,trade,euros,room\n${CASES}`,
 };
 const model = await chatServer();
@@ -123,6 +124,25 @@ test("quotes are marked in their text", async () => {
   await button("New York").click();
   expect(await panel("Quotes from mail").locator("mark").allInnerTexts()).toEqual(["Rome", "New York", "Rome"]);
   expect(await page.locator("mark.picked").innerText()).toBe("New York");
+});
+
+test("rows are reviewed by keyboard, a slip is undone, and a reload goes on", async () => {
+  await show("triage");
+  await user.tab("Review");
+  await field("Output").fill("sorted.csv");
+  await page.keyboard.press("Enter");
+  await textOf("Line 3").toMatch(/not sure.*20%.*<b>Fuse<\/b>/s);
+  await page.keyboard.press("Enter");
+  await textOf("Line 2").toContain("Drip");
+  await page.keyboard.press("u");
+  await textOf("Line 3").toContain("Fuse");
+  await page.keyboard.press("e");
+  await page.keyboard.type("el");
+  await page.keyboard.press("Enter");
+  await textOf("Line 2").toContain("Drip");
+  await page.reload();
+  await textOf("Line 2").toContain("Drip");
+  expect(JSON.parse(read("evals/triage.train.jsonl")).expected).toEqual({ trade: "electrical", euros: 2 });
 });
 
 test("a double click decides one request for approval, and not the next", async () => {

@@ -104,7 +104,7 @@ function wrapperEntry({ project, place, site }: FoundStub, declared: StubEntry[]
   const details = wraps && declared.find(({ id }) => id === stubId(wraps))?.details;
   if (!wraps || !details) return undefined;
   const { file, line } = placeOf(project.reader, place.file, site.span.start);
-  const description = `It wraps ${wraps.name}. Prompt, Schema and Code show that stub's own.`;
+  const description = `It wraps ${wraps.name}. Prompt, Schema and Code show what that stub asks of a model.`;
   const { signature } = site;
   return {
     id: stubId(place),

@@ -10,6 +10,7 @@ import type {
   Usage,
 } from "../../src/entries/internal-browser.js";
 import type { StubForms } from "./form-types.js";
+import type { ErrorCurve, ReviewState } from "./review-types.js";
 
 export interface Catalog {
   project: string;
@@ -82,7 +83,7 @@ export interface SchemaView {
   changes: string[];
 }
 
-export const ACTIONS = ["preview", "run", "decode", "eval", "saveCase", "saveRecording"] as const;
+export const ACTIONS = ["preview", "run", "decode", "eval", "saveCase", "saveRecording", "review"] as const;
 
 /** Something that the page has done with a stub. All but `saveRecording` run the stub's module. */
 export interface Trial {
@@ -101,10 +102,21 @@ export interface Trial {
   /** For `eval`: a second model or empty, and the most cases or 0 for all. */
   otherModel: string;
   limit: number;
-  /** For `saveCase`: the right answer, as JSON text. */
+  /** For `saveCase` and `review`: the right answer, as JSON text. */
   expected: string;
   /** For `saveRecording`: the text of a `recording` event. */
   recording: string;
+  /** For `review`: the output of `declaim run` and, if that read a folder, the folder. Both are from the project's. */
+  file: string;
+  folder: string;
+  order: string;
+  /** `save`, `undo` or empty, and the key of its row. */
+  step: string;
+  row: string;
+  /** The keys of the rows to pass over, with spaces between. */
+  skipped: string;
+  /** For `learn`. With 0, it stays as it was. */
+  maxError: number;
 }
 
 /** The page's answer to a request for approval. `id` is the trial's. */
@@ -203,7 +215,16 @@ export type TrialEvent =
   | { type: "unanswered"; step: number; at: number; reason: string }
   | { type: "chunks"; done: number; total: number }
   | { type: "partial"; value: Json }
-  | { type: "result"; value: Json; printed?: string; at: number }
+  | {
+      type: "result";
+      /** Of an assessed stub, the plain value. */
+      value: Json;
+      printed?: string;
+      at: number;
+      assessment?: { confidence: number; fields: Record<string, number>; isSure: boolean };
+      /** Of a cascade: the stub that answered, counted from 1. */
+      stage?: { number: number; of: number; model: string };
+    }
   | { type: "recording"; text: string }
   | { type: "quotes"; texts: QuotedText[] }
   /** All that has been redacted so far, such as "the value of SHOP_API_KEY". */
@@ -219,6 +240,8 @@ export type TrialEvent =
       secondsLeft?: number;
     }
   | ({ type: "report" } & ModelReport)
+  | ({ type: "review" } & ReviewState)
+  | { type: "learned"; file: string; summary: string; curve: ErrorCurve; before?: ErrorCurve }
   | { type: "saved"; file: string; line?: number }
   | ({ type: "failure" } & Failure);
 

@@ -15,6 +15,7 @@ export interface Backend {
   attempt(trial: Trial, send: (event: TrialEvent) => void, signal: AbortSignal): Promise<void>;
   decide(decision: Decision): void;
   evalsOf(stub: string): Evals;
+  outputs(): string[];
 }
 
 export interface Server {
@@ -85,6 +86,7 @@ export async function serve(backend: Backend, wantedPort: number): Promise<Serve
       const { name, data } = fieldsOf(body, { name: "", data: "" });
       return async (response) => response.end(lineOf(await readDocument(name, data)));
     },
+    "/outputs": () => (response) => response.end(lineOf(backend.outputs())),
     "/evals": (body) => {
       const evals = backend.evalsOf(fieldsOf(body, { stub: "" }).stub);
       return (response) => response.end(lineOf(evals));
@@ -186,6 +188,13 @@ const USUAL_TRIAL = {
   limit: 0,
   expected: "",
   recording: "",
+  file: "",
+  folder: "",
+  order: "",
+  step: "",
+  row: "",
+  skipped: "",
+  maxError: 0,
 };
 
 function toTrial(body: string): Trial {

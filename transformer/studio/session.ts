@@ -10,7 +10,7 @@ import { casesFileOf, type FoundStub, findStub, nameClash, stubsOf } from "../ru
 import { stampOf } from "../support/stamp.js";
 import { readCatalog, stubId } from "./catalog.js";
 import { addRun, EvalRuns } from "./eval-runs.js";
-import { saveRecording } from "./project-files.js";
+import { outputsIn, saveRecording } from "./project-files.js";
 import type { Catalog, Decision, Evals, Trial, TrialEvent } from "./protocol.js";
 import { Renames } from "./renames.js";
 import type { Backend } from "./server.js";
@@ -64,7 +64,10 @@ export class Session implements Backend {
       send(event);
     };
     try {
-      const found = this.find(trial.stub);
+      const asked = this.find(trial.stub);
+      // The declared stub is what `declaim learn` takes, so a review's cases are its own.
+      const { wraps } = asked.place;
+      const found = wraps && ["review", "learn"].includes(trial.action) ? this.find(stubId(wraps)) : asked;
       if (trial.action !== "saveRecording")
         return await this.runnerFor(found.project).attempt(this.resolve(trial, found), keep, signal);
       send({ type: "saved", file: shownPath(saveRecording(this.paths.root, found.place.name, trial.recording)) });
@@ -84,6 +87,10 @@ export class Session implements Backend {
     } catch (error) {
       return { hasCases: false, problem: messageOf(error), runs };
     }
+  }
+
+  outputs(): string[] {
+    return outputsIn(this.paths.root);
   }
 
   close(): void {
@@ -110,7 +117,7 @@ export class Session implements Backend {
   private resolve(trial: Trial, found: FoundStub): ResolvedTrial {
     const { name } = found.place;
     const resolved = { trial, ...found.place };
-    if (trial.action !== "eval" && trial.action !== "saveCase") return resolved;
+    if (!["eval", "saveCase", "review", "learn"].includes(trial.action)) return resolved;
     const { root } = this.paths;
     const { file, hasCases } = this.casesOf(found);
     if (trial.action === "eval" && !hasCases) throw new SetupError(`${name} has no cases. Put them in ${file}.`);

@@ -12,7 +12,7 @@ const GRACE_MS = 1000;
 interface OpenTrial {
   /** The page's name for it. */
   name: string;
-  /** A run or an eval, which has a Stop button in place of a time limit. */
+  /** A run, an eval or learning, which has a Stop button in place of a time limit. */
   isRun: boolean;
   send(event: TrialEvent): void;
 }
@@ -51,7 +51,7 @@ export class TrialRunner {
     if (signal.aborted) return;
     const { runner } = this;
     const id = ++this.count;
-    const isRun = resolved.trial.action === "run" || resolved.trial.action === "eval";
+    const isRun = ["run", "eval", "learn"].includes(resolved.trial.action);
     let timer: NodeJS.Timeout | undefined;
     const stop = (): void => {
       runner.call("stop", id).catch(() => {});

@@ -19,6 +19,8 @@ import {
   stubOf,
   withSettings,
 } from "../../../src/entries/internal.js";
+import { documentRows, filesIn, type Input, type InputRow, isPdf, tableRows } from "../../cases/job-input.js";
+import { Table } from "../../cases/job-table.js";
 import { decodeArguments, type LoadedStub, outputOf, throwIfAny } from "../../cases/read.js";
 import { printable } from "../../project/print.js";
 import { withDollars } from "../../runner/dollars.js";
@@ -27,8 +29,6 @@ import { Modules, type StubPlace } from "../../runner/modules.js";
 import type { Secrets } from "../../runner/secrets.js";
 import { serve } from "../../runner/serve.js";
 import type { ProjectFlags, RunFlags } from "../flags.js";
-import { documentRows, filesIn, type Input, type InputRow, isPdf, tableRows } from "./input.js";
-import { Table } from "./table.js";
 
 export interface JobFlags extends ProjectFlags, RunFlags {
   out: string;

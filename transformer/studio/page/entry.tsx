@@ -4,13 +4,14 @@ import { DecodeView } from "./decode.js";
 import { EvalView } from "./eval.js";
 import { GeneratedCode } from "./generated-code.js";
 import { Templates } from "./messages.js";
+import { ReviewView } from "./review.js";
 import { Schemas } from "./schemas.js";
 import { useStored } from "./stored.js";
 import { TryView } from "./try.js";
 import { linkTo, Tabs } from "./widgets.js";
 
 const READ_ONLY = ["Prompt", "Schema", "Code"] as const;
-const ALL = ["Try", "Eval", ...READ_ONLY, "Paste a reply"] as const;
+const ALL = ["Try", "Eval", "Review", ...READ_ONLY, "Paste a reply"] as const;
 const BROKEN = <p class="muted">This stub has no schema or code until its errors are fixed.</p>;
 
 export function StubView(props: { stub: StubEntry; catalog: Catalog; isLive: boolean }): JSX.Element {
@@ -21,6 +22,7 @@ export function StubView(props: { stub: StubEntry; catalog: Catalog; isLive: boo
   const views = (details: StubDetails): Record<typeof tab, JSX.Element> => ({
     Try: <TryView stub={stub} details={details} catalog={catalog} />,
     Eval: <EvalView stub={stub} details={details} catalog={catalog} />,
+    Review: <ReviewView stub={stub} details={details} catalog={catalog} />,
     Prompt: <Templates templates={details.templates} />,
     Schema: <Schemas dialects={details.dialects} answer={details.answer} />,
     Code: <GeneratedCode code={details.code} />,

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { toBase64 } from "../../../src/entries/internal-browser.js";
 import type { FormField, FormType } from "../form-types.js";
+import { TextFromFile } from "./documents.js";
 import { type Entered, listOf, objectOf } from "./entered.js";
 import { dataOf, readFile, readText, textOf } from "./leaves.js";
 import { isTag, pathTo, type Shown, type ShownPart, type Viewer } from "./shown.js";
@@ -228,6 +229,7 @@ function Property({ part, ...props }: Omit<Props, "shown"> & { part: ShownPart }
   // A list of choices speaks for itself, and a tag needs no control.
   const tag = type.kind === "choice" && isTag(type) ? [JSON.stringify(type.options[0]?.value)] : [];
   const about = type.kind === "choice" ? tag : [type.label, ...(type.hints ?? [])];
+  const isTextArgument = path === field.key && type.kind === "text" && type.syntax === "string";
   return (
     <div class="field">
       <div class="row">
@@ -243,6 +245,7 @@ function Property({ part, ...props }: Omit<Props, "shown"> & { part: ShownPart }
         <label for={id}>{field.key}</label>
         <code class="type">{about.join(", ")}</code>
         <span class="muted">{field.description ?? type.description}</span>
+        {isTextArgument && <TextFromFile path={path} onText={(value) => set({ value })} />}
       </div>
       {shown && needsControl(shown) && <Field {...props} shown={shown} />}
     </div>

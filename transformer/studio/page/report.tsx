@@ -1,7 +1,15 @@
 // The parts of an eval's report. With two runs, each has a column.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type CaseResult, caseName, type Json, reportNotes, worstRun } from "../../../src/entries/internal-browser.js";
+import {
+  type CaseResult,
+  caseName,
+  confidenceLines,
+  type Json,
+  reportNotes,
+  stageRows,
+  worstRun,
+} from "../../../src/entries/internal-browser.js";
 import type { EvalRun } from "../protocol.js";
 import { Download } from "./buttons.js";
 import { costText, counted, duration, facts, fixed, tokensText } from "./figures.js";
@@ -41,9 +49,23 @@ export function Score({ run: { number, model, report }, isOld }: { run: EvalRun;
           duration(milliseconds),
         )}
       </p>
+      {confidenceLines(report).map((line) => (
+        <p key={line}>{line}</p>
+      ))}
+      {report.stages && <Stages rows={stageRows(report.stages)} />}
       {isOld && <p class="muted">This run is from before the last edit.</p>}
       <Notes notes={reportNotes(report)} />
     </Panel>
+  );
+}
+
+function Stages({ rows }: { rows: string[][] }): JSX.Element {
+  return (
+    <table>
+      {rows.map((cells, row) => (
+        <tr key={row}>{cells.map((cell, at) => (row === 0 ? <th key={at}>{cell}</th> : <td key={at}>{cell}</td>))}</tr>
+      ))}
+    </table>
   );
 }
 

@@ -4,6 +4,7 @@ import type { Form } from "../form-types.js";
 import { Approvals } from "./approvals.js";
 import type { TrialProps } from "./arguments.js";
 import { Button } from "./buttons.js";
+import { Origin } from "./confidence.js";
 import { costText, counted, duration, facts, isReported, tokensText } from "./figures.js";
 import { Quotes, useQuoting } from "./quotes.js";
 import { SaveCase } from "./save-case.js";
@@ -21,7 +22,10 @@ export function RunView({ progress, ...props }: TrialProps & { progress: Progres
   // What streamed in before a failure was never valid.
   const shown = result ?? (isBusy && !failure ? progress.last("partial") : undefined);
   const quoting = useQuoting(quoted?.texts);
-  const { tabs, view } = useValueView(shown?.value, result?.printed, { quoting });
+  const { tabs, view } = useValueView(shown?.value, result?.printed, {
+    quoting,
+    confidences: result?.assessment?.fields,
+  });
   const chunks = progress.last("chunks");
   const [savingRun, setSavingRun] = useStored(`saving ${stub.id}`, "");
   const isSaving = savingRun === progress.id;
@@ -35,44 +39,57 @@ export function RunView({ progress, ...props }: TrialProps & { progress: Progres
       : isStopped
         ? ["stopped", ""]
         : ["failed", "error"];
-  const canSave = !isBusy && details.resultForm && progress.all("request").length > 0;
+  const canSave = !isBusy && details.resultForm && (result || progress.all("request").length > 0);
   return (
     <>
-      <Panel
-        title="Result"
-        tools={
-          <>
-            <span role="status" class="muted">
-              <span class={`badge ${tone}`}>{state}</span>{" "}
-              {facts(
-                result && duration(result.at),
-                result && chunks && counted(chunks.total, "chunk"),
-                totalTokens(progress),
-              )}
-            </span>
-            {tabs}
-          </>
-        }
-      >
-        {progress.project !== catalog && <p class="muted">This run is from before the last edit.</p>}
-        <Notes notes={progress.notes()} />
-        {view}
-        {failure && <FailureBox failure={failure} />}
-        <Approvals calls={waiting} progress={progress} />
-        {isBusy && !failure && !result && waiting.length === 0 && <p class="muted">{activityOf(progress)}</p>}
-        {isStopped && !result && <p class="muted">Stopped before it had an answer.</p>}
-        {canSave && !isSaving && (
-          <Button class="small" onClick={() => setSavingRun(progress.id)}>
-            Save as a case…
-          </Button>
+      <div class={quoted ? "columns quoting" : undefined}>
+        <Panel
+          title="Result"
+          tools={
+            <>
+              <span role="status" class="muted">
+                <span class={`badge ${tone}`}>{state}</span>{" "}
+                {facts(
+                  result && duration(result.at),
+                  result && chunks && counted(chunks.total, "chunk"),
+                  totalTokens(progress),
+                )}
+              </span>
+              {tabs}
+            </>
+          }
+        >
+          {progress.project !== catalog && <p class="muted">This run is from before the last edit.</p>}
+          <Notes notes={progress.notes()} />
+          {result && <Origin {...result} />}
+          {view}
+          {failure && <FailureBox failure={failure} />}
+          {isBusy && chunks && !failure && (
+            <div class="row controls">
+              <progress aria-label="Chunks" max={chunks.total} value={chunks.done} />
+              <span class="muted">{`${chunks.done} of ${counted(chunks.total, "chunk")}`}</span>
+            </div>
+          )}
+          <Approvals calls={waiting} progress={progress} />
+          {isBusy && !failure && !result && waiting.length === 0 && <p class="muted">{activityOf(progress)}</p>}
+          {isStopped && !result && <p class="muted">Stopped before it had an answer.</p>}
+          {canSave && !isSaving && (
+            <Button class="small" onClick={() => setSavingRun(progress.id)}>
+              Save as a case…
+            </Button>
+          )}
+        </Panel>
+        {quoted && (
+          <div class="stack">
+            {quoted.texts.map((source) => (
+              <Quotes key={source.parameter} source={source} quoting={quoting} />
+            ))}
+          </div>
         )}
-      </Panel>
+      </div>
       {canSave && isSaving && (
         <SaveCase stub={stub} form={details.resultForm as Form} run={progress} onClose={() => setSavingRun("")} />
       )}
-      {quoted?.texts.map((source) => (
-        <Quotes key={source.parameter} source={source} quoting={quoting} />
-      ))}
       <Sources sources={sourcesOf(progress.all("reply").map(({ message }) => message))} />
       <Steps progress={progress} stub={stub} />
     </>

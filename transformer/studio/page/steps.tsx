@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import type { Usage } from "../../../src/entries/internal-browser.js";
 import type { StubEntry } from "../protocol.js";
 import { Button, Download } from "./buttons.js";
@@ -12,9 +13,13 @@ export function usageOf({ tokens: [inputTokens, outputTokens], tokenParts }: Eve
   return { inputTokens, outputTokens, ...tokenParts };
 }
 
+/** A long document has hundreds, which would be drawn again for each event. */
+const FIRST_STEPS = 25;
+
 export function Steps({ progress, stub }: { progress: Progress; stub: StubEntry }): JSX.Element | null {
   const saving = useTrial(stub.id, "saveRecording");
   const [requests, recording] = [progress.all("request"), progress.last("recording")?.text];
+  const [showsAll, setShowsAll] = useState(false);
   if (requests.length === 0) return null;
   const tools = recording && (
     <>
@@ -27,9 +32,14 @@ export function Steps({ progress, stub }: { progress: Progress; stub: StubEntry 
   return (
     <Panel title="Steps" tools={tools}>
       {recording && saving.finished?.fields.recording === recording && <Saved progress={saving.finished} />}
-      {requests.map((request) => (
+      {(showsAll ? requests : requests.slice(0, FIRST_STEPS)).map((request) => (
         <Step key={request.step} request={request} progress={progress} />
       ))}
+      {!showsAll && requests.length > FIRST_STEPS && (
+        <Button class="small" onClick={() => setShowsAll(true)}>
+          Show all {requests.length} requests
+        </Button>
+      )}
     </Panel>
   );
 }

@@ -113,7 +113,8 @@ export function runningTrials(): { stub: string; action: Trial["action"] }[] {
 }
 
 export interface TrialState extends Omit<Slot, "redraw"> {
-  start(fields: Partial<Trial>, project?: object): void;
+  /** Gives the trial once it has ended. */
+  start(fields: Partial<Trial>, project?: object): Promise<Progress>;
   stop(): void;
 }
 
@@ -125,7 +126,7 @@ export function useTrial(stub: string, action: Trial["action"]): TrialState {
   slot.redraw = () => redraw({});
   const stop = (): void => slot.latest?.stop();
 
-  async function start(fields: Partial<Trial>, project?: object): Promise<void> {
+  async function start(fields: Partial<Trial>, project?: object): Promise<Progress> {
     stop();
     const progress = new Progress({ ...fields, stub, action }, project);
     slot.latest = progress;
@@ -133,6 +134,7 @@ export function useTrial(stub: string, action: Trial["action"]): TrialState {
     await progress.follow(() => slot.redraw?.());
     if (slot.latest === progress) slot.finished = progress;
     slot.redraw?.();
+    return progress;
   }
   return { latest: slot.latest, finished: slot.finished, start, stop };
 }

@@ -24,7 +24,7 @@ export interface ProjectCases extends CasesFile {
 /** A trial, with the files that the server found for it. */
 export interface ResolvedTrial extends StubPlace {
   trial: Trial;
-  /** For `eval` and `saveCase`. */
+  /** For the actions that read or write cases. */
   source?: ProjectCases;
 }
 
@@ -35,6 +35,8 @@ export interface Attempt extends ResolvedTrial {
   signal: AbortSignal;
   approvals: Approvals;
   secrets: Secrets;
+  /** Gives the exports of the `--setup` module, if there is one. */
+  loadSetup(): Promise<object> | undefined;
 }
 
 /** JSON from the page, of which `what` is the plural name. */

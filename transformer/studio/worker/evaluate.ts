@@ -9,7 +9,7 @@ import {
   withSettings,
 } from "../../../src/entries/internal.js";
 import { readCases } from "../../cases/read.js";
-import { withDollars } from "../../runner/dollars.js";
+import { withDollars, withStageDollars } from "../../runner/dollars.js";
 import { nameOf } from "../../runner/models.js";
 import type { Attempt } from "./attempt.js";
 import { modelSettings, withModel } from "./models.js";
@@ -46,6 +46,10 @@ export async function evaluateStub({ stub, trial, name, source, emit, signal }: 
         }),
       ),
     );
-    emit({ type: "report", model: [...asked].join(", ") || "no model", report: { ...report, stub: name, dollars } });
+    emit({
+      type: "report",
+      model: [...asked].join(", ") || "no model",
+      report: { ...withStageDollars(report), stub: name, dollars },
+    });
   }
 }

@@ -12,6 +12,7 @@ import { evaluateStub } from "./evaluate.js";
 import { watchFetch } from "./http.js";
 import { type LoadedFile, watchLoads } from "./loaded-files.js";
 import { preview } from "./preview.js";
+import { review } from "./review.js";
 import { run } from "./run.js";
 import { saveCase } from "./save-case.js";
 
@@ -27,11 +28,12 @@ export type StudioListeners = {
   crashed(failure: Failure): void;
 };
 
-const ACTIONS = { preview, run, decode, eval: evaluateStub, saveCase };
+const ACTIONS = { preview, run, decode, eval: evaluateStub, saveCase, review };
 
 void serve(({ setup, secrets, report }: WorkerContext<StudioListeners>): StudioWorker => {
   const modules = new Modules(setup);
   const running = new Map<number, { controller: AbortController; approvals: Approvals }>();
+  const loadSetup: Attempt["loadSetup"] = () => (setup ? modules.exportsOf(setup) : undefined);
   watchFetch(secrets);
   watchLoads((file) => report("loaded", file));
   process.on("uncaughtException", (error) => {
@@ -53,7 +55,7 @@ void serve(({ setup, secrets, report }: WorkerContext<StudioListeners>): StudioW
       try {
         const stub = await modules.load(resolved, (text) => emit({ type: "note", text }));
         hasLoaded = true;
-        const attempt = { ...resolved, stub, emit, signal, approvals, secrets } as Required<Attempt>;
+        const attempt = { ...resolved, stub, emit, signal, approvals, secrets, loadSetup } as Required<Attempt>;
         await ACTIONS[resolved.trial.action as keyof typeof ACTIONS](attempt);
       } catch (error) {
         emit({ type: "failure", ...failureOf(error) });

@@ -1,5 +1,6 @@
 // The messages and the request of a call, without making it.
 import {
+  assessorOf,
   chooseModel,
   inspect,
   jobFor,
@@ -15,6 +16,10 @@ import { modelSettings, withModel } from "./models.js";
 
 export async function preview({ stub, trial, emit }: Attempt): Promise<void> {
   const args = argumentsOf(stub, trial.input);
+  if (assessorOf(stubOf(stub.fn))?.callsNoModel) {
+    emit({ type: "note", text: "Nothing is sent: a learned stub calls no language model." });
+    return;
+  }
   emit({ type: "messages", messages: inspect(stub.fn).render(...args) });
 
   const settings = modelSettings(trial.model);

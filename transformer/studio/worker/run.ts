@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
+import type { Assessed } from "../../../src/entries/confidence.js";
 import {
   boundTo,
   converse,
   encodeValue,
-  type Harness,
   type ItemStream,
   type Job,
   type Json,
@@ -13,6 +13,7 @@ import {
   outputFor,
   type PartialStream,
   partialStream,
+  plainDefinition,
   printRecording,
   type Stub,
   stubOf,
@@ -32,18 +33,21 @@ export async function run(attempt: Attempt): Promise<void> {
   const { stub, trial, emit, signal, approvals } = attempt;
   const args = argumentsOf(stub, trial.input);
   const observer = new Observer(emit, trial.streams || stubOf(stub.fn).definition.stream !== undefined);
-  const models = modelSettings(trial.model, { middleware: observer.middleware, onResult: observer.onResult });
+  const models = modelSettings(trial.model, {
+    middleware: observer.middleware,
+    onResult: observer.onResult,
+    onChunks: (progress) => emit({ type: "chunks", ...progress }),
+  });
   const found = stubOf(withModel(stub.fn, models));
   // The module has loaded.
   emit({ type: "working", on: [] });
   try {
-    const harness: Harness = { ...models.harness, onChunks: (progress) => emit({ type: "chunks", ...progress }) };
-    const value = await withSettings({ ...models, harness, signals: [signal] }, () => {
+    const value = await withSettings({ ...models, signals: [signal] }, () => {
       if (found.parts) return showComposed(found, args, attempt, observer);
       const job: Job = { ...withWorkShown(jobFor(found, args), emit), onStep: (call) => observer.follow(call) };
       return approvals.finish(job, (next) => showCall(next, attempt, observer));
     });
-    const texts = quotedTexts(found.definition.output, JSON.parse(trial.input), value);
+    const texts = quotedTexts(plainDefinition(found).output, JSON.parse(trial.input), value);
     if (texts.length > 0) emit({ type: "quotes", texts });
   } finally {
     const { all } = observer.exchanges;
@@ -55,9 +59,23 @@ export async function run(attempt: Attempt): Promise<void> {
 async function showComposed(stub: Stub, args: unknown[], attempt: Attempt, observer: Observer): Promise<Json> {
   const { emit, approvals } = attempt;
   const result = await stub.execute(args, { converse: (job) => approvals.finish(withWorkShown(job, emit), converse) });
-  const { encode } = outputFor(boundTo(stub.definition, args), args);
-  const value = encodeValue(encode, result.value, NEUTRAL) as Json;
-  emit({ type: "result", value, printed: printed(result.value), at: observer.elapsed });
+  const plain = plainDefinition(stub);
+  const { value: answer, ...assessment } = (
+    plain === stub.definition ? { value: result.value } : result.value
+  ) as Assessed<unknown>;
+  const value = encodeValue(outputFor(boundTo(plain, args), args).encode, answer, NEUTRAL) as Json;
+  const { answeredBy, provider, model } = result;
+  emit({
+    type: "result",
+    value,
+    printed: printed(result.value),
+    at: observer.elapsed,
+    assessment: plain === stub.definition ? undefined : assessment,
+    stage:
+      answeredBy === undefined
+        ? undefined
+        : { number: answeredBy + 1, of: stub.parts?.length ?? 0, model: `${provider}:${model}` },
+  });
   return value;
 }
 

@@ -1,7 +1,8 @@
 // The output of a job: the input's columns, then those of the result's type, then any of its confidence, and one for an error.
 import { extname } from "node:path";
-import { type Assessed, type Cell, isObject, joinCells, type Place, writeJson } from "../../../src/entries/internal.js";
-import type { Input } from "./input.js";
+import { type Assessed, type Cell, isObject, joinCells, type Place, writeJson } from "../../src/entries/internal.js";
+import type { Input } from "./job-input.js";
+import { passagesIn } from "./passages.js";
 
 export type RowResult = { json: unknown; assessed?: Assessed<unknown> } | { error: string };
 
@@ -10,7 +11,9 @@ export class Table {
   private readonly fields: string[][];
   private readonly measures: Exclude<keyof Assessed<unknown>, "value">[];
   /** The names of `fields` and `measures`, and then that of the error. */
-  private readonly added: string[];
+  readonly added: string[];
+  /** The path of the field that each of its columns holds. */
+  readonly answerColumns: Map<string, string[]>;
 
   /** With `hasPages`, each passage gets the page that it starts on. `result` is the plain type, also where `isAssessed`. */
   constructor(
@@ -32,6 +35,7 @@ export class Table {
     this.measures = !isAssessed ? [] : this.isCsv ? ["confidence", "isSure"] : ["confidence", "isSure", "fields"];
     const measures = this.measures.map(unique);
     this.added = [...this.fields.map((path) => unique(path.join(".") || "result")), ...measures, error];
+    this.answerColumns = new Map(this.fields.map((path, at) => [this.added[at] as string, path]));
   }
 
   get header(): string {
@@ -40,7 +44,9 @@ export class Table {
 
   line({ entries, pageAt }: Input, outcome: RowResult): string {
     const json = "json" in outcome ? outcome.json : undefined;
-    if (pageAt) addPages(json, this.result, pageAt);
+    if (pageAt)
+      for (const [passage, place] of passagesIn(json, this.result))
+        if (!place.declares("page")) passage.page = pageAt(passage.start as number);
     const valueAt = (path: string[]): unknown =>
       path.reduce((outer, key) => (isObject(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined), json);
     const measures = this.measures.map((key) => ("json" in outcome ? outcome.assessed?.[key] : undefined));
@@ -64,17 +70,15 @@ export class Table {
   }
 }
 
-function addPages(json: unknown, place: Place, pageAt: (offset: number) => number): void {
-  if (Array.isArray(json)) for (const [at, item] of json.entries()) addPages(item, place.item(at), pageAt);
-  if (!isObject(json)) return;
-  for (const [key, inner] of Object.entries(json)) addPages(inner, place.property(key), pageAt);
-  if (place.isPassage && typeof json.start === "number" && !place.declares("page")) json.page = pageAt(json.start);
-}
-
 /** What a spreadsheet would run. A number with a sign is only a number. */
 const FORMULA = /^(?![-+]\d[\d.,]*(e[-+]?\d+)?$)\s*[=+\-@＝＋－＠]/i;
 
 function csvLine(values: Cell[]): string {
   const cells = values.map((value) => (typeof value === "string" ? value : value.json === "null" ? "" : value.json));
   return `${joinCells(cells.map((cell) => (FORMULA.test(cell) ? `'${cell}` : cell)))}\n`;
+}
+
+/** A cell as it was before `csvLine` kept a spreadsheet from running it. */
+export function withoutFormulaGuard<Value>(cell: Value): Value {
+  return typeof cell === "string" && cell[0] === "'" && FORMULA.test(cell.slice(1)) ? (cell.slice(1) as Value) : cell;
 }

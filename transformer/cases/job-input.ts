@@ -2,7 +2,7 @@
 import { createReadStream, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { CsvError, parse } from "csv-parse";
-import { pdfText } from "../../../src/entries/documents.js";
+import { pdfText } from "../../src/entries/documents.js";
 import {
   type CasesFile,
   type Cell,
@@ -14,7 +14,7 @@ import {
   MOST_LINES_ABOVE,
   type Row,
   utf8Decoder,
-} from "../../../src/entries/internal.js";
+} from "../../src/entries/internal.js";
 
 export interface InputRow {
   /** A file and a line, for messages. */
@@ -46,13 +46,18 @@ export function filesIn(folder: string): { documents: string[]; others: string[]
 
 export const isPdf = (name: string): boolean => /\.pdf$/i.test(name);
 
+export function documentRows(folder: string, names: string[], columns: Columns): InputRow[] {
+  const read = documentReader(columns, (file) => join(folder, file));
+  return names.map((name) => ({ source: join(folder, name), read: () => read(name) }));
+}
+
 /** A parameter called `file` gets a document's name, and the first other that needs a string gets its text. */
-export function documentRows(folder: string, names: string[], { input }: Columns): InputRow[] {
+export function documentReader({ input }: Columns, pathOf: (file: string) => string): (file: string) => Promise<Input> {
   const texts = input.keys.filter((key) => input.property(key).allows("string") && !input.property(key).isChoice);
   const parameter = texts.find((key) => key !== "file" && input.requires(key)) ?? texts[0];
   if (!parameter) throw new Error("To read a folder, the stub needs a string parameter for each document's text.");
-  const read = async (file: string): Promise<Input> => {
-    const bytes = readFileSync(join(folder, file));
+  return async (file) => {
+    const bytes = readFileSync(pathOf(file));
     const pdf = isPdf(file) ? await pdfText(bytes) : undefined;
     const text = pdf?.text ?? utf8Decoder("It")(bytes);
     if (text.trim() === "") throw new Error(`It has no text.${pdf ? " A scan needs OCR first." : ""}`);
@@ -60,7 +65,6 @@ export function documentRows(folder: string, names: string[], { input }: Columns
     if (pdf?.pagesWithoutText.length) entries.push(["pagesWithoutText", { json: `[${pdf.pagesWithoutText}]` }]);
     return { entries, args: { ...(input.declares("file") && { file }), [parameter]: text }, pageAt: pdf?.pageAt };
   };
-  return names.map((name) => ({ source: join(folder, name), read: () => read(name) }));
 }
 
 export async function* tableRows({ cases: file, slots }: CasesFile, columns: Columns): AsyncGenerator<InputRow> {

@@ -1,0 +1,166 @@
+import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeEach, describe, expect, test } from "vitest";
+import { chatServer } from "../support/chat-server.js";
+import { project, write } from "../support/compile.js";
+import { startStudio } from "./client.js";
+import { SHOP_KEY, variablesFor } from "./fixture.js";
+
+const folder = project({
+  "src/desk.ts": `import type { Passage } from "declaim";
+    import { assess } from "declaim/confidence";
+    import { chunked } from "declaim/documents";
+    /** @prompt {message} */
+    export declare function triage(message: string): Promise<{ trade: "plumbing" | "electrical"; room?: "hall" | "attic" }>;
+    export const assessed = assess(triage, { samples: 2 });
+    /** @prompt {text} */
+    export declare function find(text: string): Promise<{ towns: Passage<"text">[] }>;
+    export const findAll = chunked(find, { argument: "text", chunkSize: 300, overlap: 0, concurrency: 1 });`,
+});
+const model = await chatServer();
+const studio = await startStudio(folder, variablesFor(model.url), "src/desk.ts");
+const { trial, post } = studio;
+afterAll(() => Promise.all([studio.close(), model.close()]));
+
+const at = (path) => join(folder, path);
+const read = (path) => readFileSync(at(path), "utf8");
+const [SAMPLE, TRAINING] = ["evals/triage.jsonl", "evals/triage.train.jsonl"];
+const linesOf = (path) => (existsSync(at(path)) ? read(path).trim().split("\n") : []);
+const casesIn = (path) => linesOf(path).map((line) => JSON.parse(line));
+const PLUMBING = { trade: "plumbing" };
+beforeEach(() => rmSync(at("evals"), { recursive: true, force: true }));
+
+describe("wrappers", () => {
+  test("a chunked stub tells of its chunks, and its passages have their place in the whole text", async () => {
+    const text = `${"Nothing here. ".repeat(20)}\n\nThen we came to Rome, where we stayed for a week.`;
+    model.reply('{"towns":[]}', '{"towns":[{"text":"Rome"}]}');
+    const { events, quotes } = await trial("run", "findAll", { text });
+    expect(events.flatMap(({ type, done, total }) => (type === "chunks" ? `${done}/${total}` : []))).toEqual([
+      "0/2",
+      "1/2",
+      "2/2",
+    ]);
+    expect(quotes.texts[0].quotes).toEqual([{ path: "$.towns[0]", quote: "Rome", start: text.indexOf("Rome") }]);
+  });
+
+  test("a PDF gives its text and its pages, or says why not", async () => {
+    const pick = async (name) =>
+      (await post("/document", { name, data: readFileSync(`test/documents/pdf/${name}`, "base64") }))[0];
+    expect(await pick("columns-and-scan.pdf")).toMatchObject({
+      pages: [
+        { number: 1, start: 0 },
+        { number: 3, start: 36 },
+      ],
+      pagesWithoutText: [2],
+    });
+    expect((await pick("locked.pdf")).problem).toContain("encrypted");
+  });
+
+  test("an assessed result is its plain value, which saves as a case", async () => {
+    model.reply(JSON.stringify(PLUMBING), JSON.stringify(PLUMBING));
+    const { result } = await trial("run", "assessed", { message: "Drips" });
+    expect(result).toMatchObject({
+      value: PLUMBING,
+      assessment: { isSure: false, fields: { "$.trade": expect.any(Number) } },
+    });
+    const { saved } = await trial(
+      "saveCase",
+      "assessed",
+      { message: "Drips" },
+      { expected: JSON.stringify(result.value) },
+    );
+    expect(casesIn(saved.file)).toEqual([{ args: { message: "Drips" }, expected: PLUMBING }]);
+  });
+});
+
+describe("review", () => {
+  const step = (order, more = {}) => trial("review", "assessed", {}, { file: "out.csv", order, ...more });
+  const next = async (order, more) => (await step(order, more)).review;
+  const save = ({ order, row, trained }, answer = trained ?? row.answer, more = {}) =>
+    step(order, { step: "save", row: row.key, expected: JSON.stringify(answer), ...more });
+  const HEADER = "message,trade,room,confidence,isSure,error";
+  const output = (...rows) => write(folder, { "out.csv": [HEADER, ...rows, ""].join("\n") });
+  const taps = (count) => Array.from({ length: count }, (_, n) => `Tap ${n},plumbing,,0.${n + 1},false,`);
+
+  test("the least sure come first, and are saved once, for training", async () => {
+    output(
+      "Lamp,electrical,hall,0.9,true,",
+      "'=Tap,plumbing,,0.2,false,",
+      "Roof,,,,,Timed out",
+      "'=Tap,plumbing,,0.2,false,",
+    );
+    const failed = await next("unsure");
+    expect(failed).toMatchObject({ total: 3, row: { line: 4, error: "Timed out" } });
+    const skipped = failed.row.key;
+    const first = await next("unsure", { skipped });
+    expect((await save(first, { trade: "roofing" }, { skipped })).failure.message).toContain("trade");
+    const { review } = await save(first, undefined, { skipped });
+    expect(review).toMatchObject({ reviewed: 1, row: { answer: { room: "hall" }, confidence: 0.9, isSure: true } });
+    expect((await save(first, undefined, { skipped })).note.text).toContain("Nothing was saved");
+    expect([casesIn(TRAINING), casesIn(SAMPLE)]).toEqual([[{ args: { message: "=Tap" }, expected: PLUMBING }], []]);
+  });
+
+  test("the sample is the same whatever was reviewed for training, and takes those cases over", async () => {
+    output(...taps(5));
+    const sample = async () => {
+      let state = await next("random");
+      for (let count = 0; count < 3; count++) state = (await save(state)).review;
+      return casesIn(SAMPLE);
+    };
+    const fresh = await sample();
+    rmSync(at(SAMPLE));
+    const corrected = { trade: "electrical" };
+    for (let state = await next("unsure"); state.row; ) state = (await save(state, corrected)).review;
+    expect(await sample()).toEqual(fresh.map(({ args }) => ({ args, expected: corrected })));
+    expect(new Set([...linesOf(TRAINING), ...linesOf(SAMPLE)]).size).toBe(5);
+    expect(linesOf(TRAINING)).toHaveLength(2);
+  });
+
+  test("undo leaves both files as they were", async () => {
+    output('"Tap\n1",plumbing,,0.5,false,');
+    const sheet = '\ufeffmessage;trade;room\r\n"Two\r\nlines";electrical;\r\n';
+    write(folder, { "evals/triage.csv": sheet });
+    await save(await next("unsure"));
+    const [training, moved] = [read(TRAINING), await next("random")];
+    await save(moved);
+    expect([existsSync(at(TRAINING)), read("evals/triage.csv")]).toEqual([false, expect.stringContaining("Tap")]);
+    await step("random", { step: "undo", row: moved.row.key, expected: JSON.stringify(moved.trained) });
+    expect([read(TRAINING), read("evals/triage.csv")]).toEqual([training, sheet]);
+  });
+
+  test("an input's column is not taken for the answer's", async () => {
+    const row = { message: "Tap", trade: "old", room: "old", "result.trade": "plumbing" };
+    const rows = [row, { ...row, message: "Lamp", "result.room": "hall" }];
+    write(folder, { "out.jsonl": rows.map((one) => `${JSON.stringify(one)}\n`).join(""), "out.jsonl.journal": "" });
+    expect(await post("/outputs", {})).toEqual([["out.jsonl"]]);
+    const more = { file: "out.jsonl" };
+    const first = await next("unsure", more);
+    const second = (await save(first, undefined, more)).review;
+    expect(first.order).toBe("random");
+    expect([first.row.answer, second.row.answer]).toEqual(
+      expect.arrayContaining([PLUMBING, { ...PLUMBING, room: "hall" }]),
+    );
+  });
+
+  test("a job on a folder needs that folder, and a corrected passage needs no position", async () => {
+    const towns = [{ text: "From", start: 0, end: 4, page: 1 }];
+    write(folder, { "towns.jsonl": JSON.stringify({ file: "a.txt", towns }), "letters/a.txt": "From Rome" });
+    const open = (more) => trial("review", "findAll", {}, { file: "towns.jsonl", folder: "letters", ...more });
+    expect((await open({ folder: "" })).failure.name).toBe("Documents:");
+    const { row } = (await open()).review;
+    expect(row.answer).toEqual({ towns: [{ text: "From", start: 0, end: 4 }] });
+    const expected = JSON.stringify({ towns: [{ text: "Rome", start: 0, end: 4 }] });
+    const { saved } = await open({ step: "save", row: row.key, expected });
+    expect(casesIn(saved.file)).toEqual([{ args: { text: "From Rome" }, expected: { towns: [{ text: "Rome" }] } }]);
+  });
+
+  test("it opens nothing outside the project, and saves no secret", async () => {
+    const outside = join(project({ "out.csv": `${HEADER}\n${taps(1)}\n` }), "out.csv");
+    symlinkSync(outside, at("link.csv"));
+    for (const file of [outside, "link.csv", "../out.csv"])
+      expect((await step("unsure", { file })).failure.message).toContain("no file in the project");
+    output(`Key ${SHOP_KEY},plumbing,,0.5,false,`);
+    expect((await save(await next("unsure"))).failure.message).toContain("SHOP_API_KEY");
+    expect(studio.received()).not.toContain(SHOP_KEY);
+  });
+});
