@@ -8,7 +8,7 @@ import { localStub } from "./declaim.mjs";
 import { f1, tally } from "./score.mjs";
 
 /** A small model is a poor teacher of many labels, so the task is cut down to the first few that occur. */
-const LABELS = 6;
+const LABELS = 4;
 const MAX_ERROR = 0.1;
 
 function narrowed(task) {

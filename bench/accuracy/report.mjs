@@ -28,6 +28,7 @@ export function describeTask({ task, rows }) {
 
 /** How far the last row is ahead of the first. */
 export function describeLead({ rows }) {
+  if (rows.length < 2) return "";
   const [first, last] = [rows[0].tallies, rows.at(-1).tallies];
   const bounds = interval(last, first).map(signed).join(" to ");
   return `The second row's lead is ${signed(f1(last) - f1(first))} (${bounds}).`;

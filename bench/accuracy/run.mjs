@@ -178,7 +178,7 @@ for (const whole of tasks) {
 }
 
 if (flags.nearest) {
-  const nearest = results.map((result) => `${describeTask(result)}\n\n${describeLead(result)}`).join("\n\n");
+  const nearest = results.map((result) => `${describeTask(result)}\n\n${describeLead(result)}`.trim()).join("\n\n");
   console.log(results.map(describeLead).join("\n"));
   if (flags.write) fillPage("docs/accuracy-benchmark.md", { nearest });
 }
