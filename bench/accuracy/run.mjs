@@ -1,5 +1,6 @@
 // npm run bench:accuracy -- DATA [--task NAME] [--row NAME] [--cases N] [--budget N] [--model FILE] [--orders | --nearest] [--write]
 // npm run bench:accuracy -- DATA --confidence | --cascade [--task NAME] [--model FILE] [--threads N] [--training | --write]
+// npm run bench:accuracy -- DATA --learned [--task NAME] [--training | --write]
 // npm run bench:accuracy -- DATA --documents stand-in|local [--python FILE] [--model FILE] [--characters N] [--write]
 import { mkdirSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
@@ -39,6 +40,7 @@ const { values: flags, positionals } = parseArgs({
     nearest: { type: "boolean" },
     confidence: { type: "boolean" },
     cascade: { type: "boolean" },
+    learned: { type: "boolean" },
     training: { type: "boolean" },
     threads: { type: "string" },
     orders: { type: "boolean" },
@@ -89,6 +91,15 @@ if (tasks.length === 0) {
 
 // These import declaim by its name.
 linkDeclaim();
+
+if (flags.learned) {
+  const { describeLearned, measureLearned } = await import("./learned.mjs");
+  const learned = describeLearned(await measureLearned(tasks, found, flags.training));
+  console.log(learned);
+  if (flags.write && !flags.training) fillPage("docs/accuracy-benchmark.md", { learned });
+  process.exit();
+}
+
 const { map } = await import("declaim");
 const { ROWS, SAME_EXAMPLES_ROWS } = await import("./rows.mjs");
 const { ORDER_ROWS } = await import("./orders.mjs");
