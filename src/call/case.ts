@@ -9,6 +9,13 @@ export interface Case<Args = readonly unknown[], T = unknown> {
   id?: string;
 }
 
+/**
+ * The default of a type parameter that is inferred from a stub. If that is written in place, as `assess(f)`, TypeScript
+ * first checks the other arguments without it, and they must pass.
+ */
+// biome-ignore lint/suspicious/noExplicitAny: nothing else takes all of them
+export type NotInferred = any;
+
 type Cases<Args extends unknown[], T> = readonly Case<readonly [...Args], T>[];
 
 /** Cases, or a function that picks some for a call's arguments. */

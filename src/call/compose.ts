@@ -8,9 +8,10 @@ import { stubFunction } from "./configure.js";
 import type { StubDefinition } from "./definition.js";
 import type { RunResult } from "./job.js";
 import { merge, type Settings } from "./options.js";
+import { pauses } from "./pause.js";
 import { inheritedFrom, resolveOptions } from "./resolve-options.js";
 import { workFor } from "./scope.js";
-import { type Caller, type Stub, stubOf } from "./stub.js";
+import { type Caller, type Stub, stubOf, type Traits } from "./stub.js";
 
 /** Executes a stub as a part of this call: one of `parts`, a changed copy of one, or any other. */
 export type RunPart = (part: Stub, args: unknown[]) => Promise<RunResult<unknown>>;
@@ -19,15 +20,18 @@ export interface Composition {
   /** The first gives the name, the parameters and the type of the result, unless `define` gives others. */
   parts: readonly [AnyFunction, ...AnyFunction[]];
   define?(first: Stub): StubDefinition;
+  traits?: Traits;
   /**
    * What it gives beside `value` reaches `run`. By default the sources are those of all parts, and the messages and model
-   * those of the last to answer. `fromCaller` holds the settings that `run` gives each part.
+   * those of the last to answer. `fromCaller` holds the settings that `run` gives each part. If the call `isResumed`,
+   * only the last part may run.
    */
   execute(
     args: unknown[],
     parts: readonly Stub[],
     run: RunPart,
     fromCaller: Settings,
+    isResumed: boolean,
   ): Promise<Partial<Transcript> & { value: unknown }>;
 }
 
@@ -46,6 +50,7 @@ function composedStub(composition: Composition): Stub {
     throw new SetupError(`Only stubs that return a promise of a value can be composed, and ${other} does not.`);
   const first = parts[0] as Stub;
   return {
+    ...composition.traits,
     definition: composition.define?.(first) ?? first.definition,
     parts,
     execute(args, caller) {
@@ -58,7 +63,7 @@ async function executeParts(
   stub: Stub,
   { execute }: Composition,
   args: unknown[],
-  { settings: fromCaller, converse }: Caller = {},
+  { settings: fromCaller, converse, resumes }: Caller = {},
 ): Promise<RunResult<unknown>> {
   const job = { ...resolveOptions(stub.configured, undefined, fromCaller), tools: [] };
   // Parts that are still running when the call ends are aborted.
@@ -75,18 +80,23 @@ async function executeParts(
     model: stub.definition.name,
   };
   const run: RunPart = async (part, partArgs) => {
-    const result = await part.execute(partArgs, { settings, converse });
+    const result = await part.execute(partArgs, { settings, converse, resumes });
     const sources = sourcesOf([last, result]);
     last = { messages: result.messages, sources, provider: result.provider, model: result.model };
     return result;
   };
   try {
     throwIfAborted(signal);
-    const result = await workFor(inherited, () => execute(args, stub.parts ?? [], run, settings));
+    const result = await workFor(inherited, () =>
+      execute(args, stub.parts ?? [], run, settings, resumes !== undefined),
+    );
     // It may have caught the error of a part that was aborted.
     throwIfAborted(signal);
     return { ...last, ...result, usage, requests };
   } catch (error) {
+    const pause = pauses.get(error as object);
+    // The part's pause becomes this stub's own.
+    if (stub.resumesLastPart && pause && pause.depth === inherited.callerUsages?.length) pause.depth--;
     const { messages } = Object(error);
     throw withTranscript(error, { usage, messages: messages?.length > 0 ? messages : last.messages });
   } finally {

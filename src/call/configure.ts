@@ -1,5 +1,5 @@
 import type { AnyFunction } from "../core/types.js";
-import type { ExpectedOf } from "./case.js";
+import type { ExpectedOf, NotInferred } from "./case.js";
 import { invoke } from "./generated-stub.js";
 import { merge, type Options, type Settings, toSettings } from "./options.js";
 import { markAsStub, type Stub, stubOf } from "./stub.js";
@@ -18,7 +18,7 @@ export function withConfigured(stub: Stub, settings: Settings): Stub {
 }
 
 /** A copy of a stub with these options, which win over all others. */
-export function configure<F extends AnyFunction>(
+export function configure<F extends AnyFunction = NotInferred>(
   stub: F,
   options: Options<Parameters<F>, ExpectedOf<ReturnType<F>>>,
 ): F {

@@ -6,13 +6,23 @@ import type { StubDefinition } from "./definition.js";
 import type { Job, RunResult } from "./job.js";
 import type { Settings } from "./options.js";
 
-export interface Stub {
+export interface Stub extends Traits {
   definition: StubDefinition;
   configured?: Settings;
   /** Only of a composed stub: the stubs that it calls. */
   parts?: readonly Stub[];
+  /** Of a copy that reads one chunk of a text, and may leave out what that lacks. */
+  readsChunk?: true;
   /** A method, so that a changed copy of a stub executes as that copy. */
   execute(args: unknown[], caller?: Caller): Promise<RunResult<unknown>>;
+}
+
+/** What a composed stub says of itself. */
+export interface Traits {
+  /** Its own options that bear on its answers, as plain data. A calibration records them. */
+  ownOptions?: unknown;
+  /** Only its last part runs tools, and only once. So a call that paused for an approval can go on there. */
+  resumesLastPart?: true;
 }
 
 /** What executes a stub, if not the program itself: another call, a bulk job or an eval. */

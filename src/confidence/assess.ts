@@ -17,7 +17,7 @@ import { type Answer, Asker } from "./asker.js";
 import { type Assessed, assessedStub, type Measurement } from "./assessed.js";
 import type { Calibration } from "./calibration.js";
 import { callSetup } from "./call-setup.js";
-import { Refusals } from "./requests.js";
+import { isProviderFailure, Refusals } from "./requests.js";
 
 export interface AssessOptions {
   /** Always compares this many samples. Default: one request if the model gives token probabilities, and otherwise 5 samples. */
@@ -50,7 +50,10 @@ export function assess<Args extends unknown[], T>(
       const asker = new Asker(part, args, run, refusals);
       const fromSamples = async (first: Answer[]): Promise<Measurement> => {
         const count = samples ?? DEFAULT_SAMPLES;
-        return compare(await sample(asker, first, count), count, part, args, settings);
+        const { answers, failures } = await sample(asker, first, count);
+        const measurement = compare(answers, count, part, args, settings);
+        // An outage lowers the score of a good answer. Calibrated on such scores, true disagreement would pass for sure.
+        return failures.some(isProviderFailure) ? { ...measurement, canBeSure: false } : measurement;
       };
       if (samples || part.parts || !(await mayUseProbabilities(part, settings))) return fromSamples([]);
       const answer = await asker.withProbabilities();
@@ -77,8 +80,12 @@ async function mayUseProbabilities({ definition }: Stub, settings: Settings): Pr
   return mayGiveProbabilities(model.provider, model.name, withDefaults(settings, model));
 }
 
-/** Asks until there are `count` samples, and gives those that did not fail. */
-async function sample(asker: Asker, first: Answer[], count: number): Promise<Answer[]> {
+/** Asks until there are `count` samples, of which one at least must not fail. */
+async function sample(
+  asker: Asker,
+  first: Answer[],
+  count: number,
+): Promise<{ answers: Answer[]; failures: unknown[] }> {
   const failures: unknown[] = [];
   const numbers = [...Array(count).keys()].slice(first.length);
   const asked = numbers.map((number) =>
@@ -89,7 +96,7 @@ async function sample(asker: Asker, first: Answer[], count: number): Promise<Ans
   );
   const answers = [...first, ...(await Promise.all(asked))].filter((answer) => answer !== undefined);
   if (answers.length === 0) throw failures[0];
-  return answers;
+  return { answers, failures };
 }
 
 /** A sample that failed agrees with none. */

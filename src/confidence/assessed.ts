@@ -9,6 +9,7 @@ import type { AnyFunction, Transcript } from "../core/types.js";
 import { assessedContract } from "./assessed-contract.js";
 import {
   type Calibration,
+  checkInputs,
   checkSetup,
   checkVersion,
   digestOf,
@@ -56,6 +57,9 @@ const assessors = new WeakMap<StubDefinition, Assessor>();
 /** The raw measurement behind each result, which is what `calibrate` reads. */
 export const measurements = /* @__PURE__ */ new WeakMap<Assessed<unknown>, Measurement>();
 
+/** By the arguments that a cascade gives a stage: the marks of the stages that passed them on. */
+export const passedOnBy = /* @__PURE__ */ new WeakMap<unknown[], string[]>();
+
 export function assessedStub<Args extends unknown[], T>(
   inner: (...args: Args) => Promise<T>,
   assessor: Assessor,
@@ -67,10 +71,12 @@ export function assessedStub<Args extends unknown[], T>(
       assessors.set(definition, assessor);
       return definition;
     },
+    traits: { resumesLastPart: true },
     async execute(args, parts, run, fromCaller) {
       const part = parts[0] as Stub;
       const { name } = part.definition;
       const checked = checkedCalibration(assessor, name);
+      if (checked) checkInputs(checked, name, passedOnBy.get(args));
       if (checked) checkSetup(checked, name, await setupOf(assessor, part, fromCaller));
       const measurement = await assessor.measure(args, part, run, fromCaller);
       const calibration = measurement.canBeSure ? checked : undefined;

@@ -1,10 +1,11 @@
 // Runs an assessed stub on cases, to learn what its scores mean.
+import type { NotInferred } from "../call/case.js";
 import { compose } from "../call/compose.js";
 import { stubFunction } from "../call/configure.js";
 import { Progress } from "../call/progress.js";
 import { type Stub, stubOf } from "../call/stub.js";
 import { Place } from "../codec/place.js";
-import { ContextLengthError, ProviderError, SetupError } from "../core/errors.js";
+import { type ProviderError, SetupError } from "../core/errors.js";
 import { groupBy } from "../core/group-by.js";
 import type { AnyFunction } from "../core/types.js";
 import { hasTooManyOutages, pairAnswers, type Scoring } from "../scoring/answers.js";
@@ -24,8 +25,9 @@ import {
   setupOf,
 } from "./assessed.js";
 import { type Calibration, changesIn, type Setup, versionOf } from "./calibration.js";
-import { type AssessedStub, checkNoTools, checkOrder, sureAnswer } from "./cascade.js";
+import { type AssessedStub, checkNoTools, checkOrder, passedOn, sureAnswer } from "./cascade.js";
 import { checkMaxError, fitCalibration, type ScoredCase } from "./fit.js";
+import { isProviderFailure } from "./requests.js";
 
 export interface CalibrateOptions<Args extends unknown[] = unknown[], T = unknown> extends RunOptions<Args, T> {
   /** The largest share of wrong answers among the sure ones, such as 0.05. */
@@ -43,7 +45,7 @@ interface Notes {
 }
 
 /** Finds the widest cut at which, with 95% confidence, at most `maxError` of the sure answers are wrong. */
-export function calibrate<Args extends unknown[], T>(
+export function calibrate<Args extends unknown[] = NotInferred, T = NotInferred>(
   assessed: AssessedStub<Args, T>,
   cases: readonly SourcedCase<Readonly<NoInfer<Args>>, NoInfer<T>>[],
   options: NoInfer<CalibrateOptions<Args, T>>,
@@ -63,6 +65,9 @@ export async function calibrateWith(
   const { name } = definition;
   const assessor = assessorOf(stub);
   if (!assessor) throw new SetupError(`${name} gives no confidence. Use calibrate(assess(${name}), cases, options).`);
+  // Nothing says which of the cases it was trained on.
+  if (assessor.callsNoModel)
+    throw new SetupError(`${name} is learned, and has its calibration. To change it, learn it with another maxError.`);
   const { maxError, after: earlier = [] } = options ?? {};
   checkMaxError(maxError);
   if (!Array.isArray(earlier)) throw new SetupError("The option after is a list of assessed stubs.");
@@ -83,8 +88,7 @@ export async function calibrateWith(
     stub: measured,
     cache,
     read: ({ value }: { value: unknown }) => readMeasurement(value as Measurement | undefined, setup, name),
-    readFailure: (error: unknown): Notes =>
-      error instanceof ProviderError && !(error instanceof ContextLengthError) ? { providerError: error } : {},
+    readFailure: (error: unknown): Notes => (isProviderFailure(error) ? { providerError: error } : {}),
   };
   try {
     const attempts = (await new CaseRunner<Notes>(subject, options, progress).run(used)).flat();
@@ -102,7 +106,12 @@ function behind(earlier: readonly AnyFunction[], part: Stub, assessor: Assessor)
   const composed = compose({
     parts: [assessedStub(inner, { ...assessor, calibration: undefined }), ...earlier],
     async execute(args, [own, ...stages], run) {
-      for (const stage of stages) if (await sureAnswer(stage, args, run)) return { value: undefined };
+      let given = args;
+      for (const stage of stages) {
+        // If an outage passed inputs on, easy ones would be taken for hard ones.
+        if (await sureAnswer(stage, given, run, isProviderFailure)) return { value: undefined };
+        given = passedOn(given, stage);
+      }
       return { value: measurements.get((await run(own as Stub, args)).value as Assessed<unknown>) };
     },
   });

@@ -72,6 +72,16 @@ export function checkSetup({ setup }: Pick<Calibration, "setup">, stub: string, 
   if (changes) throw new SetupError(`${stub} has changed since it was calibrated: ${changes}. Calibrate it again.`);
 }
 
+/** The promise holds only for inputs like the cases. `marks` are of the stages that an input has to get past here. */
+export function checkInputs({ cut, after }: Calibration, stub: string, marks: readonly string[] = []): void {
+  if (cut === null || after.join() === marks.join()) return;
+  const advice =
+    marks.length > 0
+      ? "Calibrate it with the stages before it as the option after."
+      : "Put it behind its earlier stages in a cascade, or calibrate it with no option after.";
+  throw new SetupError(`${stub} was calibrated on other inputs than reach it here. ${advice}`);
+}
+
 /** A model's name, without the folder of its file, which differs on each machine. */
 export function portableName(model: string): string {
   return model.replace(/^.*[\\/](?=.*\.gguf$)/, "");

@@ -21,6 +21,14 @@ export async function callSetup(stub: Stub, fromCaller: Settings): Promise<Setup
     }),
   );
   const digestEach = (pick: (call: (typeof calls)[number]) => unknown): string => digestOf(asJson(calls.map(pick)));
+  const settings = calls.map(({ model, settings: { temperature, reasoning, maxTokens, prose, providerOptions } }) => ({
+    temperature,
+    reasoning,
+    maxTokens,
+    prose,
+    mode: model.mode,
+    providerOptions: { ...model.providerOptions, ...providerOptions },
+  }));
   return {
     model: calls.map(({ model }) => `${model.provider}:${portableName(model.name)}`).join(", "),
     prompt: digestEach(({ definition: { promptHash, promptValues, output, tools }, settings }) => [
@@ -31,13 +39,12 @@ export async function callSetup(stub: Stub, fromCaller: Settings): Promise<Setup
     ]),
     instructions: digestEach(({ settings }) => settings.instructions || undefined),
     examples: digestEach(({ settings }) => examplesDigest(settings.examples)),
-    settings: digestEach(({ model, settings: { temperature, reasoning, providerOptions } }) => ({
-      temperature,
-      reasoning,
-      mode: model.mode,
-      providerOptions: { ...model.providerOptions, ...providerOptions },
-    })),
+    settings: digestOf(asJson([...settings, ...ownOptionsIn(stub)])),
   };
+}
+
+function ownOptionsIn({ ownOptions = [], parts = [] }: Stub): unknown[] {
+  return [ownOptions, ...parts.map(ownOptionsIn)].flat();
 }
 
 /** `nearest` may pick from thousands of cases, too many to read at each call. Of any other function, nothing is known. */

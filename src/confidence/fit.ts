@@ -71,8 +71,12 @@ function cutsOf(cases: readonly ScoredCase[]): Cut[] {
  * Exact binomial tests, from the narrowest cut to the widest, by the fallback procedure (Wiens, 2003). Each of a few
  * starts gets an equal part of the risk. A cut that passes hands its risk on to the next, and one that fails loses it.
  * So an early error costs only one part, and the chance that any cut passes wrongly is still at most `RISK`.
+ *
+ * Cuts may come from the scores, ties and all: for any fixed score, the errors above it are binomial given their count,
+ * and no other score gives a test that these cuts lack. Only the starts depend on the sample, through the counts. That
+ * is proved harmless if errors get no rarer as the score falls, and the tests simulate the other cases.
  */
-function widestCut(cuts: readonly Cut[], maxError: number): Cut | undefined {
+export function widestCut(cuts: readonly Cut[], maxError: number): Cut | undefined {
   const starts = startsFor(cuts.at(-1)?.count ?? 0, maxError);
   let widest: Cut | undefined;
   let [reached, held] = [0, 0];

@@ -6,6 +6,11 @@ import type { Model, ModelReply, ModelRequest } from "../core/model.js";
 
 type Field = "probabilities" | "temperature";
 
+/** A failure that says nothing of the input, unlike one that is too long. */
+export function isProviderFailure(error: unknown): error is ProviderError {
+  return error instanceof ProviderError && !(error instanceof ContextLengthError);
+}
+
 /** Sends a request again without the field that `assess` added, if its server refuses that. */
 export class Refusals {
   private readonly known = new WeakMap<Model, Set<Field>>();
@@ -16,7 +21,7 @@ export class Refusals {
     try {
       return await next(request);
     } catch (error) {
-      if (!(error instanceof ProviderError) || error instanceof ContextLengthError || !request[field]) throw error;
+      if (!isProviderFailure(error) || !request[field]) throw error;
       const isNamed = (field === "temperature" ? /temperature/i : /log_? ?prob/i).test(error.message);
       // A gateway may say only that it has no route for these parameters.
       const mayBeCause = field === "probabilities" && model.wire && [400, 404, 422].includes(error.status ?? 0);

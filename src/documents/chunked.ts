@@ -18,8 +18,15 @@ export function chunked<F extends (...args: never[]) => Promise<unknown>>(stub: 
   checkOptions(options);
   return compose({
     parts: [stub as AnyFunction],
+    traits: { ownOptions: optionsAsData(options) },
     execute: (args, [part], run) => execute(part as Stub, args, options, run),
   });
+}
+
+/** A function's text changes with the bundler, so it is known only as a function. */
+function optionsAsData({ argument, chunkSize = DEFAULT_CHUNK_SIZE, overlap, merge = {} }: ChunkedOptions): unknown {
+  const rules = Object.entries(merge).map(([path, rule]) => [path, typeof rule === "function" ? "function" : rule]);
+  return { argument, chunkSize, overlap, merge: Object.fromEntries(rules) };
 }
 
 async function execute(
@@ -29,7 +36,9 @@ async function execute(
   run: RunPart,
 ): Promise<{ value: unknown }> {
   const { name, check, checkStub } = stub.definition;
-  if (leavesOf(stub)[0]?.definition.output !== stub.definition.output)
+  // Of a cascade, the last stub gives the type.
+  const answering = leavesOf(stub).findLast(({ definition }) => definition.output === stub.definition.output);
+  if (!answering)
     throw new SetupError(
       `chunked: the wrapper of ${name} changes its result. Put that wrapper around the chunked stub.`,
     );
@@ -52,7 +61,7 @@ async function execute(
   }
 
   // A stub that is a rule or a check takes the model that this one was configured with, as it would as a tool.
-  const model = leavesOf(stub)[0]?.configured?.model;
+  const model = answering.configured?.model;
   const callStub = async (fn: AnyFunction, given: unknown[]): Promise<unknown> => {
     const withModel = mapLeaves(stubOf(fn), (leaf) => ({ ...leaf, configured: merge({ model }, leaf.configured) }));
     return (await run(withModel, given)).value;

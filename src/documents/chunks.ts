@@ -93,7 +93,7 @@ export class Chunks {
         const bound = definition.bind?.(unbound, args) ?? unbound;
         return { ...bound, output: partContract(bound.output, this.options.argument, start) };
       };
-      return { ...leaf, definition: { ...definition, bind, check: undefined } };
+      return { ...leaf, readsChunk: true, definition: { ...definition, bind, check: undefined } };
     };
     const args = replaced(this.args, this.path, this.text.slice(start, end)) as unknown[];
     return (await this.run(mapLeaves(this.stub, forChunk), args)).value;

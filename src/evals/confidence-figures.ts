@@ -18,8 +18,11 @@ export interface CallNotes extends Pick<CaseRun, "confidence" | "isSure" | "answ
 /** The requests behind a stage's usage. Prices depend on each one's model and size, and a report is too small to hold them. */
 export const requestsOfStage = new WeakMap<StageResult, RequestUsage[]>();
 
+/** Not `chunked` around a cascade, whose one part is no stage. */
+const hasStages = (stub: Stub): boolean => isCascade(stub) && stub.parts?.length !== 1;
+
 export function notesOf(stub: Stub, result: RunResult<unknown>): CallNotes | undefined {
-  if (isCascade(stub)) return { answeredBy: result.answeredBy, requests: stageRequests.get(result.requests) };
+  if (hasStages(stub)) return { answeredBy: result.answeredBy, requests: stageRequests.get(result.requests) };
   if (!assessorOf(stub)) return undefined;
   const { confidence, isSure } = result.value as Assessed<unknown>;
   return { confidence, isSure };
@@ -43,7 +46,7 @@ export function addConfidence(report: Report, stub: Stub, attempts: Attempt<Call
     const sure = shareOf(runs, ({ isSure }) => isSure === true);
     return { ...report, confidence: { sure, maxError: calibrationOf(stub)?.maxError, auroc: aurocOf(runs) } };
   }
-  if (!isCascade(stub)) return report;
+  if (!hasStages(stub)) return report;
   const stages = stub.parts?.map(({ definition }, at): StageResult => {
     const requests = attempts.flat().flatMap(({ notes }) => notes?.requests?.[at] ?? []);
     const usage = requests.reduce((total, request) => addUsage(total, request.usage), noUsage());

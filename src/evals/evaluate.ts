@@ -1,4 +1,4 @@
-import type { ExpectedOf } from "../call/case.js";
+import type { ExpectedOf, NotInferred } from "../call/case.js";
 import { checkWholeNumber } from "../call/options.js";
 import { Progress } from "../call/progress.js";
 import { type Stub, stubOf } from "../call/stub.js";
@@ -23,7 +23,7 @@ export interface EvaluateOptions<Args extends unknown[] = unknown[], T = unknown
 }
 
 /** Runs a stub on each case, and scores its answers. */
-export async function evaluate<Args extends unknown[], R>(
+export async function evaluate<Args extends unknown[] = NotInferred, R = NotInferred>(
   stub: (...args: Args) => R,
   cases: readonly SourcedCase<Readonly<NoInfer<Args>>, ExpectedOf<NoInfer<R>>>[],
   options: NoInfer<EvaluateOptions<Args, ExpectedOf<R>>> = {},

@@ -1,6 +1,6 @@
 // Searches for examples and instructions on some cases, and tests the winner once on the others.
 
-import type { ExpectedOf } from "../call/case.js";
+import type { ExpectedOf, NotInferred } from "../call/case.js";
 import { withConfigured } from "../call/configure.js";
 import { checkWholeNumber, type Options, toSettings } from "../call/options.js";
 import { Progress } from "../call/progress.js";
@@ -77,7 +77,7 @@ function candidateFor(tuning: Tuning): Candidate {
   return { ...tuning, options: optionsOf(tuning), results: new Map() };
 }
 
-export async function tune<Args extends unknown[], R>(
+export async function tune<Args extends unknown[] = NotInferred, R = NotInferred>(
   stub: (...args: Args) => R,
   cases: readonly SourcedCase<Readonly<NoInfer<Args>>, ExpectedOf<NoInfer<R>>>[],
   options: NoInfer<TuneOptions<Args, ExpectedOf<R>>>,

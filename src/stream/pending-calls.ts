@@ -3,7 +3,7 @@
 import { jobFor } from "../call/job-for.js";
 import { unanswered } from "../call/pause.js";
 import { inheritedFrom } from "../call/resolve-options.js";
-import { stubOf } from "../call/stub.js";
+import { type Stub, stubOf } from "../call/stub.js";
 import { bindCall } from "../call/tool-calls.js";
 import type { CallScope } from "../call/tool-use.js";
 import { SetupError } from "../core/errors.js";
@@ -24,7 +24,8 @@ export function pendingIn(calls: readonly RequestedCall[], scope: () => CallScop
     if (!call.paused) return { id: call.id, call, scope };
     const inner = (): CallScope => {
       const outer = scope();
-      const stub = stubOf(toolOf({ call, scope })["declaim.tool"].fn);
+      let stub = stubOf(toolOf({ call, scope })["declaim.tool"].fn);
+      while (stub.resumesLastPart) stub = stub.parts?.at(-1) as Stub;
       const job = jobFor(stub, bindCall(call, outer).args, inheritedFrom(outer));
       // What its tools use reaches the outer total through the job's `callerUsages`.
       return { job, usage: noUsage() };

@@ -8,8 +8,8 @@ const stub = (name: string, type: string) => `/** @prompt {text} */
   export declare function ${name}(text: string): Promise<${type}>;`;
 
 export const app = await load(`
-  import { type FunctionSchema, type Passage, type TextStream, type tags, tool } from "declaim";
-  import { assess } from "declaim/confidence";
+  import { configure, type FunctionSchema, type Passage, type TextStream, type tags, tool } from "declaim";
+  import { assess, cascade } from "declaim/confidence";
   import { activities } from "declaim/temporal";
 
   interface Bill { shop: string; note?: string; lines: { name: string; price: number }[] }
@@ -51,8 +51,23 @@ export const app = await load(`
    * @tools sureDue
    */
   export declare function help(): Promise<string>;
+  /** @prompt Is this polite? {text} */
+  declare function isPolite(text: string): Promise<boolean>;
+  const cheapPolite = cascade(assess(isPolite), isPolite);
+  /**
+   * @prompt Greet.
+   * @check cheapPolite
+   */
+  export declare function greet(): Promise<string>;
+  const cheapDue = cascade(sureDue, due);
+  export const guardedPay = tool(pay, { needsApproval: true });
+  const paying = configure(count, { tools: [guardedPay] });
+  const cheapPay = cascade(assess(count), paying);
+  const surePay = assess(paying);
+  export const payers = [tool(cheapPay), tool(surePay)];
+  export const cheapServed = tool(cheapDue);
   export const served = tool(sureDue);
-  export const all = activities({ sureDue });`);
+  export const all = activities({ sureDue, cheapDue });`);
 
 /** One token for each character, which is certain. `«text»` is one token, with a probability of a half. */
 export function tokensOf(marked: string): [string, number][] {

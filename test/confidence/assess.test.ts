@@ -469,14 +469,40 @@ describe("as a stub", () => {
       asyncLocalStorage.run(activity as never, () => app.all.sureDue("")),
     );
     expect(await result).toMatchObject(WRITTEN);
+    const cheap = testing.withModel(scripted(doubting(DUE), doubting(DUE)), () =>
+      asyncLocalStorage.run(activity as never, () => app.all.cheapDue("")),
+    );
+    expect(await cheap).toEqual(WRITTEN.value);
 
     const server = new McpServer({ name: "test", version: "1" });
-    entry("mcp").addTools(server, [app.served]);
-    declaim.setDefaults({ model: scripted(doubting(DUE)) });
+    entry("mcp").addTools(server, [app.served, app.cheapServed]);
+    declaim.setDefaults({ model: responder(() => doubting(DUE)) });
     onTestFinished(() => declaim.setDefaults({ model: undefined }));
     const client = await clientOf(server);
     const served = await client.callTool({ name: "sureDue", arguments: { text: "" } });
     expect(served).toMatchObject({ structuredContent: WRITTEN });
+    const staged = await client.callTool({ name: "cheapDue", arguments: { text: "" } });
+    expect(staged).toMatchObject({ structuredContent: WRITTEN.value });
+  });
+
+  test("a cascade is a check", async () => {
+    const model = scripted("Oi.", doubting("true"), false, "Hello.", doubting("true"), true);
+    expect(await configure(app.greet, { model })()).toBe("Hello.");
+  });
+
+  test.each([
+    ["cheapPay", [doubting("1")], /^2$/],
+    ["surePay", [], /^{"value":2,/],
+  ])("as a tool, %s waits for an approval and goes on", async (name, earlier, told) => {
+    app.paid.length = 0;
+    const steps = [toolCall(name, { text: "" }), ...earlier, toolCall("pay", { amount: 7 }), doubting("2"), "Paid."];
+    const chat = await new declaim.Chat({ model: scripted(...steps), tools: app.payers })
+      .addUserMessage("Pay.")
+      .submit();
+    const paused = await chat.runCalls();
+    expect([paused.pendingCalls.map(({ args }) => args), app.paid]).toEqual([[[7]], []]);
+    const done = await (await paused.runCalls()).submit();
+    expect([done.messages.at(-2).content, app.paid]).toEqual([expect.stringMatching(told), [7]]);
   });
 
   test("what cannot work is a SetupError", async () => {

@@ -9,6 +9,7 @@ const require = createRequire(import.meta.url);
 const dist = (path) => require(join(ROOT, "dist/src", path));
 const { assess, calibrate, cascade } = dist("entries/confidence.js");
 const { assessedStub } = dist("confidence/assessed.js");
+const { chunked } = dist("entries/documents.js");
 const { callSetup } = dist("confidence/call-setup.js");
 const { configure, inspect, run, withOptions, ProviderError, SetupError } = declaim;
 const { compare, describeReport, evaluate, nearest, tune } = evals;
@@ -56,6 +57,13 @@ export async function typed() {
   const stage: number | undefined = (await run(cascade(assessed, wider), "x")).answeredBy;
   await evaluate(configure(assessed, { examples: cases }), cases, { score: (actual) => actual === "tea" });
   await calibrate(assessed, [{ args: ["x"], expected: "tea" }], { maxError: 0.1, after: [assessed] });
+  const score = (actual: "tea" | "bus") => actual === "tea";
+  await calibrate(assess(topic), cases, { maxError: 0.1, after: [assessed] });
+  await evaluate(assess(topic), cases, { score });
+  await configure(assess(topic), { examples: cases })("x");
+  await evaluate(cascade(assessed, cascade(assessed, topic)), cases, { score });
+  // @ts-expect-error: no such answer, also for a stub that is made in place
+  configure(assess(topic), { examples: [{ args: ["x"], expected: "rain" }] });
   // @ts-expect-error: an earlier stage must be assessed
   cascade(topic, topic);
   // @ts-expect-error: its answers must fit the last stub's type
@@ -182,6 +190,8 @@ describe("calibrate", () => {
     ["examples", (model) => weak({ model, examples: CASES.slice(0, 1) })],
     ["examples", (model) => weak({ model, examples: nearest(CASES, 2) })],
     ["settings", (model) => weak({ model, temperature: 1 })],
+    ["settings", (model) => weak({ model, maxTokens: 9 })],
+    ["settings", (model) => chunked(weak({ model }), { argument: "text", merge: { $: "first" } })],
   ])("names a change of %s before any request", async (change, make) => {
     const model = weakModel();
     const stale = scored(make(model), calibration);
@@ -198,6 +208,25 @@ describe("calibrate", () => {
     await expect(stub("1").finally(() => Object.assign(stubs.house, { rules: "Be brief." }))).rejects.toThrow(
       ": prompt.",
     );
+  });
+
+  test("names a change in how a text is chunked", async () => {
+    const base = { argument: "text", merge: { $: "first" } };
+    const made = await calibrate(scored(chunked(weak(), base)), CASES.slice(0, 59), { maxError });
+    const ask = (change) => scored(chunked(weak(), { ...base, ...change }), made)("1");
+    expect((await ask({ concurrency: 1, chunkSize: 8000 })).isSure).toBe(true);
+    for (const change of [{ chunkSize: 500 }, { overlap: 9 }, { merge: { $: "last" } }, { merge: { $: () => "tea" } }])
+      await expect(ask(change)).rejects.toThrow(": settings.");
+    await expect(scored(weak(), made)("1")).rejects.toThrow(": settings.");
+  });
+
+  test("an outage in one sample does not teach that disagreement is harmless", async () => {
+    const down = new ProviderError("Down.", { provider: "test", status: 500 });
+    const model = responder(({ sample, messages }) =>
+      sample > 0 ? "tea" : messages.at(-1).content.includes("hard") ? "bus" : down,
+    );
+    const made = await calibrate(assess(weak({ model }), { samples: 3 }), CASES.slice(0, 59), { maxError });
+    expect((await assess(weak({ model }), { samples: 3, calibration: made })("hard")).isSure).toBe(false);
   });
 
   test("names a change of samples, and of the model behind a name", async () => {
@@ -227,6 +256,8 @@ describe("calibrate", () => {
 
   test("wrong arguments are errors before any request", async () => {
     await expect(calibrate(weak(), CASES, { maxError })).rejects.toThrow("calibrate(assess(topic)");
+    const learned = assessedStub(weak(), { callsNoModel: true });
+    await expect(calibrate(learned, CASES, { maxError })).rejects.toThrow("topic is learned");
     for (const options of [undefined, { maxError: 5 }, { maxError: 0 }])
       await expect(calibrate(scored(weak()), CASES, options)).rejects.toThrow("maxError must be");
     await expect(calibrate(scored(weak()), [{ args: ["1"], expected: "x" }], { maxError })).rejects.toThrow(
@@ -291,6 +322,25 @@ describe("cascade", () => {
     await expect(cascade(first, first, weak())("1")).rejects.toThrow("as the option after");
     const moved = scored(weak(), { ...calibration, cut: 0.8 });
     await expect(cascade(moved, second, weak())("1")).rejects.toThrow("Stage 2 of the cascade");
+    await expect(second("0.5")).rejects.toThrow("topic was calibrated on other inputs than reach it here");
+    expect(await cascade(first, cascade(second, weak()))("0.5 wrong")).toBe("tea");
+    await expect(cascade(first, cascade(first, weak()))("0.5")).rejects.toThrow("as the option after");
+  });
+
+  test("and not on what an outage of theirs lets through", async () => {
+    const cases = [...CASES, ...casesOf(5, "0.9 down")];
+    expect((await calibrate(scored(strong()), cases, { maxError, after: [first] })).cases).toBe(100);
+  });
+
+  test("inside chunked, no stage is sure of a chunk", async () => {
+    const stub = chunked(cascade(first, strong(stubs.reworded)), {
+      argument: "text",
+      chunkSize: 12,
+      merge: { $: "first" },
+    });
+    expect(await stub("1 wrong")).toBe("bus");
+    expect(await run(stub, "1 wrong\n\n1 wrong")).toMatchObject({ value: "tea", usage: { inputTokens: 20 } });
+    expect(await evaluate(stub, casesOf(1, "1"))).not.toHaveProperty("stages");
   });
 });
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { binomialAtMost, rateInterval } from "../../src/confidence/binomial.js";
 import { probabilityOf } from "../../src/confidence/calibration.js";
-import { casesNeeded, fitCalibration } from "../../src/confidence/fit.js";
+import { casesNeeded, fitCalibration, widestCut } from "../../src/confidence/fit.js";
 import { seededRandom } from "../../src/core/random.js";
 
 const fit = (cases, maxError) => fitCalibration(cases, { stub: "test", setup: { type: "" }, maxError });
@@ -9,41 +9,56 @@ const fit = (cases, maxError) => fitCalibration(cases, { stub: "test", setup: { 
 /** Inputs fall evenly on `levels` scores. `errorAt` gives the chance of an error, from 0 at the surest to 1 at the least sure. */
 function simulate(count, levels, errorAt, maxError, trials) {
   const random = seededRandom(count + levels);
-  const errors = Array.from({ length: levels }, (_, level) => errorAt((level + 0.5) / levels));
+  const rates = Array.from({ length: levels }, (_, level) => errorAt((level + 0.5) / levels));
   return Array.from({ length: trials }, () => {
-    const cases = Array.from({ length: count }, () => {
-      const level = Math.floor(random() * levels);
-      return { score: 1 - level / levels, isRight: random() >= errors[level] };
-    });
-    const { cut } = fit(cases, maxError);
-    const sure = errors.slice(0, cut === null ? 0 : Math.round((1 - cut) * levels) + 1);
-    return {
-      share: sure.length / levels,
-      isBroken: sure.reduce((sum, error) => sum + error, 0) > sure.length * maxError,
-    };
+    const [counts, errors] = [new Int32Array(levels), new Int32Array(levels)];
+    for (let drawn = 0; drawn < count; drawn++) {
+      const at = random() * levels;
+      const level = Math.floor(at);
+      counts[level]++;
+      if (at - level < rates[level]) errors[level]++;
+    }
+    const cuts = [];
+    for (let level = 0, seen = 0, wrong = 0, expected = 0; level < levels; level++) {
+      [seen, wrong, expected] = [seen + counts[level], wrong + errors[level], expected + rates[level]];
+      const isBroken = expected > (level + 1) * maxError;
+      if (counts[level] > 0) cuts.push({ count: seen, errors: wrong, share: (level + 1) / levels, isBroken });
+    }
+    return widestCut(cuts, maxError) ?? { share: 0, isBroken: false };
   });
 }
 
+/** In each, the error is barely over 0.1 at as many cuts as can be. */
 const SHAPES = {
-  "just too high everywhere": () => 0.101,
-  rising: (at) => 0.4 * at,
-  "just too high, after a good start": (at) => (at < 0.2 ? 0.095 : 0.112),
-  "worst at the surest": (at) => (at < 0.2 ? 0.25 : 0.065),
+  "everywhere the same": () => 0.1001,
+  "a perfect start": (at) => (at < 0.2 ? 0 : at < 0.4 ? 0.2002 : 0.1001),
+  "worst at the surest": (at) => (at < 0.2 ? 0.2002 : at < 0.4 ? 0 : 0.1001),
 };
 
 test.each([
-  [50, 2, 300],
-  [50, 1000, 300],
-  [300, 5, 200],
-  [300, 1000, 100],
-  [5000, 5, 20],
-  [5000, 100, 20],
+  [50, 5, 20_000],
+  [61, 100, 10_000],
+  [300, 5, 12_000],
+  [300, 100, 5000],
+  [5000, 5, 3000],
+  [5000, 100, 1000],
 ])("the promise fails one time in twenty at most: %i cases on %i scores", (count, levels, trials) => {
   for (const errorAt of Object.values(SHAPES)) {
     const broken = simulate(count, levels, errorAt, 0.1, trials).filter(({ isBroken }) => isBroken).length;
     // No more than a true rate of 5% gives by chance.
     expect(rateInterval(broken, trials)[0]).toBeLessThanOrEqual(0.05);
   }
+});
+
+test("where there is no slack, it fails just that often", () => {
+  // All 29 are right with a chance of 4.7%.
+  const broken = simulate(29, 1, () => 0.1001, 0.1, 20_000).filter(({ isBroken }) => isBroken).length;
+  expect(broken / 20_000).toBeCloseTo(0.047, 2);
+});
+
+test("equal scores are not parted, even if the right answers come first", () => {
+  const cases = Array.from({ length: 300 }, (_, at) => ({ score: 0.5, isRight: at < 250 }));
+  expect(fit(cases, 0.1).cut).toBeNull();
 });
 
 test("the cut is wide for a good model, and there is one for a weak model with few cases", () => {

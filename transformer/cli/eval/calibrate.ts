@@ -35,10 +35,6 @@ export async function calibrateStub(
   { maxError, samples }: CalibrateTask,
 ): Promise<Calibrated> {
   const assessor = assessorOf(stubOf(stub));
-  if (assessor?.callsNoModel)
-    throw new SetupError(
-      `${stub.name} is learned, and has its calibration. To change it, use declaim learn --max-error.`,
-    );
   if (assessor && samples !== undefined)
     throw new SetupError(`--samples is for a plain stub, and this one is assessed. Change its option samples.`);
   const assessed = assessor ? stub : assess(stub as () => Promise<unknown>, { samples });
