@@ -163,4 +163,28 @@ describe("review", () => {
     expect((await save(await next("unsure"))).failure.message).toContain("SHOP_API_KEY");
     expect(studio.received()).not.toContain(SHOP_KEY);
   });
+
+  test("what is learned from the page runs with no request", async () => {
+    const cases = Array.from({ length: 200 }, (_, n) =>
+      n % 2 ? `Tap ${n} drips,plumbing` : `Lamp ${n} is dark,electrical`,
+    );
+    write(folder, { "evals/triage.csv": `message,trade\n${cases.join("\n")}\n` });
+    const { learned } = await trial("learn", "assessed", {}, { maxError: 0.2 });
+    expect(learned.curve).toMatchObject({
+      maxError: 0.2,
+      estimates: expect.arrayContaining([{ share: expect.any(Number), error: 0 }]),
+    });
+    expect((await trial("learn", "triage")).learned).toMatchObject({ curve: learned.curve, before: learned.curve });
+    write(folder, {
+      "src/fast.ts": `import { cascade, learned } from "declaim/confidence";
+        import { triage } from "./desk.js";
+        export const fast = cascade(learned(triage, ${read(learned.file)}), triage);`,
+    });
+    const { result, request } = await trial("run", "src/fast.ts:fast", { message: "Tap 7 drips" });
+    expect([result.value, result.stage, request]).toEqual([
+      PLUMBING,
+      expect.objectContaining({ number: 1, of: 2 }),
+      undefined,
+    ]);
+  });
 });

@@ -83,7 +83,7 @@ export interface SchemaView {
   changes: string[];
 }
 
-export const ACTIONS = ["preview", "run", "decode", "eval", "saveCase", "saveRecording", "review"] as const;
+export const ACTIONS = ["preview", "run", "decode", "eval", "saveCase", "saveRecording", "review", "learn"] as const;
 
 /** Something that the page has done with a stub. All but `saveRecording` run the stub's module. */
 export interface Trial {

@@ -121,6 +121,8 @@ export class Session implements Backend {
     const { root } = this.paths;
     const { file, hasCases } = this.casesOf(found);
     if (trial.action === "eval" && !hasCases) throw new SetupError(`${name} has no cases. Put them in ${file}.`);
+    if (trial.action === "learn" && !hasCases)
+      throw new SetupError(`There are no cases in ${file} to measure the error on. Review a random sample first.`);
     return { ...resolved, source: { root, cases: file, slots: found.plan.input().slots } };
   }
 

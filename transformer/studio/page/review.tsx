@@ -8,6 +8,7 @@ import { post } from "./api.js";
 import { RunsCode, type TrialProps } from "./arguments.js";
 import { Button, submitting } from "./buttons.js";
 import { counted } from "./figures.js";
+import { Learning } from "./learning.js";
 import { RowCard } from "./review-row.js";
 import { useStored } from "./stored.js";
 import { useTrial } from "./trials.js";
@@ -118,6 +119,7 @@ export function ReviewView(props: TrialProps): JSX.Element {
             </RowCard>
           )}
         </div>
+        <Learning {...props} files={state?.files} />
       </div>
     </>
   );

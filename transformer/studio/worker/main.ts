@@ -10,6 +10,7 @@ import type { Attempt, Emit, ResolvedTrial } from "./attempt.js";
 import { decode } from "./decode.js";
 import { evaluateStub } from "./evaluate.js";
 import { watchFetch } from "./http.js";
+import { learn } from "./learn.js";
 import { type LoadedFile, watchLoads } from "./loaded-files.js";
 import { preview } from "./preview.js";
 import { review } from "./review.js";
@@ -28,7 +29,7 @@ export type StudioListeners = {
   crashed(failure: Failure): void;
 };
 
-const ACTIONS = { preview, run, decode, eval: evaluateStub, saveCase, review };
+const ACTIONS = { preview, run, decode, eval: evaluateStub, saveCase, review, learn };
 
 void serve(({ setup, secrets, report }: WorkerContext<StudioListeners>): StudioWorker => {
   const modules = new Modules(setup);
