@@ -1,8 +1,9 @@
 // Has a stub label the cases that have no answer.
 import { bulk } from "../bulk/bulk.js";
 import type { BulkOptions } from "../bulk/types.js";
-import { stubOf } from "../call/stub.js";
-import { DeclaimError, messageOf } from "../core/errors.js";
+import { type Stub, stubOf } from "../call/stub.js";
+import { assessorOf } from "../confidence/assessed.js";
+import { DeclaimError, messageOf, SetupError } from "../core/errors.js";
 import type { AnyFunction } from "../core/types.js";
 import { hasTooManyOutages } from "../scoring/answers.js";
 import { counted } from "./describe.js";
@@ -11,6 +12,10 @@ import { type ReadCase, readAnswer } from "./learn-cases.js";
 export interface LabelOptions extends BulkOptions {
   /** Awaited before the first call, with the most that will be made. With none, that is printed to standard error. */
   onPlan?(plan: { calls: number }): unknown;
+}
+
+function hasLearnedStage(stub: Stub): boolean {
+  return Boolean(assessorOf(stub)?.callsNoModel || stub.parts?.some(hasLearnedStage));
 }
 
 /** Equal arguments are labelled once, and not at all if a case gives their answer. Cases whose call failed are left out. */
@@ -26,6 +31,8 @@ export async function labelCases(
   const inputs = new Map(cases.flatMap(({ argsKey, args }) => (answers.has(argsKey) ? [] : [[argsKey, args]])));
   const errors: unknown[] = [];
   if (inputs.size > 0) {
+    if (hasLearnedStage(stubOf(stub)))
+      throw new SetupError("A learned stub would give the labels, and agree with itself. Learn the plain stub.");
     const calls = counted(inputs.size, "call");
     const kept =
       options.journal === undefined ? "" : ` Answers are kept in ${options.journal}, and not paid for twice.`;

@@ -34,7 +34,7 @@ export function describeLearning(
       (cut === null ? ", before it trained on those too." : "."),
     cut === null
       ? `Nothing is sure, so it saves no calls: the cases do not show that ${promise}. ${advice}`
-      : `Sure: ${percent(sureShare)}, so a cascade saves about ${Math.round(sureShare * 1000)} of every 1,000 calls.`,
+      : `Sure: ${percent(sureShare)}, so a cascade saves about ${Math.round(sureShare * 1000).toLocaleString("en")} of every 1,000 calls.`,
     cut !== null && `With 95% confidence, ${promise}, on inputs like the cases.`,
   ];
   return lines.filter(Boolean).join("\n");

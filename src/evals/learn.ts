@@ -4,15 +4,15 @@ import { dirname } from "node:path";
 import type { StubDefinition } from "../call/definition.js";
 import { checkPace } from "../call/pacer.js";
 import { stubOf } from "../call/stub.js";
-import type { Measurement } from "../confidence/assessed.js";
+import { assessorOf, type Measurement } from "../confidence/assessed.js";
 import { digestOf } from "../confidence/calibration.js";
 import { checkMaxError, fitCalibration, type ScoredCase } from "../confidence/fit.js";
 import { throwIfAborted } from "../core/abort.js";
 import { ParseError, SetupError } from "../core/errors.js";
 import type { AnyFunction } from "../core/types.js";
 import { noUsage } from "../core/usage.js";
-import { adoptHabits, examplesOf } from "../learned/examples.js";
-import { LEARNED_HEADER, type LearnedFile, typeFacts } from "../learned/file.js";
+import { adoptHabits, examplesOf, isHollow } from "../learned/examples.js";
+import { checksumOf, LEARNED_HEADER, type LearnedFile, promptDigest, typeFacts } from "../learned/file.js";
 import { checkCallsNoModel, type LearnedOptions, measurer } from "../learned/learned.js";
 import { train } from "../learned/models/train.js";
 import { type Embed, embedAll, PROBE } from "../learned/models/vectors.js";
@@ -53,7 +53,9 @@ export async function learn<Args extends unknown[], T>(
   cases: readonly LearnCase<Readonly<NoInfer<Args>>, NoInfer<T>>[],
   options: LearnOptions<Readonly<NoInfer<Args>>, NoInfer<T>> = {},
 ): Promise<LearnResult> {
-  const { definition } = stubOf(stub as unknown as AnyFunction);
+  const whole = stubOf(stub as unknown as AnyFunction);
+  const { definition } = whole;
+  if (assessorOf(whole)) throw new SetupError(`This ${definition.name} gives a confidence. Learn the plain stub.`);
   const { maxError = 0.02, embed, out, trainOnly = [], ...labelling } = options;
   const parts = new Parts(definition);
   checkCallsNoModel(definition);
@@ -63,6 +65,11 @@ export async function learn<Args extends unknown[], T>(
   const given = [...(await readCases(definition, cases, false)), ...(await readCases(definition, trainOnly, true))];
   if (split(given, maxError).distinct < LEAST_CASES)
     throw new SetupError(`To learn ${definition.name} takes ${LEAST_CASES} different cases or more.`);
+  // A spreadsheet whose answer columns were left blank would teach that every answer is empty.
+  if (given.every(({ json }) => json !== undefined && isHollow(json)))
+    throw new SetupError(
+      `Every case of ${definition.name} has an empty answer, so there is nothing to learn. For the model to label them, leave the answers, or their columns, out.`,
+    );
   if (embed !== undefined) await checkEmbed(embed);
 
   labelling.journal ??= out === undefined ? undefined : `${pathOf(out)}.journal`;
@@ -89,7 +96,8 @@ export async function learn<Args extends unknown[], T>(
     stub: definition.name,
     type,
     usesEmbed: embed !== undefined,
-    ...(byModel > 0 && { labelledWith: { prompt: definition.promptHash } }),
+    ...(byModel > 0 && { labelledWith: { prompt: promptDigest(definition) } }),
+    checksum: checksumOf({ ...trained, calibration }),
     calibration,
     ...trained,
   };

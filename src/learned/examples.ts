@@ -33,7 +33,8 @@ export function adoptHabits(parts: Parts, cases: readonly Labelled[]): void {
   }
 }
 
-function isHollow(json: unknown): boolean {
+/** An answer with nothing in it, such as `null`, `[]` or `{ tags: [] }`. */
+export function isHollow(json: unknown): boolean {
   return (
     json == null || (isObject(json) ? Object.values(json).every(isHollow) : Array.isArray(json) && json.length === 0)
   );

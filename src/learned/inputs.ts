@@ -17,7 +17,7 @@ export function inputTexts(definition: StubDefinition, args: readonly unknown[])
   });
 }
 
-function textOf(value: unknown, key: string, outer: unknown[] = []): string {
+export function textOf(value: unknown, key: string, outer: unknown[] = []): string {
   if (typeof value === "string") return value;
   if (value == null || typeof value === "function" || outer.includes(value)) return "";
   // With its magnitude, so that near numbers have something in common.

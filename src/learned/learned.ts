@@ -9,7 +9,7 @@ import type { Setup } from "../confidence/calibration.js";
 import { describeIssues, endsCall, messageOf, ParseError, SetupError } from "../core/errors.js";
 import { parseSettings } from "../function-schema/function-schema.js";
 import { answerOf } from "./answer.js";
-import { type LearnedFile, readLearned, refuseFile } from "./file.js";
+import { type LearnedFile, readLearned } from "./file.js";
 import { inputTexts } from "./inputs.js";
 import { predictor } from "./models/predict.js";
 import type { Models } from "./models/types.js";
@@ -49,11 +49,7 @@ function open(definition: StubDefinition, given: LearnedFile, embed: Embed | und
   const file = readLearned(given, definition);
   if (file.usesEmbed && typeof embed !== "function")
     throw new SetupError(`${definition.name} was learned with embed. Give learned the same function, as { embed }.`);
-  try {
-    return measurer(definition, file, embed);
-  } catch {
-    return refuseFile(definition.name)("its models are damaged");
-  }
+  return measurer(definition, file, embed);
 }
 
 export function checkCallsNoModel({ name, checkStub }: StubDefinition): void {
@@ -86,7 +82,9 @@ export function measurer(
       const expected = `a value that passes this check: ${messageOf(cause)}`;
       throw Object.assign(invalid([{ path: "$", expected, received: "one that does not" }], json), { cause });
     }
-    return { value, score, fields, canBeSure: isFamiliar, transcript: { model: "learned" } };
+    // The models' probabilities say nothing of an input unlike their cases.
+    if (!isFamiliar) for (const path in fields) fields[path] = 0;
+    return { value, score: isFamiliar ? score : 0, fields, canBeSure: isFamiliar, transcript: { model: "learned" } };
   };
 }
 

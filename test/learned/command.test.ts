@@ -31,9 +31,10 @@ const learn = (flags) => node(folder, CLI, "learn", "command", ...flags.split(" 
 test("the example learns with no model, and answers only what it is sure of", { timeout: 90_000 }, () => {
   const { status, output } = learn("--max-error 0.05");
   expect(output).toMatch(
-    /^Learned command from \d+ cases\.\nScore: .*\nSure: \d.* saves about \d+ of every 1,000 calls/,
+    /^Learned command from \d+ cases\.\nScore: .*\nSure: \d.* saves about [\d,]+ of every 1,000 calls/,
   );
   expect(output).toContain('import file from "../evals/command.learned.json" with { type: "json" };');
+  expect(output).toContain('import { command } from "./command.js";\n  export const fastCommand = cascade(');
   expect(status).toBe(0);
   expect(buildProject(folder)).toEqual([]);
   const answers = node(folder, "out/src/main.js").output;

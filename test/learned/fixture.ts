@@ -11,6 +11,8 @@ const RESULTS = {
   reordered: '"rain" | "tea" | "bus"',
   wider: '"tea" | "bus" | "rain" | "snow"',
   numbered: "Level",
+  numberedAgain: "Documented",
+  renumbered: "Moved",
   isTea: "boolean",
   maybe: '"tea" | "bus" | null',
   orUndefined: '"tea" | "bus" | undefined',
@@ -45,6 +47,8 @@ import { type OneOf, type Passage, type Quote, type TextStream } from "declaim";
 type Topic = "tea" | "bus" | "rain";
 type Said = string & Quote<"text">;
 enum Level { Low, Middle, High }
+enum Documented { High = 2, /** The least. */ Low = 0, Middle }
+enum Moved { High, Middle, Low }
 interface Trip { topic: Topic; to: Said | null; also?: Said[]; stay?: { in: Said; nights: 1 | 2 } | null }
 interface Chain { topic: Topic; next?: Chain }
 ${Object.entries(RESULTS)

@@ -14,12 +14,21 @@ const { folder, errors, load } = compile({
     export declare function topic(text: string): Promise<"tea" | "bus" | "rain">;
     /** @prompt Tell me its topic: {text} */
     export declare function reworded(text: string): Promise<"tea" | "bus" | "rain">;
+    export const rules = { text: "Be fair.\\n" };
+    /** @prompt {rules.text} {text} */
+    export declare function ruled(text: string): Promise<"tea" | "bus" | "rain">;
+    /** @prompt {text} */
+    export declare function explained(text: string): Promise<Explained>;
+    /** Snow counts as rain. */
+    type Explained = "tea" | "bus" | "rain";
+    /** @prompt {text} */
+    export declare function reordered(text: string): Promise<"rain" | "bus" | "tea">;
     /** @prompt {text} {order} */
     export declare function trip(text: string, order: { isPaid: boolean; total: number }):
       Promise<{ topic: "tea" | "bus" | "rain"; flags: ("paid" | "large")[]; to?: string & Quote<"text"> }>;`,
   "learned-1.json": readFileSync(join(ROOT, "test/data/evals/learned-1.json"), "utf8"),
 });
-const { topic, reworded, trip, stored } = await load();
+const { topic, reworded, rules, ruled, explained, reordered, trip, stored } = await load();
 const { learn, describeReport } = evals;
 const { learned, cascade } = confidence;
 const { configure, run, ProviderError, SetupError } = declaim;
@@ -45,7 +54,7 @@ describe("the promise", () => {
     "does not cover %j, which a cascade passes on",
     async (text) => {
       const small = learned(topic, result.learned);
-      expect((await small(text)).isSure).toBe(false);
+      expect(await small(text)).toMatchObject({ isSure: false, confidence: 0, fields: { $: 0 } });
       const both = cascade(small, configure(topic, { model: testing.scripted("rain") }));
       expect(await run(both, text)).toMatchObject({ value: "rain", answeredBy: 1 });
     },
@@ -119,10 +128,20 @@ describe("the file", () => {
     [{ models: {} }, "damaged"],
     [{ calibration: undefined }, "damaged"],
     [{ parts: null }, "damaged"],
-  ])("is refused with %j", async (change, message) => {
+    [{ parts: { ...result.learned.parts, labels: ["tea", "rain", "bus"] } }, "damaged"],
+    [{ calibration: { ...result.learned.calibration, cut: 0 } }, "damaged"],
+  ])("is refused with change %#", async (change, message) => {
     const call = learned(topic, { ...result.learned, ...change })("kettle");
     await expect(call).rejects.toThrow(message);
     await expect(call).rejects.toBeInstanceOf(SetupError);
+  });
+
+  test("may have its keys sorted, but must be parsed", async () => {
+    const text = JSON.stringify(result.learned, (_, value) =>
+      value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value,
+    );
+    expect((await learned(topic, JSON.parse(text))(sentence(0))).isSure).toBe(true);
+    await expect(learned(topic, text)(sentence(0))).rejects.toThrow("not parsed JSON");
   });
 
   test("replaces no other file", async () => {
@@ -167,6 +186,24 @@ describe("cases with no answer", () => {
     expect((await learned(topic, made.learned)(sentence(0))).isSure).toBe(true);
     await expect(learned(reworded, made.learned)(sentence(0))).rejects.toThrow("another prompt labelled its cases");
     expect((await learned(reworded, result.learned)(sentence(0))).isSure).toBe(true);
+  });
+
+  test("their prompt includes its values and the type's doc comments, but no order or line ends", async () => {
+    const labelledBy = async (stub) =>
+      (await learn(configure(stub, { model: teacher().model }), texts.slice(0, 9), { onPlan() {} })).learned;
+    const [plain, withRules] = [await labelledBy(topic), await labelledBy(ruled)];
+    expect((await learned(reordered, plain)(sentence(0))).value).toBe("tea");
+    await expect(learned(explained, plain)(sentence(0))).rejects.toThrow("another prompt");
+    rules.text = "Be fair.\r\n";
+    expect((await learned(ruled, withRules)(sentence(0))).value).toBe("tea");
+    rules.text = "All is rain.";
+    await expect(learned(ruled, withRules)(sentence(0))).rejects.toThrow("another prompt");
+  });
+
+  test("are not labelled by a learned stub", async () => {
+    const small = learned(topic, result.learned);
+    for (const stub of [small, cascade(small, teacher().stub)])
+      await expect(learn(stub, texts)).rejects.toThrow("Learn the plain stub");
   });
 
   test("a run that was stopped goes on from its journal", async () => {

@@ -190,6 +190,19 @@ describe("what cannot be learned is refused before any call", () => {
   ])("a case of %s", (name, one, message) => refused(name, [one], message));
 });
 
+test.each([
+  ["topics", []],
+  ["anyNumber", { topics: [] }],
+  ["maybe", null],
+])("%s is not learned from answers that are all empty", async (name, empty) => {
+  await expect(
+    learn(
+      stubs[name],
+      topicCases(9, () => empty),
+    ),
+  ).rejects.toThrow("has an empty answer");
+});
+
 describe("a changed type", async () => {
   const { learned: file } = await learn(stubs.topic, topicCases(210), { maxError: 0.1 });
 
@@ -204,6 +217,13 @@ describe("a changed type", async () => {
     const call = cascade(learned(stubs.wider, file), configure(stubs.wider, { model }))(sentence(1));
     await expect(call).rejects.toThrow('wider does not fit its learned file: now $ may be "snow". Learn it again.');
     await expect(call).rejects.toBeInstanceOf(SetupError);
+  });
+
+  test("must be learned again if an enum's members have other numbers", async () => {
+    const levels = topicCases(30, (topic) => TOPICS.indexOf(topic));
+    const { learned: numbers } = await learn(stubs.numbered, levels);
+    expect((await learned(stubs.numberedAgain, numbers)(sentence(2))).value).toBe(2);
+    await expect(learned(stubs.renumbered, numbers)(sentence(2))).rejects.toThrow("now $ may be 0: High");
   });
 
   test("an answer that fails a check or a constraint is no answer, and a cascade goes on", async () => {

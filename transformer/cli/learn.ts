@@ -1,5 +1,5 @@
 // `declaim learn`: trains small models for a stub, and writes their file.
-import { dirname, relative } from "node:path";
+import { basename, dirname, relative } from "node:path";
 import { dollarsText } from "../../src/entries/internal.js";
 import { isTrainingFile, trainingFileOf } from "../cases/find.js";
 import { shownPath } from "../project/describe.js";
@@ -35,7 +35,8 @@ export async function learn(name: string, flags: LearnFlags): Promise<number> {
     `Wrote ${out}. To use it, in a module beside ${shownPath(target.file)}:`,
     '  import { cascade, learned } from "declaim/confidence";',
     `  import file from ${JSON.stringify(path)} with { type: "json" };`,
-    `  export const fast = cascade(learned(${name}, file${usesEmbed ? ", { embed }" : ""}), ${name});`,
+    `  import { ${name} } from ${JSON.stringify(`./${basename(target.file).replace(/\.([cm]?)tsx?$/, ".$1js")}`)};`,
+    `  export const fast${name.replace(/^./, (first) => first.toUpperCase())} = cascade(learned(${name}, file${usesEmbed ? ", { embed }" : ""}), ${name});`,
   ];
   console.log(printable(lines.filter(Boolean).join("\n")));
   return 0;
