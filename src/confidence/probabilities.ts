@@ -26,8 +26,9 @@ export function scoreReply(
   const { content: text, toolCalls } = reply.message;
   const tokens = toolCalls?.length ? undefined : Tokens.of(reply.tokens, text);
   if (!tokens) return undefined;
+  const probability = Math.exp(tokens.logprobs.reduce((sum, logprob) => sum + logprob, 0));
   // A corrected reply copies the one before it, and so looks surer than it is. Each invalid one counts as a failed sample does.
-  const score = wholeScore(tokens.logprobs) / (1 + state.attempts.length);
+  const score = probability / (1 + state.attempts.length);
   const { output, settings } = job;
   const { maxDepth } = resolveLimits(settings.limits);
   const json = output && encodeValue(output.encode, value, { ...NEUTRAL, maxDepth });
@@ -39,11 +40,6 @@ export function scoreReply(
   scores.fields.$ = score;
   scores.addInside(json, span, Place.of(output), "$");
   return { score, fields: scores.fields };
-}
-
-/** The whole value's score: the geometric mean of its tokens' probabilities, which ranks right answers best. */
-export function wholeScore(logprobs: Float64Array): number {
-  return Math.exp(logprobs.reduce((sum, logprob) => sum + logprob, 0) / logprobs.length);
 }
 
 /** The span of the value itself, without the wrappers that its type has or that the model added. */

@@ -25,7 +25,7 @@ describe("probabilities", () => {
     const model = scripted(doubting(marked));
     const { value, confidence, fields, isSure } = await on(model, app.bill, {}, { temperature: 0 })("");
     expect(value).toEqual({ shop: "A", note: "n", lines: [{ name: "tea", price: 4 }] });
-    expect(confidence).toBeCloseTo(0.5 ** (1 / tokensOf(marked).length), 10);
+    expect(confidence).toBeCloseTo(0.5, 10);
     expect(fields).toEqual({
       $: confidence,
       "$.shop": 1,
@@ -125,7 +125,7 @@ describe("probabilities", () => {
         ],
       }),
     );
-    expect(await on(model, app.say)("")).toEqual({ value: "end", confidence: 0.5, fields: { $: 0.5 }, isSure: false });
+    expect(await on(model, app.say)("")).toEqual({ value: "end", confidence: 0.25, fields: { $: 0.25 }, isSure: false });
   });
 
   test("any value, in any layout, has its doubt at the right path", () => {
