@@ -5,7 +5,6 @@ import {
   Columns,
   isSpreadsheet,
   type Json,
-  type JsonObject,
   type JsonSchema,
   messageOf,
   Place,
@@ -17,18 +16,9 @@ import {
 } from "../../src/entries/internal.js";
 import { documentReader } from "./job-input.js";
 import { Table, withoutFormulaGuard } from "./job-table.js";
+import type { OutputRow } from "./output-row.js";
 import { passagesIn } from "./passages.js";
 import { columnsOf, decodeArguments, type LoadedStub, throwIfAny } from "./read.js";
-
-export interface OutputRow {
-  line: number;
-  args: JsonObject;
-  /** Absent if the call failed. */
-  answer?: Json;
-  error?: string;
-  confidence?: number;
-  isSure?: boolean;
-}
 
 const placeWith = (properties: Record<string, JsonSchema>): Place =>
   Place.of({ parameters: { type: "object", properties }, wrapped: false });

@@ -1,20 +1,14 @@
 // What the page is told of a review. All of it is JSON.
-import type { Json, JsonObject } from "../../src/entries/internal-browser.js";
+import type { Json } from "../../src/entries/internal-browser.js";
+import type { OutputRow } from "../cases/output-row.js";
 import type { QuotedText } from "./protocol.js";
 
 /** Rows in the order `unsure` become cases for training, and those in the order `random` cases of the sample. */
 export type Order = "unsure" | "random";
 
-export interface ReviewRow {
+export interface ReviewRow extends OutputRow {
   /** The same for all rows with these arguments. */
   key: string;
-  line: number;
-  args: JsonObject;
-  /** Absent if the call failed. */
-  answer?: Json;
-  error?: string;
-  confidence?: number;
-  isSure?: boolean;
 }
 
 export interface ReviewState {

@@ -245,9 +245,9 @@ function Property({ part, ...props }: Omit<Props, "shown"> & { part: ShownPart }
         <label for={id}>{field.key}</label>
         <code class="type">{about.join(", ")}</code>
         <span class="muted">{field.description ?? type.description}</span>
-        {isTextArgument && <TextFromFile path={path} onText={(value) => set({ value })} />}
       </div>
       {shown && needsControl(shown) && <Field {...props} shown={shown} />}
+      {isTextArgument && <TextFromFile path={path} onText={(value) => set({ value })} />}
     </div>
   );
 }
