@@ -42,6 +42,8 @@ export function RowCard({ stub, state, form, isBusy, save, skip, undo, children 
     if (!correction) keep({});
     // The arrow keys may be on their way through the views.
     if (!document.querySelector(".tabs :focus-visible")) focus();
+    // The row before may have been long.
+    if ((card.current?.getBoundingClientRect().top ?? 0) < 0) card.current?.scrollIntoView();
   }, []);
 
   // With no answer to accept, the form's blanks must not pass for one on a stray key.
@@ -102,8 +104,8 @@ export function RowCard({ stub, state, form, isBusy, save, skip, undo, children 
         ) : (
           <p class="muted">Each row in this order is reviewed or skipped.</p>
         )}
-        {children}
         <div class="row run">
+          {children}
           {button(correction || initial === undefined ? "Save" : "Accept", "Enter", accept, "primary")}
           {button("Correct", "E", row && edit)}
           {button("Skip", "S", row && skip)}
