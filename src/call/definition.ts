@@ -1,4 +1,5 @@
 import type { Contract } from "../codec/contract.js";
+import type { Passages } from "../codec/quoted-text.js";
 import type { Model } from "../core/model.js";
 import type { AnyFunction } from "../core/types.js";
 import type { Prompt } from "../prompt/prompt.js";
@@ -37,6 +38,8 @@ export interface StubDefinition {
   checkStub?(): AnyFunction;
   /** Of a generic stub: the definition for one call, with its type parameters bound to their schemas. */
   bind?(definition: StubDefinition, args: unknown[]): StubDefinition;
+  /** Once bound: the texts that its quotes are from, by parameter. */
+  quoted?: ReadonlyMap<string, { passages: Passages }>;
   model?(): Model;
   examples?(): Options["examples"];
   options?: Pick<Options, "retries" | "maxSteps" | "temperature" | "maxTokens" | "reasoning" | "cache">;

@@ -28,7 +28,7 @@ function isSearched(plain: string): boolean {
 
 /** A text, prepared for finding passages in it. */
 export class Passages {
-  private readonly characters: Characters;
+  readonly characters: Characters;
   private readonly index: SubstringIndex;
   /** For each offset in the index, the character that it is a part of. */
   private readonly owners: Int32Array;

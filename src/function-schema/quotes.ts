@@ -103,6 +103,7 @@ export function bindQuotes(textsIn: (args: unknown[]) => Record<string, unknown>
       if (rest) schema.$comment = rest;
       else delete schema.$comment;
     }
-    return { ...definition, output: { ...output, parameters, decode: sources.under(texts, output.decode) } };
+    const decode = sources.under(texts, output.decode);
+    return { ...definition, quoted: texts, output: { ...output, parameters, decode } };
   };
 }

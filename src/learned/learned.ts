@@ -3,6 +3,7 @@ import type { StubDefinition } from "../call/definition.js";
 import { boundTo } from "../call/job-for.js";
 import { isStub } from "../call/stub.js";
 import type { Wrapper } from "../call/wrapper.js";
+import type { Characters } from "../codec/characters.js";
 import { type Decoded, decodeOnce } from "../codec/decode/decode.js";
 import { type Assessed, assessedStub, type Measurement } from "../confidence/assessed.js";
 import type { Setup } from "../confidence/calibration.js";
@@ -10,7 +11,7 @@ import { describeIssues, endsCall, messageOf, ParseError, SetupError } from "../
 import { parseSettings } from "../function-schema/function-schema.js";
 import { answerOf } from "./answer.js";
 import { type LearnedFile, readLearned } from "./file.js";
-import { inputTexts } from "./inputs.js";
+import { inputTexts, parameterNames } from "./inputs.js";
 import { predictor } from "./models/predict.js";
 import type { Models } from "./models/types.js";
 import type { Embed } from "./models/vectors.js";
@@ -64,16 +65,20 @@ export function measurer(
   embed: Embed | undefined,
 ): Measure {
   const predict = predictor(models as Models, embed);
+  const names = parameterNames(definition);
   return async (args) => {
     const invalid = (issues: Decoded["issues"], json?: unknown): ParseError => {
       const problem = `The learned ${definition.name} found no valid answer:\n${describeIssues(issues)}`;
       return new ParseError(issues, JSON.stringify(json) ?? "", problem);
     };
     const texts = inputTexts(definition, args);
-    const { heads, tagged, isFamiliar } = await predict(texts);
+    const bound = boundTo(definition, args);
+    const charactersOf = (text: number): Characters =>
+      bound.quoted?.get(names[text] as string)?.passages.characters as Characters;
+    const { heads, tagged, isFamiliar } = await predict(texts, charactersOf);
     if (!tagged) throw invalid([{ path: "$", expected: "each required quote", received: "too few" }]);
     const { json, score, fields } = answerOf(parts as Part, texts, heads, tagged);
-    const { value, issues } = await decodeAnswer(boundTo(definition, args), json);
+    const { value, issues } = await decodeAnswer(bound, json);
     if (issues.length > 0) throw invalid(issues, json);
     try {
       if ((await definition.check?.(value, args)) === false) throw new Error("the check returned false");

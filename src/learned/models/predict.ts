@@ -1,4 +1,5 @@
 // Runs stored models on an input.
+import type { Characters } from "../../codec/characters.js";
 import { SetupError } from "../../core/errors.js";
 import { familiarity } from "./familiarity.js";
 import { textFeatures } from "./features.js";
@@ -8,7 +9,8 @@ import { checkProbe, type Embed, embedAll, PROBE, textVector, tokenVectors, type
 import { headProbabilities, scorer } from "./weights.js";
 import { type Token, tokensOf } from "./words.js";
 
-export type Predict = (texts: readonly string[]) => Promise<Prediction>;
+/** The `Characters` of a tagged text come from the stub, so that a bundle with no `Quote` lacks their code. */
+export type Predict = (texts: readonly string[], charactersOf: (text: number) => Characters) => Promise<Prediction>;
 
 /** Reads the models once. `embed` is used only if they were trained with it. */
 export function predictor(models: Models, embed?: Embed): Predict {
@@ -20,9 +22,9 @@ export function predictor(models: Models, embed?: Embed): Predict {
   const isFamiliar = familiarity(models.vocabularies);
   let isEmbedChecked = false;
 
-  return async (given) => {
+  return async (given, charactersOf) => {
     const texts = models.vocabularies.map((_, at) => given[at] ?? "");
-    const tokens = models.taggers.map(({ text }) => tokensOf(texts[text] ?? ""));
+    const tokens = models.taggers.map(({ text }) => tokensOf(charactersOf(text)));
     let vectors: Vectors = new Map();
     if (embedding && embed) {
       const wanted = [...(outputs > 0 ? texts : []), ...tokens.flat().map(({ word }) => word)];

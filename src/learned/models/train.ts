@@ -1,4 +1,5 @@
 // Trains the models for a task. The same examples give the same result.
+import { Characters } from "../../codec/characters.js";
 import { trainClassifier } from "./train-classifier.js";
 import { trainVocabulary } from "./train-familiarity.js";
 import { trainTagger } from "./train-tagger.js";
@@ -15,7 +16,9 @@ export async function train({ heads, slots }: Task, examples: readonly Example[]
   const arity = examples.reduce((most, { texts }) => Math.max(most, texts.length), 0);
   const columns = Array.from({ length: arity }, (_, at) => examples.map(({ texts }) => texts[at] ?? ""));
   const whole = examples.map((one, row) => ({ ...one, texts: columns.map((column) => column[row] as string) }));
-  const tokens = columns.map((column, at) => (slots.some(({ text }) => text === at) ? column.map(tokensOf) : []));
+  const tokens = columns.map((column, at) =>
+    slots.some(({ text }) => text === at) ? column.map((text) => tokensOf(new Characters(text))) : [],
+  );
 
   const texts = heads.length > 0 ? columns.flat() : [];
   const words = embed ? tokens.flat(2).map(({ word }) => word) : [];

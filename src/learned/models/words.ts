@@ -1,5 +1,5 @@
 // Splits a text into words, and into the tokens that a span is made of.
-import { Characters } from "../../codec/characters.js";
+import type { Characters } from "../../codec/characters.js";
 
 /** In a script with no spaces, each character stands for a word. So does each symbol. */
 const WORD =
@@ -18,9 +18,8 @@ export interface Token {
   word: string;
 }
 
-export function tokensOf(text: string): Token[] {
-  const characters = new Characters(text);
-  const words = [...text.matchAll(WORD)];
+export function tokensOf(characters: Characters): Token[] {
+  const words = [...characters.text.matchAll(WORD)];
   const tokens: Token[] = [];
   let token: Token | undefined;
   let wordAt = 0;
