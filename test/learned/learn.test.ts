@@ -50,15 +50,20 @@ describe("the promise", () => {
     expect(requests).toEqual([]);
   });
 
-  test.each(["return of the kettle swallows", "qzx vrm", "", "wo ist der Regenschirm", "傘はどこですか"])(
-    "does not cover %j, which a cascade passes on",
-    async (text) => {
-      const small = learned(topic, result.learned);
-      expect(await small(text)).toMatchObject({ isSure: false, confidence: 0, fields: { $: 0 } });
-      const both = cascade(small, configure(topic, { model: testing.scripted("rain") }));
-      expect(await run(both, text)).toMatchObject({ value: "rain", answeredBy: 1 });
-    },
-  );
+  test.each([
+    "return of the kettle swallows",
+    "qzx vrm",
+    "",
+    "wo ist der Regenschirm",
+    "傘はどこですか",
+    "where is the",
+    "today",
+  ])("does not cover %j, which a cascade passes on", async (text) => {
+    const small = learned(topic, result.learned);
+    expect(await small(text)).toMatchObject({ isSure: false, confidence: 0, fields: { $: 0 } });
+    const both = cascade(small, configure(topic, { model: testing.scripted("rain") }));
+    expect(await run(both, text)).toMatchObject({ value: "rain", answeredBy: 1 });
+  });
 
   test("with too few cases, it trains on all, and scores a model that did not see the scored ones", async () => {
     // Each case has a word of its own and a label by chance, so only a model that saw it can know it.

@@ -19,12 +19,13 @@ export function knownShare(terms: readonly string[], isKnown: (term: string) => 
   return all && known / all;
 }
 
-export function familiarity(vocabularies: readonly StoredVocabulary[]): (texts: readonly string[]) => boolean {
+/** The test takes the terms of each argument. */
+export function familiarity(vocabularies: readonly StoredVocabulary[]): (given: readonly string[][]) => boolean {
   const sets = vocabularies.map(({ known }) => new Set(known.split("\t")));
-  return (texts) => {
+  return (given) => {
     let knowsAny = false;
     const isEachLike = vocabularies.every(({ least, mayBeEmpty }, at) => {
-      const terms = termsOf(texts[at] ?? "");
+      const terms = given[at] ?? [];
       const share = knownShare(terms, (term) => sets[at]?.has(term) === true);
       knowsAny ||= share > 0;
       return terms.length > 0 ? share >= least : mayBeEmpty;

@@ -1,7 +1,8 @@
 // Runs stored models on an input.
 import type { Characters } from "../../codec/characters.js";
 import { SetupError } from "../../core/errors.js";
-import { familiarity } from "./familiarity.js";
+import { evidence } from "./evidence.js";
+import { familiarity, termsOf } from "./familiarity.js";
 import { textFeatures } from "./features.js";
 import { tagger } from "./tagger.js";
 import type { Models, Prediction, Tagged } from "./types.js";
@@ -20,11 +21,13 @@ export function predictor(models: Models, embed?: Embed): Predict {
   const classify = scorer(models.classifier, outputs);
   const taggers = models.taggers.map((stored) => tagger(stored, slots));
   const isFamiliar = familiarity(models.vocabularies);
+  const saysEnough = models.evidence && evidence(models.evidence);
   let isEmbedChecked = false;
 
   return async (given, charactersOf) => {
     const texts = models.vocabularies.map((_, at) => given[at] ?? "");
     const tokens = models.taggers.map(({ text }) => tokensOf(charactersOf(text)));
+    const terms = texts.map(termsOf);
     let vectors: Vectors = new Map();
     if (embedding && embed) {
       const wanted = [...(outputs > 0 ? texts : []), ...tokens.flat().map(({ word }) => word)];
@@ -41,7 +44,7 @@ export function predictor(models: Models, embed?: Embed): Predict {
     return {
       heads: scores ? headProbabilities(scores, heads).map((head) => Array.from(head)) : [],
       tagged: isTagged ? tagged : undefined,
-      isFamiliar: isFamiliar(texts),
+      isFamiliar: isFamiliar(terms) && (saysEnough?.(terms) ?? true),
     };
   };
 }

@@ -1,6 +1,7 @@
 // Trains the models for a task. The same examples give the same result.
 import { Characters } from "../../codec/characters.js";
 import { trainClassifier } from "./train-classifier.js";
+import { trainEvidence } from "./train-evidence.js";
 import { trainVocabulary } from "./train-familiarity.js";
 import { trainTagger } from "./train-tagger.js";
 import type { Example, Models, Slot, Span, StoredEmbedding, Task } from "./types.js";
@@ -36,6 +37,7 @@ export async function train({ heads, slots }: Task, examples: readonly Example[]
       return { text, slots: group, ...trainTagger(group, tagged, vectorsOf) };
     }),
     vocabularies: columns.map((column) => trainVocabulary(column, REFUSED / arity)),
+    ...(heads.length > 0 && { evidence: trainEvidence(whole) }),
     ...(embedding && { embedding }),
   };
 }

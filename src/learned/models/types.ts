@@ -86,5 +86,16 @@ export interface Models {
   classifier: StoredWeights;
   taggers: StoredTagger[];
   vocabularies: StoredVocabulary[];
+  /** Only if there are labels to choose. */
+  evidence?: StoredEvidence;
   embedding?: StoredEmbedding;
+}
+
+export interface StoredEvidence {
+  /** Parted by tabs. */
+  words: string;
+  /** For each word, how much it says about the labels. */
+  weights: number[];
+  /** An input whose words weigh less in all is unlike the examples. */
+  least: number;
 }
