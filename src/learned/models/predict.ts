@@ -20,7 +20,7 @@ export function predictor(models: Models, embed?: Embed): Predict {
   const outputs = heads.reduce((sum, labels) => sum + labels, 0);
   const classify = scorer(models.classifier, outputs);
   const taggers = models.taggers.map((stored) => tagger(stored, slots));
-  const isFamiliar = familiarity(models.vocabularies);
+  const isFamiliar = familiarity(models);
   const saysEnough = models.evidence && evidence(models.evidence);
   let isEmbedChecked = false;
 
@@ -44,7 +44,7 @@ export function predictor(models: Models, embed?: Embed): Predict {
     return {
       heads: scores ? headProbabilities(scores, heads).map((head) => Array.from(head)) : [],
       tagged: isTagged ? tagged : undefined,
-      isFamiliar: isFamiliar(terms) && (saysEnough?.(terms) ?? true),
+      isFamiliar: (saysEnough?.(terms) ?? true) && isFamiliar(texts, terms, tagged.spans),
     };
   };
 }

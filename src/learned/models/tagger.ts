@@ -8,6 +8,8 @@ import type { Token } from "./words.js";
 /** How many paths the search follows, and the least probability of a step that it tries. */
 const BEAM = 24;
 const LEAST_STEP = 1e-4;
+/** A path this far behind the best, in log probability, is only of use to find a required span. */
+const MOST_BEHIND = 8;
 
 interface Path {
   tag: number;
@@ -35,7 +37,8 @@ function bestPath(chain: Chain, length: number, counts: Slot["count"][]): Path |
     }
     paths = [];
     for (const path of next.sort((a, b) => b.logProbability - a.logProbability)) {
-      if (paths.length === BEAM) break;
+      const behind = (next[0] as Path).logProbability - path.logProbability;
+      if (paths.length === BEAM || (behind > MOST_BEHIND && !required)) break;
       if (!paths.some(({ tag, filled }) => tag === path.tag && filled === path.filled)) paths.push(path);
     }
   }

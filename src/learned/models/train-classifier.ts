@@ -4,7 +4,15 @@ import { FeatureIndex, type Settings, Trainer } from "./train-weights.js";
 import type { Example, StoredWeights } from "./types.js";
 import { headProbabilities } from "./weights.js";
 
-const SETTINGS: Settings = { rate: 0.3, dropout: 0.4, vectorScale: 3 };
+const SETTINGS: Settings = {
+  rate: 0.15,
+  dropout: 0.55,
+  vectorScale: 3,
+  // Inverse document frequency.
+  featureScale: (share) => Math.log(1 / share + 1) / 4,
+};
+/** The right label starts this far behind, so that training goes on until it is clearly ahead. */
+const MARGIN = 3;
 
 export function trainClassifier(
   heads: readonly number[],
@@ -18,11 +26,18 @@ export function trainClassifier(
     vector: vectorOf?.(texts),
     labels,
   }));
-  const outputs = heads.reduce((sum, labels) => sum + labels, 0);
+  let outputs = 0;
+  const starts = heads.map((labels) => {
+    outputs += labels;
+    return outputs - labels;
+  });
   const trainer = new Trainer(index, items[0]?.vector?.length ?? 0, outputs, SETTINGS);
   for (const item of trainer.schedule(items)) {
     const sample = trainer.sample(item);
     const gradient = trainer.score(sample);
+    item.labels.forEach((label, at) => {
+      if (label !== undefined) (gradient[(starts[at] as number) + label] as number) -= MARGIN;
+    });
     headProbabilities(gradient, heads).forEach((head, at) => {
       const label = item.labels[at];
       if (label === undefined) head.fill(0);

@@ -5,7 +5,11 @@ import { FeatureIndex, type Settings, Trainer } from "./train-weights.js";
 import type { Span, StoredTagger } from "./types.js";
 import type { Token } from "./words.js";
 
-const SETTINGS: Settings = { rate: 0.2, dropout: 0.3, vectorScale: 3 };
+const SETTINGS: Settings = { rate: 0.2, dropout: 0.3, vectorScale: 2, featureScale: () => 1 };
+/** With vectors there is more to lean on. */
+const DROPOUT_WITH_VECTORS = 0.5;
+/** The right tag starts this far behind, so that training goes on until it is clearly ahead. */
+const MARGIN = 2;
 
 export interface TaggedText {
   tokens: Token[];
@@ -41,12 +45,13 @@ export function trainTagger(
   });
   const width = sequences.find(({ items }) => items.length > 0)?.items[0]?.vector?.length ?? 0;
   const count = 2 * slots.length + 1;
-  const trainer = new Trainer(index, width, count, SETTINGS);
+  const trainer = new Trainer(index, width, count, width ? { ...SETTINGS, dropout: DROPOUT_WITH_VECTORS } : SETTINGS);
   const transitions = new Float64Array(count * count);
   const squares = new Float64Array(count * count).fill(0.01);
   for (const { items, tags } of trainer.schedule(sequences)) {
     const samples = items.map((item) => trainer.sample(item));
     const scores = samples.map((sample) => trainer.score(sample));
+    for (const [at, own] of scores.entries()) (own[tags[at] as number] as number) -= MARGIN;
     const pairs = new Float64Array(count * count);
     const gradients = new Chain(scores, transitionFactors(transitions, count)).marginals(pairs);
     samples.forEach((sample, at) => {

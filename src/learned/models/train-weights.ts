@@ -1,7 +1,7 @@
 // Fits a linear model with AdaGrad, dropping features at random so that it leans on no single one.
 import { seededRandom, shuffled } from "../../core/random.js";
 import type { StoredWeights } from "./types.js";
-import { featureValue, WEIGHT_UNIT } from "./weights.js";
+import { featureValue, WEIGHT_UNIT, zeros } from "./weights.js";
 
 /** These bound the memory of training, and the size of the file. Rare features and small weights go first. */
 const MOST_FEATURES = 2_000_000;
@@ -9,12 +9,17 @@ const MOST_TRAINED_WEIGHTS = 20_000_000;
 const MOST_STORED_WEIGHTS = 450_000;
 /** An output with a smaller gradient is left as it is, which saves most of the work. */
 const LEAST_GRADIENT = 0.002;
+/** A feature with a smaller weight hardly changes a score, and would only slow a call. */
+const LEAST_WEIGHT = 0.04;
+const VECTOR_DROPOUT = 0.3;
 
 export interface Settings {
   rate: number;
   dropout: number;
   /** How much the vector counts, beside the features. */
   vectorScale: number;
+  /** How much a feature counts, by the share of items that have it. */
+  featureScale(share: number): number;
 }
 
 /** What is scored: a text or a token. */
@@ -27,8 +32,10 @@ export interface Item {
 export class FeatureIndex {
   readonly ids = new Map<string, number>();
   readonly counts: number[] = [];
+  items = 0;
 
   add(features: readonly string[]): Int32Array {
+    this.items++;
     const ids = new Int32Array(features.length);
     features.forEach((feature, at) => {
       let id = this.ids.get(feature);
@@ -53,6 +60,7 @@ export class Trainer {
   private readonly random = seededRandom(1);
   /** For each feature, the offset of its weights, or -1. The vector's rows come first. */
   private readonly offsets: Int32Array;
+  private readonly scales: number[];
   private readonly weights: Float32Array;
   private readonly squares: Float32Array;
 
@@ -62,7 +70,8 @@ export class Trainer {
     private readonly outputs: number,
     private readonly settings: Settings,
   ) {
-    const { counts } = index;
+    const { counts, items } = index;
+    this.scales = counts.map((count) => settings.featureScale(count / items));
     const kept = [...counts.keys()]
       .sort((a, b) => (counts[b] as number) - (counts[a] as number))
       .slice(0, MOST_TRAINED_WEIGHTS / outputs);
@@ -81,20 +90,20 @@ export class Trainer {
   sample({ ids, vector }: Item): Sample {
     const { dropout, vectorScale } = this.settings;
     const sample: Sample = { rows: [], values: [] };
-    const add = (row: number, value: number): void => {
-      if (row < 0 || this.random() < dropout) return;
+    const add = (row: number, value: number, dropped: number): void => {
+      if (row < 0 || this.random() < dropped) return;
       sample.rows.push(row);
-      sample.values.push(value / (1 - dropout));
+      sample.values.push(value / (1 - dropped));
     };
     const value = featureValue(ids.length);
-    for (const id of ids) add(id < 0 ? -1 : (this.offsets[id] as number), value);
-    vector?.forEach((number, at) => void add(at * this.outputs, number * vectorScale));
+    for (const id of ids) if (id >= 0) add(this.offsets[id] as number, value * (this.scales[id] as number), dropout);
+    vector?.forEach((number, at) => void add(at * this.outputs, number * vectorScale, VECTOR_DROPOUT));
     return sample;
   }
 
   score({ rows, values }: Sample): Float64Array {
     const { weights, outputs } = this;
-    const scores = new Float64Array(outputs);
+    const scores = zeros(outputs);
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at] as number;
       const value = values[at] as number;
@@ -122,8 +131,8 @@ export class Trainer {
 
   store(): StoredWeights {
     const { weights, outputs, width } = this;
-    const sizes = weights.map(Math.abs).filter((size) => size >= WEIGHT_UNIT);
-    const least = sizes.sort().at(-MOST_STORED_WEIGHTS) ?? WEIGHT_UNIT;
+    const sizes = weights.map(Math.abs).filter((size) => size >= LEAST_WEIGHT);
+    const least = sizes.sort().at(-MOST_STORED_WEIGHTS) ?? LEAST_WEIGHT;
     const write = (row: number, scale: number, smallest: number): string => {
       const pairs: number[] = [];
       weights.subarray(row, row + outputs).forEach((weight, output) => {
@@ -134,7 +143,7 @@ export class Trainer {
     return {
       features: [...this.index.ids].flatMap(([feature, id]) => {
         const offset = this.offsets[id] as number;
-        const row = offset < 0 ? "" : write(offset, 1, least);
+        const row = offset < 0 ? "" : write(offset, this.scales[id] as number, least);
         return row ? `${feature}\t${row}` : [];
       }),
       vector: Array.from({ length: width }, (_, at) => write(at * outputs, this.settings.vectorScale, WEIGHT_UNIT)),

@@ -1,5 +1,6 @@
 // Trains the models for a task. The same examples give the same result.
 import { Characters } from "../../codec/characters.js";
+import { outsideSpans } from "./familiarity.js";
 import { trainClassifier } from "./train-classifier.js";
 import { trainEvidence } from "./train-evidence.js";
 import { trainVocabulary } from "./train-familiarity.js";
@@ -9,7 +10,7 @@ import { type Embed, embedAll, PROBE, textVector, tokenVectors, type Vectors } f
 import { type Token, tokensOf } from "./words.js";
 
 /** The share of inputs like the examples that the test for unlike inputs may refuse. */
-const REFUSED = 0.02;
+const REFUSED = 0.03;
 /** Two slots overlap by design, and not by a slip in the labels, if more of the rarer one's spans do. */
 const MOST_OVERLAP = 0.1;
 
@@ -36,7 +37,13 @@ export async function train({ heads, slots }: Task, examples: readonly Example[]
       const vectorsOf = embedding && ((own: Token[]) => tokenVectors(own, vectors, embedding));
       return { text, slots: group, ...trainTagger(group, tagged, vectorsOf) };
     }),
-    vocabularies: columns.map((column) => trainVocabulary(column, REFUSED / arity)),
+    vocabularies: columns.map((column, at) => {
+      const own = column.map((text, row) => ({
+        text,
+        outside: outsideSpans(text, at, examples[row]?.spans ?? [], slots),
+      }));
+      return trainVocabulary(own, REFUSED / arity, arity === 1);
+    }),
     ...(heads.length > 0 && { evidence: trainEvidence(whole) }),
     ...(embedding && { embedding }),
   };

@@ -9,6 +9,17 @@ export type Score = (features: readonly string[], vector?: Float32Array) => Floa
 /** Keeps the scores of long and short texts in one range. */
 export const featureValue = (count: number): number => 4 / Math.sqrt(count);
 
+let pool: ArrayBuffer | undefined;
+let used = 0;
+
+/** Cut from a larger array, as a buffer of its own would cost more than all that is done with it. */
+export function zeros(length: number): Float64Array {
+  const bytes = 8 * length;
+  if (!pool || used + bytes > pool.byteLength) [pool, used] = [new ArrayBuffer(bytes + 32_768), 0];
+  used += bytes;
+  return new Float64Array(pool, used - bytes, length);
+}
+
 export function scorer(stored: StoredWeights, outputs: number): Score {
   const read = (row = ""): number[] => (row ? row.split(" ").map(Number) : []);
   const rows = new Map<string | undefined, number[]>();
@@ -18,11 +29,12 @@ export function scorer(stored: StoredWeights, outputs: number): Score {
   }
   const vectorRows = stored.vector.map(read);
   return (features, vector) => {
-    const scores = new Float64Array(outputs);
+    const scores = zeros(outputs);
     const add = (row: number[] | undefined, value: number): void => {
       if (!row) return;
+      const unit = value * WEIGHT_UNIT;
       for (let at = 0; at < row.length; at += 2)
-        (scores[row[at] as number] as number) += (row[at + 1] as number) * value * WEIGHT_UNIT;
+        (scores[row[at] as number] as number) += (row[at + 1] as number) * unit;
     };
     const value = featureValue(features.length);
     for (const feature of features) add(rows.get(feature), value);
