@@ -86,7 +86,10 @@ describe("a tagger", () => {
   });
 
   test("finds a span in a script with no spaces", async () => {
-    const [days, places] = [["明日", "今日", "来週", "週末", "今夜"], ["東京", "大阪", "名古屋", "札幌", "福岡", "鹿児島"]];
+    const [days, places] = [
+      ["明日", "今日", "来週", "週末", "今夜"],
+      ["東京", "大阪", "名古屋", "札幌", "福岡", "鹿児島"],
+    ];
     const examples = range(29, (at) => marked(`${days[at % 5]}は`, places[at % 6], "へ行きます"));
     const tag = await trained({ slots: [{ text: 0, count: "one" }] }, examples);
     expect((await tag("今夜は仙台へ行きます")).found).toEqual(["仙台"]);
@@ -97,7 +100,10 @@ describe("a classifier", () => {
   const labelled = (text, label) => ({ texts: [text], labels: [label], spans: [] });
 
   test("chooses a label in a script with no spaces", async () => {
-    const [openings, topics] = [["请问", "我想知道", "告诉我", "你好"], ["明天会下雨吗", "车票多少钱"]];
+    const [openings, topics] = [
+      ["请问", "我想知道", "告诉我", "你好"],
+      ["明天会下雨吗", "车票多少钱"],
+    ];
     const examples = openings.flatMap((opening) => topics.map((topic, label) => labelled(opening + topic, label)));
     const classify = await trained({ heads: [2] }, examples);
     expect((await classify("今天下雨")).heads[0][0]).toBeGreaterThan(0.8);

@@ -5,6 +5,8 @@ import type { StoredVocabulary } from "./types.js";
 
 /** Bounds the size of the file. The rarest terms go first. */
 const MOST_TERMS = 60_000;
+/** However uniform the examples are, their words in a new order are like them. */
+const ENOUGH_KNOWN = 0.9;
 
 /** An argument of an example, and what `outsideSpans` leaves of it. */
 export interface Argument {
@@ -28,7 +30,7 @@ export function trainVocabulary(texts: readonly Argument[], refused: number, isA
     .filter((share) => share > 0 || !isAlone);
   return {
     known: [...known].join("\t"),
-    least: shares.sort((a, b) => a - b)[Math.floor(shares.length * refused)] ?? 1,
+    least: Math.min(shares.sort((a, b) => a - b)[Math.floor(shares.length * refused)] ?? 1, ENOUGH_KNOWN),
     mayBeEmpty: distinct.has(""),
   };
 }
