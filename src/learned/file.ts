@@ -21,7 +21,7 @@ export interface LearnedFile {
   /** Only if a model labelled cases: a digest of what it was told. The promise is then of agreement with that model. */
   labelledWith?: { prompt: string };
   /** Of `parts`, `models` and the cut, as the promise holds only for those together. */
-  checksum?: string;
+  checksum: string;
   calibration: Calibration;
   /** How an answer is put together. */
   parts: object;
@@ -89,7 +89,7 @@ export function readLearned(given: unknown, definition: StubDefinition): Learned
   if (typeof given === "string") refuse("it is a string, and not parsed JSON");
   const file = readFormat(given, LEARNED_HEADER, refuse) as unknown as LearnedFile;
   const { type, labelledWith, checksum } = file;
-  if (!Array.isArray(type) || !file.calibration || (checksum && checksum !== checksumOf(file)))
+  if (!Array.isArray(type) || !file.calibration || checksum !== checksumOf(file))
     refuse("it is damaged. Restore it, or learn it again");
   const facts = typeFacts(definition);
   const changes = [

@@ -133,6 +133,7 @@ describe("the file", () => {
     [{ models: {} }, "damaged"],
     [{ calibration: undefined }, "damaged"],
     [{ parts: null }, "damaged"],
+    [{ checksum: undefined }, "damaged"],
     [{ parts: { ...result.learned.parts, labels: ["tea", "rain", "bus"] } }, "damaged"],
     [{ calibration: { ...result.learned.calibration, cut: 0 } }, "damaged"],
   ])("is refused with change %#", async (change, message) => {
