@@ -1,25 +1,40 @@
-// What the models see of a text. A feature is a string with no tab, whose first characters tell its kind.
+// What the models see of a text. A feature is a hash of its kind and its parts, as making strings would take most of a call.
 import { fold, type Token, wordsOf } from "./words.js";
+
+/** A hash of two numbers, in their order. It has 31 bits, which engines hold without an allocation. */
+function mix(first: number, second: number): number {
+  const bits = Math.imul(Math.imul(first, 0x9e3779b1) ^ second, 0x85ebca6b);
+  return (bits ^ (bits >>> 15)) >> 1;
+}
+
+function hash(text: string, start = 0, end = text.length): number {
+  let bits = 1;
+  for (let at = Math.max(start, 0); at < end && at < text.length; at++) bits = mix(bits, text.charCodeAt(at));
+  return bits;
+}
 
 /** How many words apart two stems may be, and still make a pair. */
 const REACH = 5;
 
 /** Words, pairs of words, pairs of near stems in any order, and runs of letters. Each argument has its own. */
-export function textFeatures(texts: readonly string[]): string[] {
-  const features = new Set([""]);
+export function textFeatures(texts: readonly string[]): number[] {
+  const features = new Set([0]);
   texts.forEach((text, argument) => {
-    const words = wordsOf(text);
-    const stems = words.map((word) => (word.length > 2 ? word.slice(0, 4) : ""));
-    words.forEach((word, at) => {
-      features.add(`${argument}w${word}`).add(`${argument}p${words[at - 1] ?? ""} ${word}`);
-      const [padded, stem] = [` ${word} `, stems[at]];
-      for (let start = 0; start < word.length; start++)
-        features
-          .add(`${argument}c${padded.slice(start, start + 3)}`)
-          .add(`${argument}c${padded.slice(start, start + 4)}`);
-      for (const other of stems.slice(Math.max(at - REACH, 0), at))
-        if (stem && other) features.add(stem < other ? `${argument}s${stem} ${other}` : `${argument}s${other} ${stem}`);
-    });
+    const add = (kind: number, part: number): unknown => features.add(mix(4 * argument + kind, part));
+    const stems: number[] = [];
+    let before = 0;
+    for (const word of wordsOf(text)) {
+      const [own, padded, stem] = [hash(word), ` ${word} `, word.length > 2 ? hash(word, 0, 4) : 0];
+      add(1, own);
+      add(2, mix(before, own));
+      for (let at = 0; at < word.length; at++) {
+        add(3, hash(padded, at, at + 3));
+        add(3, hash(padded, at, at + 4));
+      }
+      for (const other of stems) if (stem && other) add(4, mix(Math.min(stem, other), Math.max(stem, other)));
+      if (stems.push(stem) > REACH) stems.shift();
+      before = own;
+    }
   });
   return [...features];
 }
@@ -34,41 +49,43 @@ function shapeOf(text: string): string {
 }
 
 /** For each token: itself, its neighbours, their shapes, and what is around a name of several words. */
-export function tokenFeatures(tokens: readonly Token[]): string[][] {
+export function tokenFeatures(tokens: readonly Token[]): number[][] {
   const folded = tokens.map(({ text }) => fold(text));
-  const shapes = tokens.map(({ text }) => shapeOf(text));
-  const isInName = (at: number): boolean => at > 0 && shapes[at]?.[0] === "X";
+  const outlines = tokens.map(({ text }) => shapeOf(text));
+  const [words, shapes] = [folded.map((text) => hash(text)), outlines.map((text) => hash(text))];
+  const hasCapital = (at: number): boolean => outlines[at]?.[0] === "X";
   let [first, last] = [0, -1];
   return tokens.map((token, at) => {
-    if (at > last) for (first = last = at; isInName(at) && isInName(last + 1); ) last++;
-    const word = (offset: number): string => folded[at + offset] ?? "";
-    const shape = (offset: number): string => shapes[at + offset] ?? "";
-    const own = word(0);
-    const features = [
-      "",
-      `a${own}`,
-      `b${word(-1)}`,
-      `c${word(1)}`,
-      `d${word(-2)}`,
-      `e${word(2)}`,
-      `f${word(-1)} ${own}`,
-      `g${own} ${word(1)}`,
-      `h${shape(0)}`,
-      `i${shape(-1)} ${shape(0)}`,
-      `j${shape(0)} ${shape(1)}`,
-      `k${own.slice(0, 3)}`,
-      `l${own.slice(-3)}`,
-      `m${own.slice(-2)}`,
-      `n${token.word === token.text ? own : fold(token.word)}`,
-      `o${shape(-1)} ${shape(0)} ${shape(1)}`,
-      `p${word(-1)} ${shape(0)}`,
-      `q${shape(0)} ${word(1)}`,
-      `r${shape(0)}${Math.min(own.length, 8)}`,
+    // The text's first word has a capital anyway.
+    if (at > last) for (first = last = at; at > 0 && hasCapital(at) && hasCapital(last + 1); ) last++;
+    const word = (offset: number): number => (at + offset < 0 ? 0 : (words[at + offset] ?? 0));
+    const shape = (offset: number): number => (at + offset < 0 ? 0 : (shapes[at + offset] ?? 0));
+    const own = folded[at] as string;
+    const parts = [
+      0,
+      word(0),
+      word(-1),
+      word(1),
+      word(-2),
+      word(2),
+      mix(word(-1), word(0)),
+      mix(word(0), word(1)),
+      shape(0),
+      mix(shape(-1), shape(0)),
+      mix(shape(0), shape(1)),
+      hash(own, 0, 3),
+      hash(own, own.length - 3),
+      hash(own, own.length - 2),
+      token.word === token.text ? word(0) : hash(fold(token.word)),
+      mix(mix(shape(-1), shape(0)), shape(1)),
+      mix(word(-1), shape(0)),
+      mix(shape(0), word(1)),
+      mix(shape(0), Math.min(own.length, 8)),
     ];
-    if (shape(0)[0] === "X") {
-      const place = `${Math.min(at - first, 3)} ${Math.min(last - at, 3)}`;
-      features.push(`s${word(first - at - 1)}`, `t${word(last - at + 1)}`, `u${word(last - at)}`, `v${place}`);
+    if (hasCapital(at)) {
+      const place = 4 * Math.min(at - first, 3) + Math.min(last - at, 3);
+      parts.push(word(first - at - 1), word(last - at + 1), word(last - at), place);
     }
-    return features;
+    return parts.map((part, kind) => mix(kind, part));
   });
 }

@@ -19,7 +19,7 @@ export function trainVocabulary(texts: readonly Argument[], refused: number, isA
   // A text that is repeated would vouch for itself.
   const distinct = new Map(texts.map(({ text, outside }) => [termsOf(text).join("\t"), outside]));
   const lists = [...distinct].flatMap(([terms, outside]) => (terms ? { terms: terms.split("\t"), outside } : []));
-  const index = new FeatureIndex();
+  const index = new FeatureIndex<string>();
   for (const { terms } of lists) index.add(terms);
   const countOf = (term: string): number => index.counts[index.ids.get(term) ?? -1] ?? 0;
   const known = new Set([...index.ids.keys()].sort((a, b) => countOf(b) - countOf(a)).slice(0, MOST_TERMS));

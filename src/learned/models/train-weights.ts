@@ -29,12 +29,12 @@ export interface Item {
 }
 
 /** Numbers the features that it is shown. */
-export class FeatureIndex {
-  readonly ids = new Map<string, number>();
+export class FeatureIndex<Feature = number> {
+  readonly ids = new Map<Feature, number>();
   readonly counts: number[] = [];
   items = 0;
 
-  add(features: readonly string[]): Int32Array {
+  add(features: readonly Feature[]): Int32Array {
     this.items++;
     const ids = new Int32Array(features.length);
     features.forEach((feature, at) => {

@@ -47,7 +47,7 @@ export interface Prediction {
 
 /** A linear model. A row lists pairs of an output's index and its weight in hundredths, parted by spaces. */
 export interface StoredWeights {
-  /** A feature, a tab, and its row. */
+  /** A feature's hash, a tab, and its row. */
   features: string[];
   /** A row for each number of the vector. */
   vector: string[];

@@ -4,7 +4,7 @@ import type { StoredWeights } from "./types.js";
 /** Stored weights are whole numbers of this unit. */
 export const WEIGHT_UNIT = 0.01;
 
-export type Score = (features: readonly string[], vector?: Float32Array) => Float64Array;
+export type Score = (features: readonly number[], vector?: Float32Array) => Float64Array;
 
 /** Keeps the scores of long and short texts in one range. */
 export const featureValue = (count: number): number => 4 / Math.sqrt(count);
@@ -21,24 +21,31 @@ export function zeros(length: number): Float64Array {
 }
 
 export function scorer(stored: StoredWeights, outputs: number): Score {
-  const read = (row = ""): number[] => (row ? row.split(" ").map(Number) : []);
-  const rows = new Map<string | undefined, number[]>();
+  // All rows are in one array, which is faster to read. Each ends with -1.
+  const numbers: number[] = [];
+  const read = (row = ""): number => {
+    const start = numbers.length;
+    if (row) for (const cell of row.split(" ")) numbers.push(Number(cell));
+    numbers.push(-1);
+    return start;
+  };
+  const rows = new Map<number, number>();
   for (const line of stored.features) {
     const [feature, row] = line.split("\t");
-    rows.set(feature, read(row));
+    rows.set(Number(feature), read(row));
   }
   const vectorRows = stored.vector.map(read);
+  const cells = Int32Array.from(numbers.splice(0));
+  const add = (scores: Float64Array, row: number | undefined, value: number): void => {
+    if (row === undefined) return;
+    for (let at = row; (cells[at] as number) >= 0; at += 2)
+      (scores[cells[at] as number] as number) += (cells[at + 1] as number) * value;
+  };
   return (features, vector) => {
     const scores = zeros(outputs);
-    const add = (row: number[] | undefined, value: number): void => {
-      if (!row) return;
-      const unit = value * WEIGHT_UNIT;
-      for (let at = 0; at < row.length; at += 2)
-        (scores[row[at] as number] as number) += (row[at + 1] as number) * unit;
-    };
-    const value = featureValue(features.length);
-    for (const feature of features) add(rows.get(feature), value);
-    vector?.forEach((number, at) => void add(vectorRows[at], number));
+    const value = featureValue(features.length) * WEIGHT_UNIT;
+    for (const feature of features) add(scores, rows.get(feature), value);
+    vector?.forEach((number, at) => void add(scores, vectorRows[at], number * WEIGHT_UNIT));
     return scores;
   };
 }
