@@ -27,11 +27,11 @@ async function answerAll(answer, cases) {
   return answers;
 }
 
-/** The first round warms it up. */
+/** After as many calls to warm up. A number makes each text new, as NLP.js keeps the tokens of those it has seen. */
 async function callsPerSecond(answer, test) {
-  const cases = Array.from({ length: TIMED_CALLS / 2 }, (_, at) => test[at % test.length]);
-  await answerAll(answer, cases);
-  const [, seconds] = await timed(() => answerAll(answer, [...cases, ...cases]));
+  const cases = Array.from({ length: 2 * TIMED_CALLS }, (_, at) => ({ text: `${test[at % test.length].text} ${at}` }));
+  await answerAll(answer, cases.slice(0, TIMED_CALLS));
+  const [, seconds] = await timed(() => answerAll(answer, cases.slice(TIMED_CALLS)));
   return TIMED_CALLS / seconds;
 }
 

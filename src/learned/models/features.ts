@@ -58,8 +58,8 @@ export function tokenFeatures(tokens: readonly Token[]): number[][] {
   return tokens.map((token, at) => {
     // The text's first word has a capital anyway.
     if (at > last) for (first = last = at; at > 0 && hasCapital(at) && hasCapital(last + 1); ) last++;
-    const word = (offset: number): number => (at + offset < 0 ? 0 : (words[at + offset] ?? 0));
-    const shape = (offset: number): number => (at + offset < 0 ? 0 : (shapes[at + offset] ?? 0));
+    const word = (offset: number): number => words[at + offset] ?? 0;
+    const shape = (offset: number): number => shapes[at + offset] ?? 0;
     const own = folded[at] as string;
     const parts = [
       0,

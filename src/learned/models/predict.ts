@@ -1,6 +1,5 @@
 // Runs stored models on an input.
 import type { Characters } from "../../codec/characters.js";
-import { SetupError } from "../../core/errors.js";
 import { evidence } from "./evidence.js";
 import { familiarity, termsOf } from "./familiarity.js";
 import { textFeatures } from "./features.js";
@@ -13,10 +12,9 @@ import { type Token, tokensOf } from "./words.js";
 /** The `Characters` of a tagged text come from the stub, so that a bundle with no `Quote` lacks their code. */
 export type Predict = (texts: readonly string[], charactersOf: (text: number) => Characters) => Promise<Prediction>;
 
-/** Reads the models once. `embed` is used only if they were trained with it. */
+/** Reads the models once. `embed` is needed, and used, only if they were trained with it. */
 export function predictor(models: Models, embed?: Embed): Predict {
   const { heads, slots, embedding } = models;
-  if (embedding && !embed) throw new SetupError("This model was learned with embed. Give the same function here.");
   const outputs = heads.reduce((sum, labels) => sum + labels, 0);
   const classify = scorer(models.classifier, outputs);
   const taggers = models.taggers.map((stored) => tagger(stored, slots));

@@ -7,6 +7,7 @@ import { headProbabilities } from "./weights.js";
 const SETTINGS: Settings = {
   rate: 0.15,
   dropout: 0.55,
+  steps: 30_000,
   vectorScale: 3,
   // Inverse document frequency.
   featureScale: (share) => Math.log(1 / share + 1) / 4,

@@ -5,9 +5,9 @@ import { FeatureIndex, type Settings, Trainer } from "./train-weights.js";
 import type { Span, StoredTagger } from "./types.js";
 import type { Token } from "./words.js";
 
-const SETTINGS: Settings = { rate: 0.2, dropout: 0.3, vectorScale: 2, featureScale: () => 1 };
-/** With vectors there is more to lean on. */
-const DROPOUT_WITH_VECTORS = 0.5;
+const SETTINGS: Settings = { rate: 0.2, dropout: 0.3, steps: 10_000, vectorScale: 2, featureScale: () => 1 };
+/** Vectors let it learn the examples by heart much sooner. */
+const WITH_VECTORS: Settings = { ...SETTINGS, rate: 0.1, dropout: 0.5, steps: 3000 };
 /** The right tag starts this far behind, so that training goes on until it is clearly ahead. */
 const MARGIN = 2;
 
@@ -45,7 +45,7 @@ export function trainTagger(
   });
   const width = sequences.find(({ items }) => items.length > 0)?.items[0]?.vector?.length ?? 0;
   const count = 2 * slots.length + 1;
-  const trainer = new Trainer(index, width, count, width ? { ...SETTINGS, dropout: DROPOUT_WITH_VECTORS } : SETTINGS);
+  const trainer = new Trainer(index, width, count, width ? WITH_VECTORS : SETTINGS);
   const transitions = new Float64Array(count * count);
   const squares = new Float64Array(count * count).fill(0.01);
   for (const { items, tags } of trainer.schedule(sequences)) {

@@ -1,12 +1,12 @@
 // Fits a linear model with AdaGrad, dropping features at random so that it leans on no single one.
 import { seededRandom, shuffled } from "../../core/random.js";
 import type { StoredWeights } from "./types.js";
-import { featureValue, WEIGHT_UNIT, zeros } from "./weights.js";
+import { featureValue, WEIGHT_UNIT } from "./weights.js";
 
 /** These bound the memory of training, and the size of the file. Rare features and small weights go first. */
 const MOST_FEATURES = 2_000_000;
 const MOST_TRAINED_WEIGHTS = 20_000_000;
-const MOST_STORED_WEIGHTS = 450_000;
+const MOST_STORED_WEIGHTS = 500_000;
 /** An output with a smaller gradient is left as it is, which saves most of the work. */
 const LEAST_GRADIENT = 0.002;
 /** A feature with a smaller weight hardly changes a score, and would only slow a call. */
@@ -16,6 +16,8 @@ const VECTOR_DROPOUT = 0.3;
 export interface Settings {
   rate: number;
   dropout: number;
+  /** About how many examples a small set is trained on, with its repeats. */
+  steps: number;
   /** How much the vector counts, beside the features. */
   vectorScale: number;
   /** How much a feature counts, by the share of items that have it. */
@@ -83,7 +85,7 @@ export class Trainer {
 
   /** The examples in the order of training. A small set is gone through more often. */
   *schedule<T>(examples: readonly T[]): Generator<T> {
-    const epochs = Math.min(Math.max(30_000 / examples.length, 12), 40);
+    const epochs = Math.min(Math.max(this.settings.steps / examples.length, 12), 40);
     for (let epoch = 0; epoch < epochs; epoch++) yield* shuffled(examples, this.random);
   }
 
@@ -103,7 +105,7 @@ export class Trainer {
 
   score({ rows, values }: Sample): Float64Array {
     const { weights, outputs } = this;
-    const scores = zeros(outputs);
+    const scores = new Float64Array(outputs);
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at] as number;
       const value = values[at] as number;

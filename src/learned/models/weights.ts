@@ -9,17 +9,6 @@ export type Score = (features: readonly number[], vector?: Float32Array) => Floa
 /** Keeps the scores of long and short texts in one range. */
 export const featureValue = (count: number): number => 4 / Math.sqrt(count);
 
-let pool: ArrayBuffer | undefined;
-let used = 0;
-
-/** Cut from a larger array, as a buffer of its own would cost more than all that is done with it. */
-export function zeros(length: number): Float64Array {
-  const bytes = 8 * length;
-  if (!pool || used + bytes > pool.byteLength) [pool, used] = [new ArrayBuffer(bytes + 32_768), 0];
-  used += bytes;
-  return new Float64Array(pool, used - bytes, length);
-}
-
 export function scorer(stored: StoredWeights, outputs: number): Score {
   // All rows are in one array, which is faster to read. Each ends with -1.
   const numbers: number[] = [];
@@ -35,14 +24,14 @@ export function scorer(stored: StoredWeights, outputs: number): Score {
     rows.set(Number(feature), read(row));
   }
   const vectorRows = stored.vector.map(read);
-  const cells = Int32Array.from(numbers.splice(0));
+  const cells = new Int32Array(numbers.splice(0));
   const add = (scores: Float64Array, row: number | undefined, value: number): void => {
     if (row === undefined) return;
     for (let at = row; (cells[at] as number) >= 0; at += 2)
       (scores[cells[at] as number] as number) += (cells[at + 1] as number) * value;
   };
   return (features, vector) => {
-    const scores = zeros(outputs);
+    const scores = new Float64Array(outputs);
     const value = featureValue(features.length) * WEIGHT_UNIT;
     for (const feature of features) add(scores, rows.get(feature), value);
     vector?.forEach((number, at) => void add(scores, vectorRows[at], number * WEIGHT_UNIT));
