@@ -4,7 +4,9 @@ import { expect, test } from "vitest";
 import { compile, ROOT } from "./support/compile.js";
 
 const DOCS = readdirSync(join(ROOT, "docs"), { recursive: true }).map((name) => `docs/${name}`);
-const PAGES = ["README.md", "bench/README.md", "examples/README.md", ...DOCS].filter((name) => name.endsWith(".md"));
+const PAGES = ["README.md", "CHANGELOG.md", "bench/README.md", "examples/README.md", ...DOCS].filter((name) =>
+  name.endsWith(".md"),
+);
 const read = (page) => readFileSync(join(ROOT, page), "utf8");
 
 /** Each example is a module. One that starts with a file name in a comment can be imported by that name. */

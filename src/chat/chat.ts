@@ -161,7 +161,7 @@ export class Chat<T = unknown> {
     return this.#ask("many", first, second);
   }
 
-  /** Runs every tool that the model calls, until it answers. */
+  /** Runs tools until the model answers. A call that needs approval is an `ApprovalError`. */
   complete(options?: Options): Promise<Chat<string>>;
   complete<Value>(schema: FunctionSchema<Value>, options?: Options): Promise<Chat<Value>>;
   complete(first?: FunctionSchema<unknown> | Options, second?: Options): Promise<Chat> {
