@@ -42,7 +42,7 @@ export { requestsOfStage } from "../evals/confidence-figures.js";
 export { describeCalibration } from "../evals/describe-calibration.js";
 export { additionTo, asNextLine } from "../evals/files/add.js";
 export { type Cell, Columns, type RawCase, type Row } from "../evals/files/columns.js";
-export { csvReader, joinCells, MOST_LINES_ABOVE } from "../evals/files/csv.js";
+export { csvReader, joinCells, MOST_LINES_ABOVE, toCell } from "../evals/files/csv.js";
 export { type CasesFile, decodeValue, isSpreadsheet, readText, rowsOf, utf8Decoder } from "../evals/files/file.js";
 export { jsonRow } from "../evals/files/jsonl.js";
 export { checkReport } from "../evals/report.js";

@@ -1,10 +1,17 @@
 import { existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { chatServer } from "../support/chat-server.js";
-import { project, write } from "../support/compile.js";
+import { project, ROOT, write } from "../support/compile.js";
 import { startStudio } from "./client.js";
 import { SHOP_KEY, variablesFor } from "./fixture.js";
+
+const load = (path) => createRequire(import.meta.url)(join(ROOT, "dist", path));
+const { Columns, Place } = load("src/entries/internal.js");
+const { tableRows } = load("transformer/cases/job-input.js");
+const { Table } = load("transformer/cases/job-table.js");
+const placeOf = (properties, required) => Place.of({ parameters: { type: "object", properties, required } });
 
 const folder = project({
   "src/desk.ts": `import type { Passage } from "declaim";
@@ -15,6 +22,8 @@ const folder = project({
     export const assessed = assess(triage, { samples: 2 });
     /** @prompt {text} */
     export declare function find(text: string): Promise<{ towns: Passage<"text">[] }>;
+    /** @prompt {subject} {stars} {tags} {lang} */
+    export declare function rate(subject: string, stars: number, tags: string[], lang?: string): Promise<{ code: string | number; isNew: boolean }>;
     export const findAll = chunked(find, { argument: "text", chunkSize: 300, overlap: 0, concurrency: 1 });`,
 });
 const model = await chatServer();
@@ -40,6 +49,7 @@ describe("wrappers", () => {
       "1/2",
       "2/2",
     ]);
+    expect((await trial("preview", "findAll", { text })).note.text).toContain("a plain call of find");
     expect(quotes.texts[0].quotes).toEqual([{ path: "$.towns[0]", quote: "Rome", start: text.indexOf("Rome") }]);
   });
 
@@ -142,6 +152,28 @@ describe("review", () => {
     );
   });
 
+  test.each([
+    ["in.csv", "subject;stars;tags;lang\n'=A;4,5;;\n", "'=A", ["rated.jsonl", "rated.csv"]],
+    ["in.jsonl", '{"subject":"","stars":4.5,"tags":[]}', "", ["rated.csv"]],
+    ["list.jsonl", '{"args":["A",4.5,[]]}', "A", ["rated.csv"]],
+  ])("a job on %s is read back as it was run", async (name, text, subject, outputs) => {
+    const properties = { subject: { type: "string" }, stars: { type: "number" }, tags: { type: "array" } };
+    const input = placeOf({ ...properties, lang: { type: "string" } }, Object.keys(properties));
+    const result = placeOf({ code: { anyOf: [{ type: "string" }, { type: "number" }] }, isNew: { type: "boolean" } });
+    const slots = Object.keys(properties).map((key) => ({ kind: "one", key }));
+    const answer = { code: "42", isNew: true };
+    write(folder, { [name]: text });
+    for (const file of outputs) {
+      const { value } = await tableRows({ cases: at(name), slots }, new Columns(input), file).next();
+      const row = await value.read();
+      const table = new Table(file, Object.keys(Object.fromEntries(row.entries)), result, false);
+      // As a spreadsheet saves it.
+      write(folder, { [file]: table.header + table.line(row, { json: answer }).replace(",true,", ",TRUE,") });
+      const { review } = await trial("review", "rate", {}, { file });
+      expect([review.row.args, review.row.answer]).toEqual([{ subject, stars: 4.5, tags: [] }, answer]);
+    }
+  });
+
   test("a job on a folder needs that folder, and a corrected passage needs no position", async () => {
     const towns = [{ text: "From", start: 0, end: 4, page: 1 }];
     write(folder, { "towns.jsonl": JSON.stringify({ file: "a.txt", towns }), "letters/a.txt": "From Rome" });
@@ -177,14 +209,13 @@ describe("review", () => {
     expect((await trial("learn", "triage")).learned).toMatchObject({ curve: learned.curve, before: learned.curve });
     write(folder, {
       "src/fast.ts": `import { cascade, learned } from "declaim/confidence";
+        import { chunked } from "declaim/documents";
         import { triage } from "./desk.js";
-        export const fast = cascade(learned(triage, ${read(learned.file)}), triage);`,
+        export const fast = cascade(learned(triage, ${read(learned.file)}), triage);
+        export const long = chunked(fast, { argument: "message" });`,
     });
     const { result, request } = await trial("run", "src/fast.ts:fast", { message: "Tap 7 drips" });
-    expect([result.value, result.stage, request]).toEqual([
-      PLUMBING,
-      expect.objectContaining({ number: 1, of: 2 }),
-      undefined,
-    ]);
+    expect([result.value, result.stage, request]).toEqual([PLUMBING, { number: 1, of: 2, stub: "triage" }, undefined]);
+    expect((await trial("run", "src/fast.ts:long", { message: "Tap 7 drips" })).result.stage).toEqual(result.stage);
   });
 });

@@ -15,6 +15,7 @@ import {
   type Row,
   utf8Decoder,
 } from "../../src/entries/internal.js";
+import { converted } from "./job-table.js";
 
 export interface InputRow {
   /** A file and a line, for messages. */
@@ -67,10 +68,18 @@ export function documentReader({ input }: Columns, pathOf: (file: string) => str
   };
 }
 
-export async function* tableRows({ cases: file, slots }: CasesFile, columns: Columns): AsyncGenerator<InputRow> {
+/** `out` is the file that their columns are copied to. */
+export async function* tableRows(
+  { cases: file, slots }: CasesFile,
+  columns: Columns,
+  out = file,
+): AsyncGenerator<InputRow> {
   const asInput = ({ line, read, entries }: Row): InputRow => ({
     source: `${file}:${line}`,
-    read: async () => ({ args: read().args, entries: entries?.() ?? [] }),
+    async read() {
+      const input = { args: read().args, entries: entries?.() ?? [] };
+      return isSpreadsheet(out) === isSpreadsheet(file) ? input : converted(input, columns, isSpreadsheet(out));
+    },
   });
   if (isSpreadsheet(file)) {
     for await (const row of csvRowsIn(file, columns)) yield asInput(row);

@@ -101,6 +101,11 @@ class OutputColumns extends Columns {
       cells.filter(([name]) => !added.includes(name)),
       toJson,
     );
+    // The call was made, so a required argument whose cell is empty was an empty text.
+    for (const [name, cell] of cells) {
+      const [, key, inner] = (cell === "" && this.find(name)?.path) || [];
+      if (key && !inner && args[key] === undefined && this.input.requires(key)) args[key] = "";
+    }
     const answer = cells.flatMap(([name, cell]): [string, Value][] => {
       const path = answerColumns.get(name);
       return path ? [[["expected", ...path].join("."), cell]] : [];

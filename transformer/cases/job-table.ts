@@ -1,6 +1,15 @@
 // The output of a job: the input's columns, then those of the result's type, then any of its confidence, and one for an error.
 import { extname } from "node:path";
-import { type Assessed, type Cell, isObject, joinCells, type Place, writeJson } from "../../src/entries/internal.js";
+import {
+  type Assessed,
+  type Cell,
+  type Columns,
+  isObject,
+  joinCells,
+  type Place,
+  toCell,
+  writeJson,
+} from "../../src/entries/internal.js";
 import type { Input } from "./job-input.js";
 import { passagesIn } from "./passages.js";
 
@@ -9,6 +18,7 @@ export type RowResult = { json: unknown; assessed?: Assessed<unknown> } | { erro
 export class Table {
   private readonly isCsv: boolean;
   private readonly fields: string[][];
+  private readonly places: Place[];
   private readonly measures: Exclude<keyof Assessed<unknown>, "value">[];
   /** The names of `fields` and `measures`, and then that of the error. */
   readonly added: string[];
@@ -25,6 +35,7 @@ export class Table {
   ) {
     this.isCsv = extname(file).toLowerCase() === ".csv";
     this.fields = this.fieldsOf(result, []);
+    this.places = this.fields.map((path) => path.reduce((outer, key) => outer.property(key), result));
     const taken = new Set(kept.map((name) => name.toLowerCase()));
     const unique = (name: string): string => {
       if (taken.has(name.toLowerCase())) return unique(`result.${name}`);
@@ -47,14 +58,15 @@ export class Table {
     if (pageAt)
       for (const [passage, place] of passagesIn(json, this.result))
         if (!place.declares("page")) passage.page = pageAt(passage.start as number);
-    const valueAt = (path: string[]): unknown =>
-      path.reduce((outer, key) => (isObject(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined), json);
     const measures = this.measures.map((key) => ("json" in outcome ? outcome.assessed?.[key] : undefined));
-    const values = [...this.fields.map(valueAt), ...measures, "error" in outcome ? outcome.error : undefined];
+    const values = [
+      ...this.fields.map((path) => valueAt(json, path)),
+      ...measures,
+      "error" in outcome ? outcome.error : undefined,
+    ];
     const cells = new Map(entries);
     for (const [at, value] of values.entries())
-      if (value !== undefined)
-        cells.set(this.added[at] as string, typeof value === "string" ? value : { json: writeJson(value) });
+      if (value !== undefined) cells.set(this.added[at] as string, cellOf(value, this.isCsv, this.places[at]));
     if (this.isCsv) return csvLine([...this.kept, ...this.added].map((name) => cells.get(name) ?? ""));
     const jsonOf = (cell: Cell): string => (typeof cell === "string" ? writeJson(cell) : cell.json);
     return `{${[...cells].map(([name, cell]) => `${writeJson(name)}:${jsonOf(cell)}`)}}\n`;
@@ -70,8 +82,31 @@ export class Table {
   }
 }
 
-/** What a spreadsheet would run. A number with a sign is only a number. */
-const FORMULA = /^(?![-+]\d[\d.,]*(e[-+]?\d+)?$)\s*[=+\-@＝＋－＠]/i;
+/** For an output in the other format, each argument's column holds the value that the stub got. */
+export function converted({ entries, args }: Input, columns: Columns, isCsv: boolean): Input {
+  const names = entries.map(([name]) => name);
+  const convert = ([name, cell]: [string, Cell]): [string, Cell][] => {
+    const column = columns.isCaseName(name, names) ? undefined : columns.find(name);
+    if (!column) return [[name, cell]];
+    const value = valueAt({ args }, column.path);
+    return value === undefined ? [] : [[name, cellOf(value, isCsv, column.place)]];
+  };
+  return { entries: entries.flatMap(convert), args };
+}
+
+function valueAt(json: unknown, path: string[]): unknown {
+  return path.reduce((outer, key) => (isObject(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined), json);
+}
+
+/** In CSV, text that would be read back as another value of its type, as "42" of `string | number`, keeps its quotes. */
+function cellOf(value: unknown, isCsv: boolean, place?: Place): Cell {
+  const json = writeJson(value);
+  if (typeof value !== "string") return { json };
+  return isCsv && place && value.trim() !== "" && toCell(value, { path: [], place }) === json ? { json } : value;
+}
+
+/** What a spreadsheet would run, and such text behind quotes of its own. A number with a sign is only a number. */
+const FORMULA = /^'*(?![-+]\d[\d.,]*(e[-+]?\d+)?$)\s*[=+\-@＝＋－＠]/i;
 
 function csvLine(values: Cell[]): string {
   const cells = values.map((value) => (typeof value === "string" ? value : value.json === "null" ? "" : value.json));

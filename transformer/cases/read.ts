@@ -17,6 +17,7 @@ import {
   type Row,
   readText,
   rowsOf,
+  SetupError,
   type SourcedCase,
   stubOf,
   type ToolDefinition,
@@ -76,7 +77,7 @@ export function readCases(
 
 export function throwIfAny(errors: string[]): void {
   if (errors.length > MOST_ERRORS) errors.splice(MOST_ERRORS, errors.length, `and ${errors.length - MOST_ERRORS} more`);
-  if (errors.length > 0) throw new Error(errors.join("\n"));
+  if (errors.length > 0) throw new SetupError(errors.join("\n"));
 }
 
 export function columnsOf({ fn, form }: LoadedStub, needsAnswers = true): Columns & { output: Place } {

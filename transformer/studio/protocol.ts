@@ -83,6 +83,14 @@ export interface SchemaView {
   changes: string[];
 }
 
+/** The stub of a cascade that answered. A learned one has no model. */
+export interface Stage {
+  number: number;
+  of: number;
+  stub: string;
+  model?: string;
+}
+
 export const ACTIONS = ["preview", "run", "decode", "eval", "saveCase", "saveRecording", "review", "learn"] as const;
 
 /** Something that the page has done with a stub. All but `saveRecording` run the stub's module. */
@@ -223,7 +231,7 @@ export type TrialEvent =
       at: number;
       assessment?: { confidence: number; fields: Record<string, number>; isSure: boolean };
       /** Of a cascade: the stub that answered, counted from 1. */
-      stage?: { number: number; of: number; model: string };
+      stage?: Stage;
     }
   | { type: "recording"; text: string }
   | { type: "quotes"; texts: QuotedText[] }

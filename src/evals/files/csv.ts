@@ -111,7 +111,7 @@ export function joinCells(cells: string[], delimiter = ","): string {
 }
 
 /** The plainest spelling that is read as the value. */
-function toCell(value: unknown, column: Column, delimiter: string, mark: string): string {
+export function toCell(value: unknown, column: Column, delimiter = ",", mark = "."): string {
   const text = typeof value === "string" ? value.trim().replace(/\r\n?/g, "\n") : undefined;
   const json = writeJson(value);
   const isRead = (cell: string): boolean => {
@@ -151,6 +151,8 @@ function findHeader(lines: string[], columns: Columns): { names: string[]; delim
 function toJson(cell: string, { place, path }: Column, delimiter: string): unknown {
   if (cell === "") return path.length === 1 ? nothingFor(place) : undefined;
   if (cell === "null" && place.allows("null")) return null;
+  // A spreadsheet saves `true` as TRUE.
+  if (/^(true|false)$/i.test(cell) && place.allows("boolean") && !place.allows("string")) return /^t/i.test(cell);
   const mayNest = (cell.startsWith("[") && place.allows("array")) || (cell.startsWith("{") && place.allows("object"));
   const isNumeric = place.allows("number") || place.allows("integer");
   const isOnlyText = !mayNest && !isNumeric && !place.allows("boolean");

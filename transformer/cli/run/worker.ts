@@ -67,7 +67,7 @@ void serve(
       if (files?.others.length)
         say(`Left out, as they are not .txt, .md or .pdf: ${firstOf(files.others, 5, "").join(", ")}.`);
       const rows: Rows = () =>
-        files ? documentRows(input, files.documents, columns) : tableRows({ cases: input, slots }, columns);
+        files ? documentRows(input, files.documents, columns) : tableRows({ cases: input, slots }, columns, out);
 
       const { count, names } = await check(rows, stub);
       if (count === 0) throw new Error(`${input} has no ${files ? "documents" : "rows"}.`);

@@ -32,7 +32,8 @@ export function Origin({ assessment, stage }: EventOf<"result">): JSX.Element | 
       <Sureness {...assessment} />
       {stage && (
         <span>
-          Answered by stub {stage.number} of {stage.of}, <code>{stage.model}</code>
+          Answered by stub {stage.number} of {stage.of}: <code>{stage.stub}</code>,{" "}
+          {stage.model ? <code>{stage.model}</code> : "learned"}
         </span>
       )}
     </div>

@@ -16,10 +16,16 @@ import { modelSettings, withModel } from "./models.js";
 
 export async function preview({ stub, trial, emit }: Attempt): Promise<void> {
   const args = argumentsOf(stub, trial.input);
+  const { parts, definition } = stubOf(stub.fn);
   if (assessorOf(stubOf(stub.fn))?.callsNoModel) {
     emit({ type: "note", text: "Nothing is sent: a learned stub calls no language model." });
     return;
   }
+  if (parts)
+    emit({
+      type: "note",
+      text: `This is a plain call of ${definition.name}. After a run, Steps has what the wrapper sent.`,
+    });
   emit({ type: "messages", messages: inspect(stub.fn).render(...args) });
 
   const settings = modelSettings(trial.model);
@@ -30,7 +36,7 @@ export async function preview({ stub, trial, emit }: Attempt): Promise<void> {
   emit({ type: "messages", messages: [...request.messages] });
 
   const { wire } = model;
-  const body = wire?.body(request, trial.streams || found.definition.stream !== undefined) ?? request;
+  const body = wire?.body(request, trial.streams || definition.stream !== undefined) ?? request;
   const caveat = wire
     ? job.settings.middleware?.length
       ? "This is the request before the program's middleware sees it."

@@ -1,7 +1,9 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import type { Assessed } from "../../../src/entries/confidence.js";
+import type { RunResult } from "../../../src/entries/index.js";
 import {
+  assessorOf,
   boundTo,
   converse,
   encodeValue,
@@ -20,6 +22,7 @@ import {
   type TextStream,
   withSettings,
 } from "../../../src/entries/internal.js";
+import type { Stage } from "../protocol.js";
 import { type Attempt, argumentsOf, printed } from "./attempt.js";
 import { modelSettings, withModel } from "./models.js";
 import { Observer } from "./observe.js";
@@ -64,19 +67,25 @@ async function showComposed(stub: Stub, args: unknown[], attempt: Attempt, obser
     plain === stub.definition ? { value: result.value } : result.value
   ) as Assessed<unknown>;
   const value = encodeValue(outputFor(boundTo(plain, args), args).encode, answer, NEUTRAL) as Json;
-  const { answeredBy, provider, model } = result;
   emit({
     type: "result",
     value,
     printed: printed(result.value),
     at: observer.elapsed,
     assessment: plain === stub.definition ? undefined : assessment,
-    stage:
-      answeredBy === undefined
-        ? undefined
-        : { number: answeredBy + 1, of: stub.parts?.length ?? 0, model: `${provider}:${model}` },
+    stage: stageOf(stub, result),
   });
   return value;
+}
+
+function stageOf({ parts = [] }: Stub, result: RunResult<unknown>): Stage | undefined {
+  // A wrapper around a cascade passes its result on.
+  if (parts.length === 1) return stageOf(parts[0] as Stub, result);
+  const { answeredBy = -1, provider, model } = result;
+  const stage = parts[answeredBy];
+  if (!stage) return undefined;
+  const asked = assessorOf(stage)?.callsNoModel ? undefined : `${provider}:${model}`;
+  return { number: answeredBy + 1, of: parts.length, stub: stage.definition.name, model: asked };
 }
 
 /** Makes the call, and sends its value as it grows. Gives it as JSON. */
