@@ -131,6 +131,27 @@ test("an attachment is an image or a PDF, and a reload never brings back an old 
   expect(model.requests).toHaveLength(before + 1);
 });
 
+test("what is typed while a text is read from a file stays", async () => {
+  await show("look");
+  await field("question").fill("");
+  const photo = png("late.png", 10);
+  await page.route("**/document", (route) => pick("photo", photo).then(() => route.continue()), { times: 1 });
+  await field("Read question from a file").setInputFiles({
+    name: "a.txt",
+    mimeType: "text/plain",
+    buffer: Buffer.from("Why?"),
+  });
+  await expect.poll(() => field("question").inputValue()).toBe("Why?");
+  await form().toContain(photo.name);
+});
+
+test("a result comes into sight, however long its steps are", async () => {
+  await show("invoice");
+  await field("text").fill("Line\n".repeat(40));
+  await sent("Long\n".repeat(200), "Long");
+  await expect.poll(async () => (await panel("Steps").boundingBox())?.y).toBeGreaterThan(200);
+});
+
 test("removing the first of two files leaves the other", async () => {
   await show("compare");
   const photos = [png("one.png", 10), png("two.png", 10)];

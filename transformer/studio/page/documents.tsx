@@ -1,6 +1,6 @@
 // A text or a PDF as a string argument.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { toBase64 } from "../../../src/entries/internal-browser.js";
 import type { DocumentText } from "../protocol.js";
 import { post } from "./api.js";
@@ -27,6 +27,9 @@ export function usePages(): { pagesOf(text: string): Pages; remember(document: D
 export function TextFromFile({ path, onText }: { path: string; onText(text: string): void }): JSX.Element {
   const { remember } = usePages();
   const [note, setNote] = useState("");
+  // Other fields may be edited while a file is read.
+  const latest = useRef(onText);
+  latest.current = onText;
   const read = async (input: HTMLInputElement): Promise<void> => {
     const file = input.files?.[0];
     if (!file) return;
@@ -39,7 +42,7 @@ export function TextFromFile({ path, onText }: { path: string; onText(text: stri
       const { pagesWithoutText } = answer;
       setNote(pagesWithoutText.length > 0 ? `Blank or scanned pages, left out: ${pagesWithoutText.join(", ")}.` : "");
       remember(answer);
-      onText(answer.text);
+      latest.current(answer.text);
     });
   };
   return (

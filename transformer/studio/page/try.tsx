@@ -33,7 +33,7 @@ export function TryView(props: TrialProps): JSX.Element {
   const wasRunning = useRef(isRunning);
   useEffect(() => {
     if (wasRunning.current !== isRunning)
-      document.querySelector(".trial + .stack > .panel")?.scrollIntoView({ block: "nearest" });
+      document.querySelector(".trial + .stack .panel")?.scrollIntoView({ block: "nearest" });
     wasRunning.current = isRunning;
   }, [isRunning]);
   // The module may have set a model of its own.
