@@ -23,7 +23,7 @@ const folder = project({
     /** @prompt {text} */
     export declare function find(text: string): Promise<{ towns: Passage<"text">[] }>;
     /** @prompt {subject} {stars} {tags} {lang} */
-    export declare function rate(subject: string, stars: number, tags: string[], lang?: string): Promise<{ code: string | number; isNew: boolean }>;
+    export declare function rate(subject: string, stars: number, tags: string[], lang?: string): Promise<{ code: string | number; isNew: boolean; lang: string }>;
     export const findAll = chunked(find, { argument: "text", chunkSize: 300, overlap: 0, concurrency: 1 });`,
 });
 const model = await chatServer();
@@ -159,14 +159,25 @@ describe("review", () => {
   ])("a job on %s is read back as it was run", async (name, text, subject, outputs) => {
     const properties = { subject: { type: "string" }, stars: { type: "number" }, tags: { type: "array" } };
     const input = placeOf({ ...properties, lang: { type: "string" } }, Object.keys(properties));
-    const result = placeOf({ code: { anyOf: [{ type: "string" }, { type: "number" }] }, isNew: { type: "boolean" } });
+    const result = placeOf({
+      code: { anyOf: [{ type: "string" }, { type: "number" }] },
+      isNew: { type: "boolean" },
+      lang: { type: "string" },
+    });
     const slots = Object.keys(properties).map((key) => ({ kind: "one", key }));
-    const answer = { code: "42", isNew: true };
+    const answer = { code: "42", isNew: true, lang: "en" };
     write(folder, { [name]: text });
     for (const file of outputs) {
       const { value } = await tableRows({ cases: at(name), slots }, new Columns(input), file).next();
       const row = await value.read();
-      const table = new Table(file, Object.keys(Object.fromEntries(row.entries)), result, false);
+      const table = new Table(
+        file,
+        Object.keys(Object.fromEntries(row.entries)),
+        result,
+        false,
+        false,
+        new Columns(input),
+      );
       // As a spreadsheet saves it.
       write(folder, { [file]: table.header + table.line(row, { json: answer }).replace(",true,", ",TRUE,") });
       const { review } = await trial("review", "rate", {}, { file });

@@ -32,13 +32,15 @@ export class Table {
     private readonly result: Place,
     private readonly hasPages: boolean,
     isAssessed = false,
+    /** No added column gets a name that would be read back as one of these arguments. */
+    parameters?: Columns,
   ) {
     this.isCsv = extname(file).toLowerCase() === ".csv";
     this.fields = this.fieldsOf(result, []);
     this.places = this.fields.map((path) => path.reduce((outer, key) => outer.property(key), result));
     const taken = new Set(kept.map((name) => name.toLowerCase()));
     const unique = (name: string): string => {
-      if (taken.has(name.toLowerCase())) return unique(`result.${name}`);
+      if (taken.has(name.toLowerCase()) || parameters?.find(name)) return unique(`result.${name}`);
       taken.add(name.toLowerCase());
       return name;
     };

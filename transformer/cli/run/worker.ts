@@ -76,7 +76,8 @@ void serve(
       if (job.dryRun) return 0;
 
       const hasPages = files?.documents.some(isPdf) ?? false;
-      const table = new Table(out, names, Place.of(plainDefinition(found).output), hasPages, !!assessorOf(found));
+      const result = Place.of(plainDefinition(found).output);
+      const table = new Table(out, names, result, hasPages, !!assessorOf(found), files ? undefined : columns);
       // Set-up is done, so allow model calls.
       const [failed, dollars] = await withDollars(() =>
         withSettings({ harness: {} }, () => callAndWrite(job, stub, rows, count, table, secrets)),
