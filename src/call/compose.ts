@@ -21,6 +21,8 @@ export interface Composition {
   parts: readonly [AnyFunction, ...AnyFunction[]];
   define?(first: Stub): StubDefinition;
   traits?: Traits;
+  /** No part can outlast the call, so it needs no signal of its own, which is slow to make. */
+  runsInTurn?: boolean;
   /**
    * What it gives beside `value` reaches `run`. By default the sources are those of all parts, and the messages and model
    * those of the last to answer. `fromCaller` holds the settings that `run` gives each part. If the call `isResumed`,
@@ -61,18 +63,19 @@ function composedStub(composition: Composition): Stub {
 
 async function executeParts(
   stub: Stub,
-  { execute }: Composition,
+  { execute, runsInTurn }: Composition,
   args: unknown[],
   { settings: fromCaller, converse, resumes }: Caller = {},
 ): Promise<RunResult<unknown>> {
   const job = { ...resolveOptions(stub.configured, undefined, fromCaller), tools: [] };
   // Parts that are still running when the call ends are aborted.
-  const ended = new AbortController();
-  const signal = AbortSignal.any([...(job.settings.signals ?? []), ended.signal]);
+  const ended = runsInTurn ? undefined : new AbortController();
+  const signals = [...(job.settings.signals ?? []), ...(ended ? [ended.signal] : [])];
+  const signal = signals.length > 0 ? AbortSignal.any(signals) : undefined;
   const usage = noUsage();
   const requests: Transcript["requests"] = [];
   const inherited = inheritedFrom({ job, usage, requests }, signal);
-  const settings = merge(fromCaller, { signals: [signal], callerUsages: inherited.callerUsages });
+  const settings = merge(fromCaller, { signals: signal && [signal], callerUsages: inherited.callerUsages });
   let last: Omit<Transcript, "usage" | "requests"> = {
     messages: [],
     sources: [],
@@ -100,7 +103,7 @@ async function executeParts(
     const { messages } = Object(error);
     throw withTranscript(error, { usage, messages: messages?.length > 0 ? messages : last.messages });
   } finally {
-    ended.abort();
+    ended?.abort();
   }
 }
 

@@ -72,6 +72,7 @@ export function assessedStub<Args extends unknown[], T>(
       return definition;
     },
     traits: { resumesLastPart: true },
+    runsInTurn: assessor.callsNoModel,
     async execute(args, parts, run, fromCaller) {
       const part = parts[0] as Stub;
       const { name } = part.definition;

@@ -38,6 +38,7 @@ export function cascade<Args extends unknown[] = NotInferred, T = NotInferred>(
       cascades.add(definition);
       return definition;
     },
+    runsInTurn: true,
     traits: { resumesLastPart: true },
     async execute(args, stages, run, fromCaller, isResumed) {
       const earlier = stages.slice(0, -1);

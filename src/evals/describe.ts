@@ -77,7 +77,7 @@ export function confidenceLines({ confidence }: Report): string[] {
     count > 0 &&
       `${percent(share)} are sure, and ${wrong} of those ${count.toLocaleString("en")} ${wrong === 1 ? "is" : "are"} wrong: ` +
         `${percent(error)} (95%: ${percent(low)} to ${percent(high)}). The promise is at most ${percent(maxError ?? 0)}.`,
-    low > (maxError ?? 1) && "That is clearly more than promised. Calibrate again, on cases like these.",
+    low > (maxError ?? 1) && "That is clearly more than promised. Calibrate or learn again, on cases like these.",
     auroc !== undefined &&
       `AUROC ${fixed(auroc)}: the chance that a right answer has more confidence than a wrong one.`,
   ];

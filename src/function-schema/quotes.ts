@@ -95,15 +95,29 @@ export function bindQuotes(textsIn: (args: unknown[]) => Record<string, unknown>
       }
       texts.set(parameter, new Source(text));
     }
-    const parameters = structuredClone(output.parameters);
-    for (const schema of allSchemas(parameters) as QuotedSchema[]) {
-      const [, parameter, rest] = MARK.exec(String(schema.$comment)) ?? [];
-      if (parameter === undefined) continue;
-      schema[QUOTED] = texts.get(parameter);
-      if (rest) schema.$comment = rest;
-      else delete schema.$comment;
-    }
-    const decode = sources.under(texts, output.decode);
-    return { ...definition, quoted: texts, output: { ...output, parameters, decode } };
+    let parameters: JsonSchema | undefined;
+    const bound = {
+      ...output,
+      decode: sources.under(texts, output.decode),
+      // A learned stub makes no request, and so needs no schema.
+      get parameters(): JsonSchema {
+        parameters ??= withTexts(output.parameters, texts);
+        return parameters;
+      },
+    };
+    return { ...definition, quoted: texts, output: bound };
   };
+}
+
+/** A copy of a generated schema, in which each quote carries its text in place of its mark. */
+function withTexts(root: JsonSchema, texts: ReadonlyMap<string, Source>): JsonSchema {
+  const copy = structuredClone(root);
+  for (const schema of allSchemas(copy) as QuotedSchema[]) {
+    const [, parameter, rest] = MARK.exec(String(schema.$comment)) ?? [];
+    if (parameter === undefined) continue;
+    schema[QUOTED] = texts.get(parameter);
+    if (rest) schema.$comment = rest;
+    else delete schema.$comment;
+  }
+  return copy;
 }

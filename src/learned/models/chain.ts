@@ -1,6 +1,6 @@
 // The probabilities of tags in a linear-chain CRF.
 // Tag 0 is outside all spans, 2s + 1 begins a span of the tagger's slot s, and 2s + 2 goes on with it.
-import { normalize, softmax } from "./weights.js";
+import { normalize, softmax, zeros } from "./weights.js";
 
 export const slotOf = (tag: number): number => (tag - 1) >> 1;
 export const begins = (tag: number): boolean => tag % 2 === 1;
@@ -36,7 +36,7 @@ export class Chain {
     for (const ahead of [...this.ahead].reverse()) {
       if (later) for (let tag = 0; tag < tags; tag++) (ahead[tag] as number) *= later[tag] as number;
       normalize(ahead);
-      later = new Float64Array(tags);
+      later = zeros(tags);
       for (let from = 0; from < tags; from++) {
         let sum = 0;
         for (let to = 0; to < tags; to++) sum += (factors[from * tags + to] as number) * (ahead[to] as number);
@@ -56,9 +56,9 @@ export class Chain {
   /** The probability of each token's tags. To `pairs` it adds how often each transition is expected. */
   marginals(pairs?: Float64Array): Float64Array[] {
     const { tags } = this;
-    let before = Float64Array.of(1);
+    let before: Float64Array = Float64Array.of(1);
     return this.ahead.map((_, at) => {
-      const own = new Float64Array(tags);
+      const own = zeros(tags);
       for (let from = 0; from < before.length; from++) {
         const reached = before[from] as number;
         if (reached < 1e-6) continue;

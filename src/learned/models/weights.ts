@@ -9,6 +9,16 @@ export type Score = (features: readonly number[], vector?: Float32Array) => Floa
 /** Keeps the scores of long and short texts in one range. */
 export const featureValue = (count: number): number => 4 / Math.sqrt(count);
 
+let slab = new Float64Array(0);
+let used = 0;
+
+/** A small typed array is slow to allocate, so each is a part of a large one. */
+export function zeros(length: number): Float64Array {
+  if (used + length > slab.length) [slab, used] = [new Float64Array(Math.max(length, 4096)), 0];
+  used += length;
+  return slab.subarray(used - length, used);
+}
+
 export function scorer(stored: StoredWeights, outputs: number): Score {
   // All rows are in one array, which is faster to read. Each ends with -1.
   const numbers: number[] = [];
@@ -31,7 +41,7 @@ export function scorer(stored: StoredWeights, outputs: number): Score {
       (scores[cells[at] as number] as number) += (cells[at + 1] as number) * value;
   };
   return (features, vector) => {
-    const scores = new Float64Array(outputs);
+    const scores = zeros(outputs);
     const value = featureValue(features.length) * WEIGHT_UNIT;
     for (const feature of features) add(scores, rows.get(feature), value);
     vector?.forEach((number, at) => void add(scores, vectorRows[at], number * WEIGHT_UNIT));
