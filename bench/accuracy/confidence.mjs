@@ -8,7 +8,7 @@ import { auroc, bootstrap, tally } from "./score.mjs";
 const CALIBRATION_CASES = 200;
 const SAMPLED_CASES = 50;
 const RATED_EXAMPLES = 8;
-const MAX_ERRORS = [0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5];
+const MAX_ERRORS = [0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7];
 export const AT_ONCE = 8;
 
 /** A reply that could not be used is a wrong answer. Any other failure stops the run. */

@@ -9,7 +9,7 @@ import { dialectNamed } from "../../src/schema/dialects.js";
 import { clientOf } from "../mcp/support.js";
 import { declaim, project, providers } from "../support/compile.js";
 import { testing } from "../testing/fixture.js";
-import { app, doubting, doubts, entry, sampling, tokensOf } from "./assess-fixture.js";
+import { app, doubting, doubts, entry, sampling } from "./assess-fixture.js";
 
 const { assess } = entry("confidence");
 const { configure, run, fallback, ProviderError, SetupError } = declaim;
@@ -125,7 +125,12 @@ describe("probabilities", () => {
         ],
       }),
     );
-    expect(await on(model, app.say)("")).toEqual({ value: "end", confidence: 0.25, fields: { $: 0.25 }, isSure: false });
+    expect(await on(model, app.say)("")).toEqual({
+      value: "end",
+      confidence: 0.25,
+      fields: { $: 0.25 },
+      isSure: false,
+    });
   });
 
   test("any value, in any layout, has its doubt at the right path", () => {
