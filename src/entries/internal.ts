@@ -22,7 +22,7 @@ export { decodeJson } from "../codec/decode/decode.js";
 export { writeJson } from "../codec/decode/json-text.js";
 export { encodeValue, NEUTRAL } from "../codec/encode/encode.js";
 export { fieldName, Place } from "../codec/place.js";
-export { type Assessed, assessorOf, plainDefinition, plainValue } from "../confidence/assessed.js";
+export { type Assessed, assessorOf, plainDefinition } from "../confidence/assessed.js";
 export { calibrateWith } from "../confidence/calibrate.js";
 export type { Dialect, Lowered } from "../core/dialect.js";
 export {
